@@ -19,7 +19,7 @@ class LayersTest {
             List.of("dev.reprise"),
             internal("engine"),
             internal("plan", "rma"),
-            internal("window"),
+            internal("exposure"),
             internal("comm"),
             internal("control"),
             internal("transport"),

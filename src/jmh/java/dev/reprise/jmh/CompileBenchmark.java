@@ -7,9 +7,9 @@ import dev.reprise.internal.algorithm.Selection;
 import dev.reprise.internal.algorithm.Words;
 import dev.reprise.internal.config.Values;
 import dev.reprise.internal.schedule.AgreedFacts;
-import dev.reprise.internal.schedule.Demand;
 import dev.reprise.internal.schedule.Draft;
 import dev.reprise.internal.schedule.Matching;
+import dev.reprise.internal.schedule.ResourceNeeds;
 import dev.reprise.internal.schedule.RmaSchedule;
 import dev.reprise.internal.schedule.Shape;
 import dev.reprise.internal.schedule.Shapes;
@@ -54,7 +54,7 @@ public class CompileBenchmark extends Defaults {
     private AgreedFacts facts;
     private Algorithm chosen;
     private Draft draft;
-    private Demand demand;
+    private ResourceNeeds demand;
     private Matching matching;
 
     @Setup
@@ -66,7 +66,7 @@ public class CompileBenchmark extends Defaults {
         chosen = catalog.select(facts, catalog.named(kind, algorithm), sync).algorithm();
         demand = IntStream.range(0, ranks)
                 .mapToObj(rank -> draftOf(rank).demand())
-                .reduce(Demand::merge)
+                .reduce(ResourceNeeds::merge)
                 .orElseThrow();
         draft = draftOf(RANK);
         matching = draft.cut(demand);
@@ -97,7 +97,7 @@ public class CompileBenchmark extends Defaults {
     }
 
     @Benchmark
-    public Demand write() {
+    public ResourceNeeds write() {
         return draftOf(RANK).demand();
     }
 

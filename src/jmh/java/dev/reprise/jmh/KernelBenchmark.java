@@ -7,7 +7,7 @@ import dev.reprise.internal.config.Values;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.kernel.Kernels;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -50,9 +50,9 @@ public class KernelBenchmark extends Defaults {
         kernel = Kernels.of(type, Op.SUM);
         length = Values.bytes(bytes);
         array = Buffers.array(type, length / type.byteSize());
-        left = arena.allocate(length, Raw.LINE_PAIR).address();
-        right = arena.allocate(length, Raw.LINE_PAIR).address();
-        out = arena.allocate(length, Raw.LINE_PAIR).address();
+        left = arena.allocate(length, NativeAccess.LINE_PAIR).address();
+        right = arena.allocate(length, NativeAccess.LINE_PAIR).address();
+        out = arena.allocate(length, NativeAccess.LINE_PAIR).address();
     }
 
     private static void pollute() {
@@ -74,7 +74,7 @@ public class KernelBenchmark extends Defaults {
 
     @Benchmark
     public void sumIntoArray() {
-        kernel.combine(array, 0, Raw.ALL, right, array, 0, length);
+        kernel.combine(array, 0, NativeAccess.ALL, right, array, 0, length);
     }
 
     @Benchmark
@@ -84,12 +84,12 @@ public class KernelBenchmark extends Defaults {
 
     @Benchmark
     public void copyIntoArray() {
-        Copies.copy(Raw.ALL, left, array, 0, length);
+        Copies.copy(NativeAccess.ALL, left, array, 0, length);
     }
 
     @Benchmark
     public void plainCopy() {
-        Raw.copy(left, out, length);
+        NativeAccess.copy(left, out, length);
     }
 
     @TearDown

@@ -3,7 +3,7 @@ package dev.reprise.cli;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.reprise.internal.bootstrap.Hub;
+import dev.reprise.internal.bootstrap.RendezvousServer;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -89,23 +89,23 @@ public final class Launch {
      * @param program the name of a main class, or the path of a {@code .java} file
      */
     public int run(String program, List<String> arguments) throws IOException {
-        try (Warden warden = Warden.start();
-                Hub hub = Hub.onLoopback(ranks)) {
-            Program main = Program.prepare(program, String.join(File.pathSeparator, classPath), warden.scratch());
+        try (OrphanReaper reaper = OrphanReaper.start();
+                RendezvousServer server = RendezvousServer.onLoopback(ranks)) {
+            Program main = Program.prepare(program, String.join(File.pathSeparator, classPath), reaper.scratch());
             List<List<String>> bindings = bind ? Cores.bindings(ranks) : List.of();
             List<String> java = RankJvm.command(ranks, !bindings.isEmpty(), jvmOptions);
             try (Supervisor supervisor = new Supervisor(new Console(out, err), keepGoing)) {
                 for (int rank = 0; rank < ranks; rank++) {
-                    List<String> command = new ArrayList<>(warden.guard(rank));
+                    List<String> command = new ArrayList<>(reaper.guard(rank));
                     command.addAll(bindings.isEmpty() ? List.of() : bindings.get(rank));
                     command.addAll(java);
                     command.addAll(List.of("-cp", main.classPath(), main.className()));
                     command.addAll(arguments);
-                    supervisor.add(start(command, rank, hub.environment(rank)));
+                    supervisor.add(start(command, rank, server.environment(rank)));
                 }
                 return supervisor.await(exit -> {
-                    warden.release(exit.rank());
-                    hub.ended(exit.rank(), exit.how());
+                    reaper.release(exit.rank());
+                    server.ended(exit.rank(), exit.how());
                 });
             }
         }

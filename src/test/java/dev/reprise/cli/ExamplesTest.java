@@ -25,10 +25,10 @@ class ExamplesTest {
         "SampleSort, round 5: sorted",
         "HeatEquation, the same bits as one rank"
     })
-    void examplesRunAsProcesses(String name, String lastWords) throws IOException {
+    void examplesRunAsProcesses(String name, String finalMessage) throws IOException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         int status = Launch.of(3).output(output, output).run("examples/" + name + ".java", List.of());
-        assertThat(output.toString(StandardCharsets.UTF_8)).contains(lastWords);
+        assertThat(output.toString(StandardCharsets.UTF_8)).contains(finalMessage);
         assertThat(status).isZero();
     }
 

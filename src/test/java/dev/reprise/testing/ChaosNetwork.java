@@ -3,8 +3,8 @@ package dev.reprise.testing;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.reprise.internal.transport.Endpoint;
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -52,7 +52,7 @@ public final class ChaosNetwork {
     }
 
     /** The transport of one rank. A network serves one job. */
-    public synchronized ChaosTransport open(Site site) {
+    public synchronized ChaosTransport open(TransportContext site) {
         checkState(!transports.containsKey(site.rank()), "rank %s is already on this network", site.rank());
         ChaosTransport transport = new ChaosTransport(this, site, new SplittableRandom(seed * 1009 + site.rank()));
         transports.put(site.rank(), transport);

@@ -2,7 +2,7 @@ package dev.reprise.testing;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.testing.ChaosMemory.Part;
@@ -185,7 +185,7 @@ final class ChaosOperation {
         if (writesTarget() && bytes() <= LARGEST_BUFFERED_BYTES && random.nextBoolean()) {
             if (from != null && isSound(from)) {
                 buffered = MemorySegment.ofArray(
-                        Raw.ALL.asSlice(from.address(), from.bytes()).toArray(JAVA_BYTE));
+                        NativeAccess.ALL.asSlice(from.address(), from.bytes()).toArray(JAVA_BYTE));
             }
             sourceFree = true;
         }
@@ -198,16 +198,16 @@ final class ChaosOperation {
             return;
         }
         if (buffered != null) {
-            MemorySegment.copy(buffered, piece.offset, Raw.ALL, to.address() + piece.offset, piece.bytes);
+            MemorySegment.copy(buffered, piece.offset, NativeAccess.ALL, to.address() + piece.offset, piece.bytes);
         } else if (isSound(from)) {
-            Raw.copy(from.address() + piece.offset, to.address() + piece.offset, piece.bytes);
+            NativeAccess.copy(from.address() + piece.offset, to.address() + piece.offset, piece.bytes);
         }
     }
 
     private void land() {
-        if (counter != null && isSound(counter) && Raw.get(counter.address()) < value) {
+        if (counter != null && isSound(counter) && NativeAccess.get(counter.address()) < value) {
             // Pairs with the acquire by whoever waits for the counter.
-            Raw.setRelease(counter.address(), value);
+            NativeAccess.setRelease(counter.address(), value);
         }
         if (message != null) {
             target.receive(origin.rank(), message.clone());

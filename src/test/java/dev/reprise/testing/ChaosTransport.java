@@ -8,8 +8,8 @@ import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.testing.ChaosMemory.Part;
 import dev.reprise.testing.ChaosNetwork.Kind;
 import dev.reprise.testing.ChaosNetwork.Stage;
@@ -35,7 +35,7 @@ public final class ChaosTransport implements Transport {
     private record Letter(int sender, byte[] message) {}
 
     private final ChaosNetwork network;
-    private final Site site;
+    private final TransportContext site;
     private final SplittableRandom random;
     private final Map<Integer, Way> ways = new LinkedHashMap<>();
     private final Map<Long, Local> registered = new HashMap<>();
@@ -50,7 +50,7 @@ public final class ChaosTransport implements Transport {
     private long messages;
     private boolean closed;
 
-    ChaosTransport(ChaosNetwork network, Site site, SplittableRandom random) {
+    ChaosTransport(ChaosNetwork network, TransportContext site, SplittableRandom random) {
         this.network = network;
         this.site = site;
         this.random = random;

@@ -9,8 +9,8 @@ import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Route.Far;
 import dev.reprise.internal.transport.Route.Near;
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.TransportContract;
 import dev.reprise.testing.ChaosNetwork.Kind;
 import dev.reprise.testing.ChaosNetwork.Stage;
@@ -28,7 +28,7 @@ class ChaosTransportTest extends TransportContract {
     private int expectedViolations;
 
     @Override
-    protected List<Transport> open(Site site) {
+    protected List<Transport> open(TransportContext site) {
         if (site.rank() == 0) {
             network = new ChaosNetwork(7);
         }

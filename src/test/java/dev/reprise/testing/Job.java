@@ -7,8 +7,8 @@ import dev.reprise.api.Settings;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.engine.LocalJob;
 import dev.reprise.internal.engine.Transports;
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.shm.ShmTransport;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +22,7 @@ public final class Job {
     private long seed = 1;
     private Settings settings = Settings.defaults();
     private final Map<Integer, Map<String, String>> settingsOfRank = new HashMap<>();
-    private Function<Site, ? extends Transport> custom;
+    private Function<TransportContext, ? extends Transport> custom;
 
     private Job(int ranks) {
         this.ranks = ranks;
@@ -58,7 +58,7 @@ public final class Job {
     }
 
     /** Puts all data on a transport of the test's own. Control goes by shm. */
-    public Job through(Function<Site, ? extends Transport> transport) {
+    public Job through(Function<TransportContext, ? extends Transport> transport) {
         custom = transport;
         return this;
     }
@@ -77,7 +77,7 @@ public final class Job {
         }
     }
 
-    private static Transports beside(Site site, Transport data) {
+    private static Transports beside(TransportContext site, Transport data) {
         return new Transports(List.of(data), List.of(new ShmTransport(site)));
     }
 

@@ -126,8 +126,8 @@ public final class BenchOptions {
                 .toList();
     }
 
-    Meter.Effort effort() {
-        return new Meter.Effort(TIME_PER_SIZE, optional(warmUps), optional(replays));
+    ReplayTimer.Effort effort() {
+        return new ReplayTimer.Effort(TIME_PER_SIZE, optional(warmUps), optional(replays));
     }
 
     Table table() {

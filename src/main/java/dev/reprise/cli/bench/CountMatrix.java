@@ -2,7 +2,7 @@ package dev.reprise.cli.bench;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.reprise.cli.bench.Sheet.Row;
+import dev.reprise.cli.bench.CsvReader.Row;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ public final class CountMatrix {
      * Throws {@link IllegalArgumentException}, with the line and the cause, unless the file holds a square of counts.
      */
     public static CountMatrix read(Path file) throws IOException {
-        String text = Sheet.read(file);
+        String text = CsvReader.read(file);
         try {
             return parse(text);
         } catch (IllegalArgumentException e) {
@@ -40,7 +40,7 @@ public final class CountMatrix {
     }
 
     static CountMatrix parse(String text) {
-        List<Row> all = withoutMargins(Sheet.rows(text));
+        List<Row> all = withoutMargins(CsvReader.rows(text));
         List<Row> numeric = all.stream()
                 .filter(row -> row.cells().stream().anyMatch(CountMatrix::isNumber))
                 .toList();

@@ -33,15 +33,15 @@ final class Sweep {
         }
 
         List<Measurement> rows = new ArrayList<>();
-        try (Meter meter = new Meter(world)) {
+        try (ReplayTimer timer = new ReplayTimer(world)) {
             if (options.effort().warmUps().isEmpty()) {
-                warmUp(meter, trials);
+                warmUp(timer, trials);
             }
             if (reports) {
                 out.println(table.header());
             }
             for (Trial trial : trials) {
-                rows.add(meter.measure(trial, options.effort()));
+                rows.add(timer.measure(trial, options.effort()));
                 if (reports) {
                     out.println(table.row(rows.getLast()));
                 }
@@ -54,16 +54,16 @@ final class Sweep {
     }
 
     /** Uses only sizes that were asked for, since a named algorithm may apply to no others. */
-    private static void warmUp(Meter meter, List<Trial> trials) {
+    private static void warmUp(ReplayTimer timer, List<Trial> trials) {
         for (long bytes : WARM_UP_BYTES) {
-            meter.warmUp(
+            timer.warmUp(
                     trials.stream()
                             .filter(trial -> trial.bytes() >= bytes)
                             .findFirst()
                             .orElse(trials.getLast()),
                     WARM_UP_EACH);
         }
-        meter.warmUp(trials.getFirst(), WARM_UP_EACH);
+        timer.warmUp(trials.getFirst(), WARM_UP_EACH);
     }
 
     private static String title(Trial trial, int ranks) {

@@ -22,7 +22,7 @@ public final class Workload implements AutoCloseable {
     private final int rank;
     private final int size;
     private final Arena arena = Arena.ofShared();
-    private final Wave input;
+    private final TestPattern input;
     private final Blocks sent;
     private final Blocks received;
     private final List<Piece> result;
@@ -37,7 +37,7 @@ public final class Workload implements AutoCloseable {
         this.trial = trial;
         rank = world.rank();
         size = world.size();
-        input = new Wave(trial.type(), size, rank, rank + 1);
+        input = new TestPattern(trial.type(), size, rank, rank + 1);
         sent = blocksFrom(rank);
         received = Blocks.packed(IntStream.range(0, size)
                 .mapToLong(from -> trial.count(from, rank))
@@ -94,7 +94,7 @@ public final class Workload implements AutoCloseable {
         int elementBytes = trial.type().byteSize();
         long at = 0;
         for (Piece piece : result) {
-            long wrong = new Wave(trial.type(), size, piece.firstRank, piece.endRank)
+            long wrong = new TestPattern(trial.type(), size, piece.firstRank, piece.endRank)
                     .mismatch(recv.asSlice(at * elementBytes, piece.count * elementBytes), phase + piece.inputIndex);
             if (wrong >= 0) {
                 throw new RepriseException("wrong result on rank %s: element %s of %s of %s bytes, in replay %s"

@@ -19,6 +19,6 @@ public final class Tune extends MeasuringRank {
 
     @Override
     protected void measure(Communicator world, PrintWriter out) throws IOException {
-        Tournament.run(world, options, out);
+        Tuner.run(world, options, out);
     }
 }

@@ -11,7 +11,7 @@ final class BinomialBroadcast extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Tree tree = new Tree(Team.all(s), s.facts().root());
+        Tree tree = new Tree(Subgroup.all(s), s.facts().root());
         tree.broadcast(tree.isRoot() ? s.input() : s.output());
     }
 }

@@ -11,7 +11,7 @@ final class BinomialReduce extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Tree tree = new Tree(Team.all(s), s.facts().root());
+        Tree tree = new Tree(Subgroup.all(s), s.facts().root());
         tree.reduce(
                 s.input(),
                 tree.isRoot()

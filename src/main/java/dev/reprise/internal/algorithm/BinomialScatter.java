@@ -17,7 +17,7 @@ final class BinomialScatter extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Tree tree = new Tree(Team.all(s), s.facts().root());
+        Tree tree = new Tree(Subgroup.all(s), s.facts().root());
         if (tree.isLeaf()) {
             tree.scatter(_ -> s.output());
         } else {

@@ -27,7 +27,7 @@ final class BruckAlltoall extends BuiltIn {
     @Override
     public void write(ScheduleBuilder s) {
         List<Integer> distances = IntStream.range(0, s.size()).boxed().toList();
-        Parcels<Integer> blocks = new Parcels<>(s, _ -> s.facts().bytes());
+        PackedBlocks<Integer> blocks = new PackedBlocks<>(s, _ -> s.facts().bytes());
         distances.forEach(distance -> blocks.hold(distance, s.sent(s.ahead(distance))));
         for (int hop = 1; hop < s.size(); hop *= 2) {
             int bit = hop;

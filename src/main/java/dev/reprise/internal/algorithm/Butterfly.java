@@ -11,12 +11,12 @@ final class Butterfly {
     /**
      * An allreduce of whole buffers in groups of {@code radix}, the last of which may be smaller. Two members or more.
      */
-    static void allreduce(Team team, int radix, Range in, Range out) {
+    static void allreduce(Subgroup team, int radix, Range in, Range out) {
         int power = 1;
         while (power <= team.size() / radix) {
             power *= radix;
         }
-        Fold.around(team, team.size() / power * power, in, out, (core, first, result) -> {
+        RankFolding.around(team, team.size() / power * power, in, out, (core, first, result) -> {
             for (int stride = 1; stride < core.size(); stride *= radix) {
                 Range partial = stride == 1 ? first : result;
                 Direct.reduceScatter(group(core, stride, radix), _ -> partial, result);
@@ -25,7 +25,7 @@ final class Butterfly {
     }
 
     /** The members whose numbers differ from this one's only in the digit that is worth {@code stride}. */
-    static Team group(Team team, int stride, int radix) {
+    static Subgroup group(Subgroup team, int stride, int radix) {
         int size = Math.min(radix, team.size() / stride);
         int digit = team.me() / stride % size;
         return team.subset(size, digit, other -> team.me() + (other - digit) * stride);

@@ -12,7 +12,7 @@ final class Circulant {
     private Circulant() {}
 
     /** Leaves each member its own part of {@code work}, fully combined. Commutative operations; two members or more. */
-    static void reduceScatter(Team team, Parts in, Parts work) {
+    static void reduceScatter(Subgroup team, Parts in, Parts work) {
         int size = team.size();
         for (int window = size; window > 1; window = Math.ceilDiv(window, 2)) {
             int skip = Math.ceilDiv(window, 2);
@@ -33,18 +33,18 @@ final class Circulant {
     }
 
     /** Spreads the part that each member has in its place. */
-    static void allgather(Team team, Parts parts) {
+    static void allgather(Subgroup team, Parts parts) {
         fill(team, parts, team.size());
     }
 
     /** An allreduce of 2 ceil(log2 p) rounds. Commutative operations; two members or more. */
-    static void allreduce(Team team, Range in, Range out) {
+    static void allreduce(Subgroup team, Range in, Range out) {
         Parts parts = Parts.split(out, team.size());
         reduceScatter(team, Parts.split(in, team.size()), parts);
         allgather(team, parts);
     }
 
-    private static void fill(Team team, Parts parts, int window) {
+    private static void fill(Subgroup team, Parts parts, int window) {
         if (window == 1) {
             return;
         }

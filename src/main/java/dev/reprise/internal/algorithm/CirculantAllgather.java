@@ -15,6 +15,6 @@ final class CirculantAllgather extends BuiltIn {
     public void write(ScheduleBuilder s) {
         Parts blocks = s.facts().kind() == Kind.ALLGATHER ? Parts.split(s.output(), s.size()) : s::received;
         s.round().copy(s.input(), blocks.at(s.rank()));
-        Circulant.allgather(Team.all(s), blocks);
+        Circulant.allgather(Subgroup.all(s), blocks);
     }
 }

@@ -17,6 +17,6 @@ final class CirculantAllreduce extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Circulant.allreduce(Team.all(s), s.input(), s.output());
+        Circulant.allreduce(Subgroup.all(s), s.input(), s.output());
     }
 }

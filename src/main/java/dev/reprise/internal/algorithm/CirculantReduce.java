@@ -20,7 +20,7 @@ final class CirculantReduce extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Team all = Team.all(s);
+        Subgroup all = Subgroup.all(s);
         Tree tree = new Tree(all, s.facts().root());
         Parts work =
                 Parts.split(tree.isRoot() ? s.output() : s.scratch(s.input().bytes()), s.size());

@@ -35,7 +35,7 @@ final class CirculantReduceScatter extends BuiltIn {
                     .mapToObj(rank -> s.scratch(s.sent(rank).bytes()))
                     .toList()::get;
         }
-        Circulant.reduceScatter(Team.all(s), in, work);
+        Circulant.reduceScatter(Subgroup.all(s), in, work);
         s.round().copy(work.at(s.rank()), s.output());
     }
 }

@@ -13,40 +13,40 @@ final class Direct {
     private Direct() {}
 
     /** Sends each member its part, and receives one from each. */
-    static void exchange(Team team, Round round, Parts sent, Parts received) {
+    static void exchange(Subgroup team, Round round, Parts sent, Parts received) {
         sendToOthers(team, round, sent);
         receiveFromOthers(team, round, received);
         round.copy(sent.at(team.me()), received.at(team.me()));
     }
 
     /** Sends each member its part, and combines the parts that are meant for this one in the members' order. */
-    static void reduceScatter(Team team, Parts sent, Range result) {
+    static void reduceScatter(Subgroup team, Parts sent, Range result) {
         Round round = team.round();
         sendToOthers(team, round, sent);
         round.reduce(operands(team, sent.at(team.me())), result);
     }
 
     /** Spreads the part that each member has in its place. */
-    static void allgather(Team team, Parts parts) {
+    static void allgather(Subgroup team, Parts parts) {
         Round round = team.round();
         sendToOthers(team, round, _ -> parts.at(team.me()));
         receiveFromOthers(team, round, parts);
     }
 
     /** What every member contributes, in their order. */
-    static List<Operand> operands(Team team, Range mine) {
+    static List<Operand> operands(Subgroup team, Range mine) {
         return IntStream.range(0, team.size())
                 .mapToObj(member -> member == team.me() ? mine : team.from(member))
                 .toList();
     }
 
-    static void sendToOthers(Team team, Round round, Parts parts) {
+    static void sendToOthers(Subgroup team, Round round, Parts parts) {
         for (int step = 1; step < team.size(); step++) {
             round.send(team.rank(team.ahead(step)), parts.at(team.ahead(step)));
         }
     }
 
-    static void receiveFromOthers(Team team, Round round, Parts parts) {
+    static void receiveFromOthers(Subgroup team, Round round, Parts parts) {
         for (int step = 1; step < team.size(); step++) {
             round.receive(team.rank(team.behind(step)), parts.at(team.behind(step)));
         }

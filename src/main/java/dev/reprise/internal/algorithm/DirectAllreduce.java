@@ -11,6 +11,6 @@ final class DirectAllreduce extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Direct.reduceScatter(Team.all(s), _ -> s.input(), s.output());
+        Direct.reduceScatter(Subgroup.all(s), _ -> s.input(), s.output());
     }
 }

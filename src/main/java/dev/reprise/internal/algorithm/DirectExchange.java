@@ -11,6 +11,6 @@ final class DirectExchange extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Direct.exchange(Team.all(s), s.round(), s::sent, s::received);
+        Direct.exchange(Subgroup.all(s), s.round(), s::sent, s::received);
     }
 }

@@ -13,7 +13,7 @@ final class DirectGather extends BuiltIn {
     public void write(ScheduleBuilder s) {
         int root = s.facts().root();
         if (s.rank() == root) {
-            Direct.receiveFromOthers(Team.all(s), s.round().copy(s.input(), s.received(root)), s::received);
+            Direct.receiveFromOthers(Subgroup.all(s), s.round().copy(s.input(), s.received(root)), s::received);
         } else {
             s.round().send(root, s.input());
         }

@@ -13,7 +13,7 @@ final class DirectReduce extends BuiltIn {
     public void write(ScheduleBuilder s) {
         int root = s.facts().root();
         if (s.rank() == root) {
-            s.round().reduce(Direct.operands(Team.all(s), s.input()), s.output());
+            s.round().reduce(Direct.operands(Subgroup.all(s), s.input()), s.output());
         } else {
             s.round().send(root, s.input());
         }

@@ -11,6 +11,6 @@ final class DirectReduceScatter extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Direct.reduceScatter(Team.all(s), s::sent, s.output());
+        Direct.reduceScatter(Subgroup.all(s), s::sent, s.output());
     }
 }

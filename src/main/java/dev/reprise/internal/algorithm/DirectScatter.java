@@ -18,7 +18,7 @@ final class DirectScatter extends BuiltIn {
             round.receive(root, s.output());
             return;
         }
-        Direct.sendToOthers(Team.all(s), round, s::sent);
+        Direct.sendToOthers(Subgroup.all(s), round, s::sent);
         if (s.facts().kind() != Kind.BROADCAST) {
             round.copy(s.sent(root), s.output());
         }

@@ -2,10 +2,10 @@ package dev.reprise.internal.algorithm;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.reprise.internal.algorithm.Program.Assignment;
-import dev.reprise.internal.algorithm.Program.Buffer;
-import dev.reprise.internal.algorithm.Program.Header;
-import dev.reprise.internal.algorithm.Program.Run;
+import dev.reprise.internal.algorithm.ScheduleProgram.Assignment;
+import dev.reprise.internal.algorithm.ScheduleProgram.Buffer;
+import dev.reprise.internal.algorithm.ScheduleProgram.Header;
+import dev.reprise.internal.algorithm.ScheduleProgram.Run;
 import dev.reprise.internal.algorithm.TextFile.Line;
 import dev.reprise.internal.config.Values;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class ProgramParser {
         this.header = header;
     }
 
-    static Program parse(TextFile file) {
+    static ScheduleProgram parse(TextFile file) {
         List<Line> lines = file.body("schedule");
         List<Line> entries =
                 lines.stream().takeWhile(line -> !isRound(line.text())).toList();
@@ -48,7 +48,7 @@ final class ProgramParser {
         for (Line line : lines.subList(entries.size(), lines.size())) {
             line.parse(isRound(line.text()) ? _ -> parser.beginRound() : text -> parser.add(text, line));
         }
-        return new Program(parser.header, parser.rounds);
+        return new ScheduleProgram(parser.header, parser.rounds);
     }
 
     private static boolean isRound(String text) {

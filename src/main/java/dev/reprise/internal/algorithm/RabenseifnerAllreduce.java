@@ -16,12 +16,12 @@ final class RabenseifnerAllreduce extends BuiltIn {
     @Override
     public void write(ScheduleBuilder s) {
         int power = Integer.highestOneBit(s.size());
-        Fold.around(Team.all(s), power, s.input(), s.output(), (team, in, out) -> halve(team, 1, in, out));
+        RankFolding.around(Subgroup.all(s), power, s.input(), s.output(), (team, in, out) -> halve(team, 1, in, out));
     }
 
-    private static void halve(Team team, int stride, Range in, Range out) {
+    private static void halve(Subgroup team, int stride, Range in, Range out) {
         if (stride < team.size()) {
-            Team pair = Butterfly.group(team, stride, 2);
+            Subgroup pair = Butterfly.group(team, stride, 2);
             Parts halves = Parts.split(out, 2);
             Range mine = halves.at(pair.me());
             Direct.reduceScatter(pair, Parts.split(in, 2), mine);

@@ -20,6 +20,6 @@ final class RecursiveMultiplyingAllreduce extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Butterfly.allreduce(Team.all(s), radix, s.input(), s.output());
+        Butterfly.allreduce(Subgroup.all(s), radix, s.input(), s.output());
     }
 }

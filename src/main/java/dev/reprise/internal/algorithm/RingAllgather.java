@@ -12,6 +12,6 @@ final class RingAllgather extends BuiltIn {
     @Override
     public void write(ScheduleBuilder s) {
         s.round().copy(s.input(), s.received(s.rank()));
-        Ring.allgather(Team.all(s), s::received);
+        RingPhases.allgather(Subgroup.all(s), s::received);
     }
 }

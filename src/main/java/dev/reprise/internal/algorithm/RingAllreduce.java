@@ -17,9 +17,9 @@ final class RingAllreduce extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Team all = Team.all(s);
+        Subgroup all = Subgroup.all(s);
         Parts out = Parts.split(s.output(), s.size());
-        Ring.reduceScatter(all, Parts.split(s.input(), s.size()), out);
-        Ring.allgather(all, out);
+        RingPhases.reduceScatter(all, Parts.split(s.input(), s.size()), out);
+        RingPhases.allgather(all, out);
     }
 }

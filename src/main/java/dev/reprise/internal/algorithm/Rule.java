@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param sync {@link Sync#AUTO} in a rule that leaves it to later ones
  * @param origin the file and line
  */
-record Rule(List<Condition> conditions, @Nullable Algorithm algorithm, Sync sync, String origin) {
+record Rule(List<RuleCondition> conditions, @Nullable Algorithm algorithm, Sync sync, String origin) {
     boolean matches(Facts facts) {
-        for (Condition condition : conditions) {
+        for (RuleCondition condition : conditions) {
             if (!condition.holds(facts)) {
                 return false;
             }

@@ -49,7 +49,8 @@ final class Rules {
         checkArgument(then.size() == 1 || then.size() == 2, "'->' is followed by an algorithm and at most a sync mode");
 
         List<Kind> kinds = collectives(when.getFirst());
-        List<Condition> conditions = when.stream().skip(1).map(Condition::parse).toList();
+        List<RuleCondition> conditions =
+                when.stream().skip(1).map(RuleCondition::parse).toList();
         String name = then.getFirst();
         Sync sync = then.size() == 2 ? Values.sync(then.get(1)) : Sync.AUTO;
         checkArgument(!name.equals(ANY) || sync != Sync.AUTO, "the rule chooses neither an algorithm nor a sync mode");
@@ -95,7 +96,7 @@ final class Rules {
                 Algorithm algorithm = rule.algorithm();
                 hash = Hashes.mix(Hashes.mix(hash, kind.ordinal()), rule.sync().ordinal());
                 hash = Hashes.mix(hash, algorithm == null ? 0 : algorithm.name().hashCode());
-                for (Condition condition : rule.conditions()) {
+                for (RuleCondition condition : rule.conditions()) {
                     hash = Hashes.mix(hash, condition.fingerprint());
                 }
             }

@@ -24,7 +24,7 @@ final class ScatterAllgatherBroadcast extends BuiltIn {
                 round.send(other.applyAsInt(member), parts.at(member));
             }
         } else {
-            Team team = Team.all(s).subset(others, s.rank() < root ? s.rank() : s.rank() - 1, other);
+            Subgroup team = Subgroup.all(s).subset(others, s.rank() < root ? s.rank() : s.rank() - 1, other);
             Parts parts = Parts.split(s.output(), others);
             s.round().receive(root, parts.at(team.me()));
             Circulant.allgather(team, parts);

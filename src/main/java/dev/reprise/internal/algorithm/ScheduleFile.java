@@ -4,7 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.api.Sync;
-import dev.reprise.internal.algorithm.Program.Header;
+import dev.reprise.internal.algorithm.ScheduleProgram.Header;
 import dev.reprise.internal.schedule.AgreedFacts;
 import dev.reprise.internal.schedule.Compiler;
 import dev.reprise.internal.schedule.Shape;
@@ -21,7 +21,7 @@ import java.util.Set;
 /** An algorithm from a {@code .sched} file. It has been verified, which also found out what it applies to. */
 public final class ScheduleFile implements Algorithm {
     private static final int UNIT_BYTES = Long.BYTES;
-    private static final Cache<Program, Proof> PROOFS =
+    private static final Cache<ScheduleProgram, Proof> PROOFS =
             CacheBuilder.newBuilder().maximumSize(32).build();
 
     private final Path file;
@@ -29,7 +29,7 @@ public final class ScheduleFile implements Algorithm {
     private final Proof proof;
     private final Header header;
 
-    private record Proof(Program program, boolean keepsRankOrder, boolean worksInPlace) {}
+    private record Proof(ScheduleProgram program, boolean keepsRankOrder, boolean worksInPlace) {}
 
     private ScheduleFile(Path file, String name, Proof proof) {
         this.file = file;
@@ -40,7 +40,7 @@ public final class ScheduleFile implements Algorithm {
 
     /** Reads the file every time, and verifies it unless the same content has been verified lately. */
     public static ScheduleFile load(Path file) {
-        Program program = ProgramParser.parse(TextFile.read(file));
+        ScheduleProgram program = ProgramParser.parse(TextFile.read(file));
         String name = "schedule-%016x".formatted(program.fingerprint());
         ScheduleFile unproved = new ScheduleFile(file, name, new Proof(program, true, true));
         return new ScheduleFile(file, name, PROOFS.asMap().computeIfAbsent(program, _ -> unproved.prove()));

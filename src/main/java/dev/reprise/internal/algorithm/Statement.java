@@ -3,10 +3,10 @@ package dev.reprise.internal.algorithm;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Splitter;
-import dev.reprise.internal.algorithm.Program.Assignment;
-import dev.reprise.internal.algorithm.Program.Buffer;
-import dev.reprise.internal.algorithm.Program.Header;
-import dev.reprise.internal.algorithm.Program.Run;
+import dev.reprise.internal.algorithm.ScheduleProgram.Assignment;
+import dev.reprise.internal.algorithm.ScheduleProgram.Buffer;
+import dev.reprise.internal.algorithm.ScheduleProgram.Header;
+import dev.reprise.internal.algorithm.ScheduleProgram.Run;
 import dev.reprise.internal.config.Values;
 import java.util.List;
 import java.util.regex.Matcher;

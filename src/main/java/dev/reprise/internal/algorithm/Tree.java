@@ -13,14 +13,14 @@ import java.util.List;
  * is a run of consecutive members: its blocks lie side by side, and its operands stay in order.
  */
 final class Tree {
-    private final Team team;
+    private final Subgroup team;
     private final List<Branch> childrenWidestFirst = new ArrayList<>();
     private final Branch trunk;
 
     /** The link to a neighbour, and the members from {@code first} up to {@code end} that hang below it. */
     private record Branch(int neighbour, int first, int end) {}
 
-    Tree(Team team, int root) {
+    Tree(Subgroup team, int root) {
         this.team = team;
         int me = team.me();
         Branch above = new Branch(root, 0, team.size());

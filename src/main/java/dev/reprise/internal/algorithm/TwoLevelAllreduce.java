@@ -24,13 +24,13 @@ final class TwoLevelAllreduce extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Tree host = new Tree(Team.host(s), 0);
+        Tree host = new Tree(Subgroup.host(s), 0);
         Range partial = host.reduce(s.input(), s.output());
         if (host.isRoot() && s.facts().topology().hosts() > 1) {
             if (s.facts().bytes() <= SMALL_BYTES) {
-                Butterfly.allreduce(Team.leaders(s), 2, partial, s.output());
+                Butterfly.allreduce(Subgroup.leaders(s), 2, partial, s.output());
             } else {
-                Circulant.allreduce(Team.leaders(s), partial, s.output());
+                Circulant.allreduce(Subgroup.leaders(s), partial, s.output());
             }
         }
         host.broadcast(s.output());

@@ -46,7 +46,7 @@ final class TwoLevelAlltoall extends BuiltIn {
         private final Topology topology;
         private final List<Integer> here;
         private final List<Integer> away;
-        private final Parcels<Block> parcels;
+        private final PackedBlocks<Block> inTransit;
         private final long smallBytes;
 
         Writer(ScheduleBuilder s) {
@@ -54,7 +54,7 @@ final class TwoLevelAlltoall extends BuiltIn {
             topology = s.facts().topology();
             here = topology.ranksOn(topology.hostOf(s.rank()));
             away = IntStream.range(0, s.size()).filter(this::isAway).boxed().toList();
-            parcels = new Parcels<>(s, Block::bytes);
+            inTransit = new PackedBlocks<>(s, Block::bytes);
             long fullest = IntStream.range(0, topology.hosts())
                     .map(host -> topology.ranksOn(host).size())
                     .max()
@@ -66,29 +66,29 @@ final class TwoLevelAlltoall extends BuiltIn {
         void write() {
             List<Block> sent = leaving(List.of(s.rank()), away);
             List<Block> received = arriving(away, List.of(s.rank()));
-            sent.forEach(block -> parcels.hold(block, s.sent(block.destination)));
+            sent.forEach(block -> inTransit.hold(block, s.sent(block.destination)));
             if (s.rank() == here.getFirst()) {
                 relay();
             } else {
-                Range parcel = parcels.pack(s.round(), sent);
+                Range parcel = inTransit.pack(s.round(), sent);
                 s.round().send(here.getFirst(), parcel);
                 exchangeTheRest(s.round());
-                s.round().receive(here.getFirst(), parcels.expect(received));
+                s.round().receive(here.getFirst(), inTransit.expect(received));
             }
             Round unpack = s.round();
-            received.forEach(block -> unpack.copy(parcels.find(block), s.received(block.source)));
+            received.forEach(block -> unpack.copy(inTransit.find(block), s.received(block.source)));
         }
 
         private void relay() {
             List<Integer> neighbours = here.subList(1, here.size());
             Round collect = s.round();
-            neighbours.forEach(rank -> collect.receive(rank, parcels.expect(leaving(List.of(rank), away))));
+            neighbours.forEach(rank -> collect.receive(rank, inTransit.expect(leaving(List.of(rank), away))));
 
             List<Integer> leaders = away.stream()
                     .filter(rank -> rank.equals(hostOf(rank).getFirst()))
                     .toList();
             Round cross = forward(leaders, leader -> leaving(here, hostOf(leader)));
-            leaders.forEach(leader -> cross.receive(leader, parcels.expect(arriving(hostOf(leader), here))));
+            leaders.forEach(leader -> cross.receive(leader, inTransit.expect(arriving(hostOf(leader), here))));
             exchangeTheRest(cross);
 
             forward(neighbours, rank -> arriving(away, List.of(rank)));
@@ -99,7 +99,7 @@ final class TwoLevelAlltoall extends BuiltIn {
         private Round forward(List<Integer> peers, IntFunction<List<Block>> blocksFor) {
             Round pack = s.round();
             Map<Integer, Range> packed = new LinkedHashMap<>();
-            peers.forEach(peer -> packed.put(peer, parcels.pack(pack, blocksFor.apply(peer))));
+            peers.forEach(peer -> packed.put(peer, inTransit.pack(pack, blocksFor.apply(peer))));
             Round send = s.round();
             packed.forEach(send::send);
             return send;
@@ -107,7 +107,7 @@ final class TwoLevelAlltoall extends BuiltIn {
 
         private void exchangeTheRest(Round round) {
             Direct.exchange(
-                    Team.all(s),
+                    Subgroup.all(s),
                     round,
                     peer -> unlessSmall(peer, s.sent(peer)),
                     peer -> unlessSmall(peer, s.received(peer)));

@@ -17,10 +17,10 @@ final class TwoLevelBroadcast extends BuiltIn {
         int root = s.facts().root();
         int home = topology.hostOf(root);
         int leader = topology.hostOf(s.rank()) == home ? topology.ranksOn(home).indexOf(root) : 0;
-        Tree host = new Tree(Team.host(s), leader);
+        Tree host = new Tree(Subgroup.host(s), leader);
         Range buffer = s.rank() == root ? s.input() : s.output();
         if (host.isRoot()) {
-            new Tree(Team.leaders(s), home).broadcast(buffer);
+            new Tree(Subgroup.leaders(s), home).broadcast(buffer);
         }
         host.broadcast(buffer);
     }

@@ -11,7 +11,7 @@ final class TwoShotAllreduce extends BuiltIn {
 
     @Override
     public void write(ScheduleBuilder s) {
-        Team all = Team.all(s);
+        Subgroup all = Subgroup.all(s);
         Parts out = Parts.split(s.output(), s.size());
         Direct.reduceScatter(all, Parts.split(s.input(), s.size()), out.at(s.rank()));
         Direct.allgather(all, out);

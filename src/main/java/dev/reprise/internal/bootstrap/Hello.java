@@ -5,7 +5,7 @@ import dev.reprise.internal.wire.WireWriter;
 import java.time.Duration;
 
 /**
- * A rank's first message to the {@link Hub}. Its bytes follow, and then it reads an {@link Outcome}.
+ * A rank's first message to the {@link RendezvousServer}. Its bytes follow, and then it reads an {@link Outcome}.
  *
  * @param patience how much longer this rank will wait for the others
  * @param process names the sender in errors

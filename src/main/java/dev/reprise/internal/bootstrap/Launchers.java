@@ -53,10 +53,11 @@ public final class Launchers {
                 return torch();
             }
             if (has("PMI_FD")) {
-                return Located.of(new Pmi(number("PMI_FD"), number("PMI_RANK"), number("PMI_SIZE"), deadline));
+                return AddressResolvingRendezvous.of(
+                        new Pmi(number("PMI_FD"), number("PMI_RANK"), number("PMI_SIZE"), deadline));
             }
             if (has("PMIX_RANK")) {
-                return Located.of(new Pmix(PmixLibrary.load(), deadline));
+                return AddressResolvingRendezvous.of(new Pmix(PmixLibrary.load(), deadline));
             }
         }
         if (has("MASTER_ADDR") && find(Setting.SIZE, SIZE_VARIABLES).isPresent()) {
@@ -74,21 +75,21 @@ public final class Launchers {
         if (config.optional(Setting.RANK).isPresent()) {
             rank(size);
         }
-        return new Alone();
+        return new SingletonRendezvous();
     }
 
     private Rendezvous meetAt(String text) {
         boolean kept = text.startsWith(KEPT_BY_LAUNCHER);
         HostAndPort address =
                 address(Setting.RENDEZVOUS.variable(), text.substring(kept ? KEPT_BY_LAUNCHER.length() : 0));
-        Seat seat = seat();
-        return kept ? HubClient.atLauncher(seat, address) : HubClient.atRankZero(seat, address);
+        JoinParams params = params();
+        return kept ? RendezvousClient.atLauncher(params, address) : RendezvousClient.atRankZero(params, address);
     }
 
     private Rendezvous torch() {
         int size = require(Setting.SIZE, SIZE_VARIABLES);
         if (size == 1) {
-            return new Alone();
+            return new SingletonRendezvous();
         }
         int port = number("MASTER_PORT");
         if ("True".equalsIgnoreCase(environment.get("TORCHELASTIC_USE_AGENT_STORE"))) {
@@ -99,17 +100,17 @@ public final class Launchers {
                 ? "localhost"
                 : environment.getOrDefault("MASTER_ADDR", "").strip();
         String bracketed = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
-        return HubClient.atRankZero(seat(), address("MASTER_ADDR and MASTER_PORT", bracketed + ":" + port));
+        return RendezvousClient.atRankZero(params(), address("MASTER_ADDR and MASTER_PORT", bracketed + ":" + port));
     }
 
-    private Seat seat() {
+    private JoinParams params() {
         int size = require(Setting.SIZE, SIZE_VARIABLES);
         int rank = rank(size);
         String token = config.optional(Setting.TOKEN)
                 .orElseThrow(() -> new IllegalArgumentException(
                         Setting.TOKEN.variable() + " is not set; give every rank the same random secret,"
                                 + " such as the output of 'openssl rand -hex 32'"));
-        return new Seat(rank, size, token, deadline);
+        return new JoinParams(rank, size, token, deadline);
     }
 
     private int rank(int size) {

@@ -9,7 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** How a gathering at the {@link Hub} ended. Every rank gets the same. */
+/** How a gathering at the {@link RendezvousServer} ended. Every rank gets the same. */
 record Outcome(byte[] bytes) {
     private enum Kind {
         GATHERED,

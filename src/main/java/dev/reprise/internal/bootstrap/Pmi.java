@@ -129,7 +129,9 @@ final class Pmi implements Rendezvous {
             }
             boolean known = present.get(rank) && present.cardinality() < size;
             throw new DeadlineException(
-                    known ? Roll.absence(size, other -> !present.get(other)) : Roll.absenceOfSome(size));
+                    known
+                            ? JoinRegistry.absence(size, other -> !present.get(other))
+                            : JoinRegistry.absenceOfSome(size));
         }
     }
 

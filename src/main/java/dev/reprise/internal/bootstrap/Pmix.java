@@ -141,7 +141,8 @@ final class Pmix implements Rendezvous {
                                 && bytesOf(other, key, Deadline.after(Duration.ZERO))
                                         .isEmpty());
             }
-            throw new DeadlineException(absent.isEmpty() ? Roll.absenceOfSome(size) : Roll.absence(size, absent::get));
+            throw new DeadlineException(
+                    absent.isEmpty() ? JoinRegistry.absenceOfSome(size) : JoinRegistry.absence(size, absent::get));
         }
         check("PMIx_Fence", status);
     }

@@ -1,7 +1,7 @@
 package dev.reprise.internal.comm;
 
 import dev.reprise.api.Request;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Group;
@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The request for a new communicator. It runs a {@link Membership} protocol to its end, or gives the reservation up.
  */
-public final class Creation<T> implements Channel.Owner, Promise.Work {
+public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
     private final Services services;
-    private final Channel channel;
+    private final CallContext channel;
     private final Context child;
     private final String call;
     private final Membership membership;
     private final Function<Context, T> wrap;
-    private final Promise<T> promise;
+    private final RequestImpl<T> promise;
 
     /** How the members of the new communicator are found. */
     interface Membership {
@@ -38,9 +38,9 @@ public final class Creation<T> implements Channel.Owner, Promise.Work {
 
     private Creation(
             Services services,
-            Channel channel,
+            CallContext channel,
             String call,
-            Function<Channel, Membership> protocol,
+            Function<CallContext, Membership> protocol,
             Function<Context, T> wrap) {
         this.services = services;
         this.channel = channel;
@@ -48,7 +48,7 @@ public final class Creation<T> implements Channel.Owner, Promise.Work {
         this.wrap = wrap;
         child = channel.context().reserveChild(channel);
         membership = protocol.apply(channel);
-        promise = new Promise<>(services.waiter(), this);
+        promise = new RequestImpl<>(services.waiter(), this);
     }
 
     public static <T> Request<T> idup(Services services, Context parent, Function<Context, T> wrap) {
@@ -58,7 +58,7 @@ public final class Creation<T> implements Channel.Owner, Promise.Work {
     public static <T> Request<T> isplit(
             Services services, Context parent, int color, int key, Function<Context, T> wrap) {
         if (color < 0) {
-            throw Refusal.of(services, parent, new IllegalArgumentException("color " + color + " is negative"));
+            throw RejectedCall.of(services, parent, new IllegalArgumentException("color " + color + " is negative"));
         }
         return begin(services, parent::open, "isplit", channel -> new Split(channel, color, key), wrap);
     }
@@ -70,9 +70,9 @@ public final class Creation<T> implements Channel.Owner, Promise.Work {
 
     private static <T> Request<T> begin(
             Services services,
-            Supplier<Channel> opener,
+            Supplier<CallContext> opener,
             String call,
-            Function<Channel, Membership> protocol,
+            Function<CallContext, Membership> protocol,
             Function<Context, T> wrap) {
         return services.progress().lockedGet(() -> {
             Creation<T> creation = new Creation<>(services, opener.get(), call, protocol, wrap);
@@ -131,7 +131,7 @@ public final class Creation<T> implements Channel.Owner, Promise.Work {
     }
 
     private void fail(Failure cause) {
-        channel.limitTo(Channel.ABORTED, cause);
+        channel.limitTo(CallContext.ABORTED, cause);
         // Every member is told: one that has not called yet would drop the word about the child, and keeps this one.
         channel.announceEnd(channel.group().others());
         child.abandon(channel.group(), cause);
@@ -139,8 +139,8 @@ public final class Creation<T> implements Channel.Owner, Promise.Work {
         promise.fail(cause);
     }
 
-    private record SameMembers(Channel channel, Idup idup) implements Membership {
-        SameMembers(Channel channel) {
+    private record SameMembers(CallContext channel, Idup idup) implements Membership {
+        SameMembers(CallContext channel) {
             this(channel, new Idup(channel, Signature.of("idup").build()));
         }
 

@@ -1,21 +1,21 @@
 package dev.reprise.internal.comm;
 
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 
 /**
  * A duplicate of a communicator that is complete: every member is creating the same thing on this channel. Only
  * {@link Idup} makes one, so whatever asks for it cannot run too early.
  */
 public final class Duplicate {
-    private final Channel channel;
+    private final CallContext channel;
     private final long[] rider;
 
-    Duplicate(Channel channel, long[] rider) {
+    Duplicate(CallContext channel, long[] rider) {
         this.channel = channel;
         this.rider = rider;
     }
 
-    public Channel channel() {
+    public CallContext channel() {
         return channel;
     }
 

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.primitives.Longs;
 import dev.reprise.api.MismatchException;
 import dev.reprise.internal.control.Agreement;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Group;
-import dev.reprise.internal.control.Swap;
+import dev.reprise.internal.control.PeerExchange;
 import dev.reprise.internal.control.Tags;
 import dev.reprise.internal.control.Vote;
 import dev.reprise.internal.wire.WireWriter;
@@ -27,15 +27,15 @@ import org.jspecify.annotations.Nullable;
  * rest.
  */
 public final class Idup {
-    private final Channel channel;
-    private final @Nullable Ledger ledger;
+    private final CallContext channel;
+    private final @Nullable CountCheck countCheck;
     private State state;
 
     private sealed interface State {}
 
     private record Agreeing(Agreement<Opening> agreement) implements State {}
 
-    private record Auditing(Ledger ledger, Swap counts) implements State {}
+    private record Auditing(CountCheck countCheck, PeerExchange counts) implements State {}
 
     private record Complete(Duplicate duplicate) implements State {}
 
@@ -57,15 +57,16 @@ public final class Idup {
         }
     }
 
-    public Idup(Channel channel, Signature signature) {
+    public Idup(CallContext channel, Signature signature) {
         this(channel, signature, null, Rider.NONE);
     }
 
-    public Idup(Channel channel, Signature signature, @Nullable Ledger ledger, Rider rider) {
+    public Idup(CallContext channel, Signature signature, @Nullable CountCheck countCheck, Rider rider) {
         this.channel = channel;
-        this.ledger = ledger;
+        this.countCheck = countCheck;
         Group group = channel.group();
-        Opening mine = new Opening(group.ownWorldRank(), signature, ledger == null ? 0 : ledger.balance(group), rider);
+        Opening mine =
+                new Opening(group.ownWorldRank(), signature, countCheck == null ? 0 : countCheck.balance(group), rider);
         state = new Agreeing(new Agreement<>(
                 channel,
                 Tags.OPEN,
@@ -91,16 +92,17 @@ public final class Idup {
                 }
                 yield all.balance == 0
                         ? new Complete(new Duplicate(channel, all.rider.words()))
-                        : beginAudit(requireNonNull(ledger));
+                        : beginAudit(requireNonNull(countCheck));
             }
             case Auditing audit -> {
                 // A rank that finds nothing stays here until the one that does ends the channel.
                 Map<Integer, byte[]> counts = audit.counts.poll();
                 if (counts != null) {
                     Group group = channel.group();
-                    audit.ledger.check(
-                            group, group.rank(), audit.ledger.sentTo().applyAsLong(group.rank()));
-                    counts.forEach((source, count) -> audit.ledger.check(group, source, Longs.fromByteArray(count)));
+                    audit.countCheck.check(
+                            group, group.rank(), audit.countCheck.sentTo().applyAsLong(group.rank()));
+                    counts.forEach(
+                            (source, count) -> audit.countCheck.check(group, source, Longs.fromByteArray(count)));
                 }
                 yield null;
             }
@@ -108,9 +110,9 @@ public final class Idup {
         };
     }
 
-    private State beginAudit(Ledger own) {
+    private State beginAudit(CountCheck own) {
         int[] others = channel.group().others();
         IntFunction<byte[]> count = peer -> Longs.toByteArray(own.sentTo().applyAsLong(peer));
-        return new Auditing(own, new Swap(channel, Tags.AUDIT, others, count, others));
+        return new Auditing(own, new PeerExchange(channel, Tags.AUDIT, others, count, others));
     }
 }

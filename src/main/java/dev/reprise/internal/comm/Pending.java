@@ -1,10 +1,10 @@
 package dev.reprise.internal.comm;
 
 import dev.reprise.internal.control.Stall;
-import dev.reprise.internal.progress.Goal;
+import dev.reprise.internal.progress.WaitCondition;
 
 /** Something that a caller waits for, and that can say what holds it up. */
-public interface Pending extends Goal {
+public interface Pending extends WaitCondition {
     /** What messages call it, such as {@code allreduce 'gradients'}. */
     String label();
 

@@ -1,7 +1,7 @@
 package dev.reprise.internal.comm;
 
 import dev.reprise.api.PeerFailedException;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Group;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * lives to tell everyone, all lists are equal, and later turns cannot change them, whoever dies meanwhile.
  */
 final class Shrink implements Creation.Membership {
-    private final Channel channel;
+    private final CallContext channel;
     private final Control control;
     private final int size;
     private BitSet absent = new BitSet();
@@ -27,7 +27,7 @@ final class Shrink implements Creation.Membership {
     /** Below {@code size}, whose suspects come next; from there on, {@code size} plus whose turn it is. */
     private int step;
 
-    Shrink(Channel channel, Control control) {
+    Shrink(CallContext channel, Control control) {
         this.channel = channel;
         this.control = control;
         size = channel.group().size();

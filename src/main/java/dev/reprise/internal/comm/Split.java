@@ -1,7 +1,7 @@
 package dev.reprise.internal.comm;
 
 import com.google.common.primitives.Longs;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Group;
 import java.util.Comparator;
 import java.util.stream.IntStream;
@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The members of {@code isplit}: each rank's color and key ride on the opening agreement, which gathers them. */
 final class Split implements Creation.Membership {
-    private final Channel channel;
+    private final CallContext channel;
     private final int color;
     private final Idup idup;
 
-    Split(Channel channel, int color, int key) {
+    Split(CallContext channel, int color, int key) {
         this.channel = channel;
         this.color = color;
         long[] mine = {(long) color << 32 | Integer.toUnsignedLong(key)};

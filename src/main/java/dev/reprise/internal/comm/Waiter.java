@@ -7,8 +7,8 @@ import dev.reprise.api.DeadlineException;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.control.Deadlocks;
 import dev.reprise.internal.control.Group;
-import dev.reprise.internal.control.Inquiries;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.control.StallDiagnostics;
 import dev.reprise.internal.progress.Progress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -29,13 +29,13 @@ public final class Waiter {
     private static final long MOST_ANSWER_NANOS = 500_000_000;
 
     private final Progress progress;
-    private final Inquiries inquiries;
+    private final StallDiagnostics diagnostics;
     private final Deadlocks deadlocks;
     private final long reportNanos;
 
     public Waiter(Progress progress, Control control, Duration reportAfter) {
         this.progress = progress;
-        this.inquiries = control.inquiries();
+        this.diagnostics = control.diagnostics();
         this.deadlocks = control.deadlocks();
         this.reportNanos = reportAfter.toNanos();
     }
@@ -75,7 +75,7 @@ public final class Waiter {
         long began = System.nanoTime() - Math.min(limitNanos, BRIEF_NANOS);
         String label = pending.label();
         progress.locked(() -> {
-            inquiries.enterWait(label);
+            diagnostics.enterWait(label);
             if (limitNanos == FOREVER) {
                 deadlocks.enterWait(
                         label, () -> progress.hasOneCaller() && !pending.isReached() ? pending.stall() : null);
@@ -98,7 +98,7 @@ public final class Waiter {
             }
         } finally {
             progress.locked(() -> {
-                inquiries.leaveWait(label);
+                diagnostics.leaveWait(label);
                 deadlocks.leaveWait();
             });
         }
@@ -107,14 +107,14 @@ public final class Waiter {
     /** Who waits for whom, or null if the wait has ended meanwhile. */
     private @Nullable String investigate(Pending pending, long waitedNanos) {
         Stall stall;
-        Inquiries.Inquiry inquiry;
+        StallDiagnostics.Inquiry inquiry;
         progress.lock();
         try {
             if (pending.isReached()) {
                 return null;
             }
             stall = pending.stall();
-            inquiry = inquiries.ask(stall.channel(), stall.replay(), stall.awaited());
+            inquiry = diagnostics.ask(stall.channel(), stall.replay(), stall.awaited());
         } finally {
             progress.unlock();
         }

@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges all members' votes, in rank order and O(log p) rounds, and gives each the result. It never waits. */
 public final class Agreement<V extends Vote<V>> {
-    private final Channel channel;
+    private final CallContext channel;
     private final int tag;
     private final Function<WireReader, V> reader;
-    private final Overlay overlay;
+    private final Hypercube hypercube;
     private V value;
 
     /** The dimension of the hypercube that is being crossed; -1 before the first. */
@@ -18,15 +18,15 @@ public final class Agreement<V extends Vote<V>> {
 
     private boolean decided;
 
-    public Agreement(Channel channel, int tag, V mine, Function<WireReader, V> reader) {
+    public Agreement(CallContext channel, int tag, V mine, Function<WireReader, V> reader) {
         this.channel = channel;
         this.tag = tag;
         this.reader = reader;
-        this.overlay = channel.group().overlay();
+        this.hypercube = channel.group().hypercube();
         this.value = mine;
-        if (overlay.host != Overlay.NOBODY) {
-            tell(overlay.host);
-        } else if (overlay.guest == Overlay.NOBODY) {
+        if (hypercube.host != Hypercube.NOBODY) {
+            tell(hypercube.host);
+        } else if (hypercube.guest == Hypercube.NOBODY) {
             enterNextDimension();
         }
     }
@@ -40,7 +40,7 @@ public final class Agreement<V extends Vote<V>> {
                 return null;
             }
             V theirs = reader.apply(message);
-            if (peer == overlay.host) {
+            if (peer == hypercube.host) {
                 value = theirs;
                 decided = true;
             } else {
@@ -53,15 +53,15 @@ public final class Agreement<V extends Vote<V>> {
 
     private int awaited() {
         if (dimension >= 0) {
-            return overlay.partners[dimension];
+            return hypercube.partners[dimension];
         }
-        return overlay.host == Overlay.NOBODY ? overlay.guest : overlay.host;
+        return hypercube.host == Hypercube.NOBODY ? hypercube.guest : hypercube.host;
     }
 
     private void enterNextDimension() {
-        decided = ++dimension == overlay.partners.length;
-        int next = decided ? overlay.guest : overlay.partners[dimension];
-        if (next != Overlay.NOBODY) {
+        decided = ++dimension == hypercube.partners.length;
+        int next = decided ? hypercube.guest : hypercube.partners[dimension];
+        if (next != Hypercube.NOBODY) {
             tell(next);
         }
     }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Context {
     private final Control control;
     private final long id;
-    private final Map<Long, Channel> channels = new HashMap<>();
+    private final Map<Long, CallContext> channels = new HashMap<>();
     private final Map<Integer, Closure> closures = new HashMap<>();
     private @Nullable Group group;
     private long creations;
@@ -40,17 +40,17 @@ public final class Context {
     }
 
     /** The next creating call. If a member has failed, it is aborted from the start. */
-    public Channel open() {
+    public CallContext open() {
         checkOpen();
-        Channel channel = channel(creations++);
+        CallContext channel = channel(creations++);
         if (failure != null) {
-            channel.limitTo(Channel.ABORTED, failure);
+            channel.limitTo(CallContext.ABORTED, failure);
         }
         return channel;
     }
 
     /** The next call that works in spite of failed members. */
-    public Channel openRecovery() {
+    public CallContext openRecovery() {
         checkOpen();
         return channel(- ++recoveries);
     }
@@ -59,7 +59,7 @@ public final class Context {
      * The context that a call on this one creates. It is made at the call, before this rank votes, and no peer can use
      * it before that vote. So a message for an unknown context is always for a closed one.
      */
-    public Context reserveChild(Channel creation) {
+    public Context reserveChild(CallContext creation) {
         return control.register(Hashes.mix(id, creation.number()));
     }
 
@@ -101,8 +101,8 @@ public final class Context {
             return;
         }
         closedBy = failure == null ? cause : failure;
-        for (Channel channel : List.copyOf(channels.values())) {
-            Channel.Owner owner = channel.owner();
+        for (CallContext channel : List.copyOf(channels.values())) {
+            CallContext.Owner owner = channel.owner();
             if (owner != null) {
                 owner.onScopeClosed(cause);
             } else if (!isReached(channel.number())) {
@@ -110,19 +110,19 @@ public final class Context {
                 channel.close();
             }
         }
-        for (int neighbour : group.overlay().neighbours) {
+        for (int neighbour : group.hypercube().neighbours) {
             tellClosed(group.worldRank(neighbour), closedBy);
         }
         unregisterIfSpent();
     }
 
     /** Whether all the work that still lives here passes a test. */
-    public boolean allOwners(Predicate<Channel.Owner> test) {
+    public boolean allOwners(Predicate<CallContext.Owner> test) {
         return owners().allMatch(test);
     }
 
-    Stream<Channel.Owner> owners() {
-        return channels.values().stream().map(Channel::owner).filter(Objects::nonNull);
+    Stream<CallContext.Owner> owners() {
+        return channels.values().stream().map(CallContext::owner).filter(Objects::nonNull);
     }
 
     long id() {
@@ -143,12 +143,12 @@ public final class Context {
 
     /** Where a message goes, or null if it is to be dropped. */
     @Nullable
-    Channel route(long number) {
+    CallContext route(long number) {
         return isReached(number) || closedBy != null ? channels.get(number) : channel(number);
     }
 
     String status(long number, long replay) {
-        Channel.Owner owner = ownerOf(number);
+        CallContext.Owner owner = ownerOf(number);
         if (owner != null) {
             return owner.status(replay);
         }
@@ -159,7 +159,7 @@ public final class Context {
     }
 
     boolean lacksCall(long number, long replay) {
-        Channel.Owner owner = ownerOf(number);
+        CallContext.Owner owner = ownerOf(number);
         return closedBy == null && (owner == null ? !isReached(number) : owner.lacksCall(replay));
     }
 
@@ -172,7 +172,7 @@ public final class Context {
 
     void onClosed(int worldRank, WireReader message) {
         closures.putIfAbsent(worldRank, new Closure(message.getLong(), Failure.read(message)));
-        List.copyOf(channels.values()).forEach(Channel::wake);
+        List.copyOf(channels.values()).forEach(CallContext::wake);
     }
 
     /** A rank has left, has failed, or has become harmless. */
@@ -183,15 +183,15 @@ public final class Context {
         if (failure == null) {
             failure = peers().failureOf(worldRank);
         }
-        for (Channel channel : List.copyOf(channels.values())) {
+        for (CallContext channel : List.copyOf(channels.values())) {
             if (failure != null && channel.number() >= 0) {
-                channel.limitTo(Channel.ABORTED, failure);
+                channel.limitTo(CallContext.ABORTED, failure);
             }
             channel.wake();
         }
     }
 
-    void forget(Channel channel) {
+    void forget(CallContext channel) {
         channels.remove(channel.number());
         unregisterIfSpent();
     }
@@ -200,8 +200,8 @@ public final class Context {
         control.tellClosed(worldRank, id, creations, requireNonNull(cause));
     }
 
-    private Channel.@Nullable Owner ownerOf(long number) {
-        Channel channel = channels.get(number);
+    private CallContext.@Nullable Owner ownerOf(long number) {
+        CallContext channel = channels.get(number);
         return channel == null ? null : channel.owner();
     }
 
@@ -209,10 +209,10 @@ public final class Context {
         return number < creations && number >= -recoveries;
     }
 
-    private Channel channel(long number) {
-        Channel channel = channels.get(number);
+    private CallContext channel(long number) {
+        CallContext channel = channels.get(number);
         if (channel == null) {
-            channel = new Channel(this, number);
+            channel = new CallContext(this, number);
             channels.put(number, channel);
         }
         return channel;

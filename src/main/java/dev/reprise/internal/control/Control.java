@@ -5,8 +5,8 @@ import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.transport.Courier;
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
 import java.time.Duration;
 import java.util.HashMap;
@@ -31,7 +31,7 @@ public final class Control {
     private final List<Courier> couriers;
     private final Duration heartbeatTimeout;
     private final Peers peers;
-    private final Inquiries inquiries;
+    private final StallDiagnostics diagnostics;
     private final Deadlocks deadlocks;
     private final Map<Long, Context> contexts = new HashMap<>();
     private final Context world;
@@ -41,18 +41,19 @@ public final class Control {
     private boolean stopped;
 
     /** {@code couriers} are in order of preference, and are among the {@code transports}. */
-    public Control(Site site, Mail mail, List<Transport> transports, List<Courier> couriers, Profiler profiler) {
+    public Control(
+            TransportContext site, Mail mail, List<Transport> transports, List<Courier> couriers, Profiler profiler) {
         this.rank = site.rank();
         this.mail = mail;
         this.transports = transports;
         this.couriers = couriers;
         heartbeatTimeout = site.config().duration(Setting.HEARTBEAT_TIMEOUT);
         peers = new Peers(rank, site.size(), this::routeTo, transports, profiler, this::onPeerChanged);
-        inquiries = new Inquiries(peers);
+        diagnostics = new StallDiagnostics(peers);
         deadlocks = new Deadlocks(peers, contexts::get);
         world = register(WORLD_ID);
         world.establish(new Group(IntStream.range(0, site.size()).toArray(), rank));
-        for (int neighbour : world.group().overlay().neighbours) {
+        for (int neighbour : world.group().hypercube().neighbours) {
             peers.send(neighbour, MessageType.HELLO.begin());
         }
     }
@@ -61,8 +62,8 @@ public final class Control {
         return world;
     }
 
-    public Inquiries inquiries() {
-        return inquiries;
+    public StallDiagnostics diagnostics() {
+        return diagnostics;
     }
 
     public Deadlocks deadlocks() {
@@ -138,13 +139,13 @@ public final class Control {
                 || contexts.values().stream().allMatch(context -> context.allOwners(o -> o.isQuiet() && o.isDrained()));
     }
 
-    public void sayGoodbye(Failure cause) {
-        peers.sayLastWords(cause.write(MessageType.GOODBYE.begin()));
+    public void announceLeaving(Failure cause) {
+        peers.sendFinalMessage(cause.write(MessageType.GOODBYE.begin()));
     }
 
     /** In place of a goodbye, after which peers would wait for good for what this rank will never deliver. */
-    public void confess(Failure ownFailure) {
-        peers.sayLastWords(ownFailure.write(MessageType.FAILED.begin().putBoolean(false)));
+    public void announceFailure(Failure ownFailure) {
+        peers.sendFinalMessage(ownFailure.write(MessageType.FAILED.begin().putBoolean(false)));
     }
 
     public boolean isFlushed() {
@@ -152,7 +153,7 @@ public final class Control {
     }
 
     /** Polls no more. Returns the work that is still retiring, to be disposed of. */
-    public List<Channel.Owner> stop() {
+    public List<CallContext.Owner> stop() {
         stopped = true;
         return contexts.values().stream().flatMap(Context::owners).toList();
     }
@@ -192,7 +193,7 @@ public final class Control {
             }
             case Mail.ActiveMessage(int peer, WireReader message) -> {
                 Context context = contexts.get(message.getLong());
-                Channel channel = context == null ? null : context.route(message.getLong());
+                CallContext channel = context == null ? null : context.route(message.getLong());
                 if (channel != null && peers.failureOf(peer) == null) {
                     channel.onActiveMessage(message);
                 }
@@ -219,9 +220,9 @@ public final class Control {
                 String status = context == null
                         ? "has closed the communicator"
                         : context.status(message.getLong(), message.getLong());
-                inquiries.answer(peer, inquiry, status);
+                diagnostics.answer(peer, inquiry, status);
             }
-            case ANSWER -> inquiries.onAnswer(peer, message);
+            case ANSWER -> diagnostics.onAnswer(peer, message);
             case PROBE -> deadlocks.onProbe(peer, message.getLong());
             case BLOCKED -> deadlocks.onBlocked(peer, message);
         }
@@ -231,7 +232,7 @@ public final class Control {
         long id = message.getLong();
         long number = message.getLong();
         Context context = contexts.get(id);
-        Channel channel = context == null ? null : context.route(number);
+        CallContext channel = context == null ? null : context.route(number);
         if (channel != null && type == MessageType.STEP) {
             channel.onStep(peer, message);
         } else if (channel != null) {
@@ -260,7 +261,7 @@ public final class Control {
         if (!stopped) {
             stopped = true;
             Failure cause = new Failure(Failure.Kind.PEER_FAILED, rank, "rank " + rank + " failed: " + error, error);
-            confess(cause);
+            announceFailure(cause);
             peers.onExpelled(cause);
         }
     }

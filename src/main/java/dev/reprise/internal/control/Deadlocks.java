@@ -41,14 +41,14 @@ public final class Deadlocks {
 
     /** The probing done for one wait. It holds only while no other thread can call on this rank. */
     public final class Watch {
-        private final Channel channel;
+        private final CallContext channel;
         private final long firstRound = rounds + 1;
         private final long began = System.nanoTime();
         private final Map<Integer, Suspect> suspects = new HashMap<>();
         private long due = began + FIRST_PAUSE_NANOS;
         private @Nullable String finding;
 
-        private Watch(Channel channel) {
+        private Watch(CallContext channel) {
             this.channel = channel;
         }
 
@@ -69,7 +69,7 @@ public final class Deadlocks {
             return finding;
         }
 
-        private void accuse(int peer, long round, long serial, String label) {
+        private void suspect(int peer, long round, long serial, String label) {
             Suspect known = suspects.get(peer);
             if (known == null || known.serial != serial) {
                 suspects.put(peer, new Suspect(serial, rounds));
@@ -81,7 +81,7 @@ public final class Deadlocks {
     }
 
     /** Begins a watch, in place of any other. */
-    public Watch watch(Channel channel) {
+    public Watch watch(CallContext channel) {
         watch = new Watch(channel);
         return watch;
     }
@@ -101,7 +101,7 @@ public final class Deadlocks {
         if (own == null || stall == null || !stall.needsCalls()) {
             return;
         }
-        Channel channel = stall.channel();
+        CallContext channel = stall.channel();
         if (Arrays.stream(stall.awaited()).anyMatch(member -> channel.group().worldRank(member) == peer)) {
             peers.send(
                     peer,
@@ -122,7 +122,7 @@ public final class Deadlocks {
         Context context = contexts.apply(message.getLong());
         boolean lacksCall = context != null && context.lacksCall(message.getLong(), message.getLong());
         if (lacksCall && watch != null && round >= watch.firstRound) {
-            watch.accuse(peer, round, serial, message.getString());
+            watch.suspect(peer, round, serial, message.getString());
         }
     }
 }

@@ -7,13 +7,13 @@ import java.util.stream.IntStream;
 public final class Group {
     private final int[] worldRanks;
     private final int rank;
-    private final Overlay overlay;
+    private final Hypercube hypercube;
 
     /** {@code worldRanks} is kept, and holds {@code ownWorldRank}. */
     public Group(int[] worldRanks, int ownWorldRank) {
         this.worldRanks = worldRanks;
         this.rank = Ints.indexOf(worldRanks, ownWorldRank);
-        this.overlay = new Overlay(rank, worldRanks.length);
+        this.hypercube = new Hypercube(rank, worldRanks.length);
     }
 
     public int rank() {
@@ -41,7 +41,7 @@ public final class Group {
         return Ints.contains(worldRanks, worldRank);
     }
 
-    Overlay overlay() {
-        return overlay;
+    Hypercube hypercube() {
+        return hypercube;
     }
 }

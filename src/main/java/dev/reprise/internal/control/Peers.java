@@ -27,16 +27,16 @@ final class Peers {
     private final @Nullable Peer[] byRank;
 
     /** Those that this rank has sent to or heard from. They watch each other, and share their news. */
-    private final List<Peer> acquainted = new ArrayList<>();
+    private final List<Peer> watched = new ArrayList<>();
 
     private @Nullable Failure firstFailure;
-    private @Nullable WireWriter lastWords;
+    private @Nullable WireWriter finalMessage;
     private long messagesSent;
 
     private static final class Peer {
         final int rank;
         final Courier courier;
-        boolean acquainted;
+        boolean watched;
         boolean heardFrom;
 
         @Nullable
@@ -45,7 +45,7 @@ final class Peers {
         @Nullable
         Failure failure;
 
-        boolean harmless;
+        boolean lostAccess;
         long pulse;
         long silentNanos;
 
@@ -73,26 +73,26 @@ final class Peers {
     void send(int rank, WireWriter message) {
         Peer peer = peer(rank);
         if (peer.absence == null) {
-            acquaint(peer);
+            watch(peer);
             peer.courier.send(rank, message.toBytes());
             messagesSent++;
         }
     }
 
     /** Also for those that are met later: to them, silence after a first answer would be a failure. */
-    void sayLastWords(WireWriter message) {
-        lastWords = message;
-        tellAcquainted(message);
+    void sendFinalMessage(WireWriter message) {
+        finalMessage = message;
+        tellWatched(message);
     }
 
-    private void tellAcquainted(WireWriter message) {
-        acquainted.forEach(peer -> send(peer.rank, message));
+    private void tellWatched(WireWriter message) {
+        watched.forEach(peer -> send(peer.rank, message));
     }
 
     /** Notes a message from a rank, and tells whether to heed it. One that was given up on has no say any more. */
     boolean hear(int rank) {
         Peer peer = peer(rank);
-        acquaint(peer);
+        watch(peer);
         peer.heardFrom = true;
         return peer.failure == null;
     }
@@ -107,8 +107,8 @@ final class Peers {
         return rank == self ? null : peer(rank).failure;
     }
 
-    boolean isHarmless(int rank) {
-        return peer(rank).harmless;
+    boolean hasLostAccess(int rank) {
+        return peer(rank).lostAccess;
     }
 
     /** The first failure that the program has not recovered from. */
@@ -126,7 +126,7 @@ final class Peers {
     }
 
     void onGoodbye(int rank, Failure cause) {
-        peer(rank).harmless = true;
+        peer(rank).lostAccess = true;
         giveUp(peer(rank), cause, true);
     }
 
@@ -148,7 +148,7 @@ final class Peers {
             firstFailure = firstFailure == null ? cause : firstFailure;
             profiler.onFailure("rank " + peer.rank, cause.message());
             // The rank itself is told too, in case it was only stopped.
-            tellAcquainted(cause.write(MessageType.FAILED.begin().putBoolean(exited)));
+            tellWatched(cause.write(MessageType.FAILED.begin().putBoolean(exited)));
             giveUp(peer, cause, exited);
         }
     }
@@ -166,8 +166,8 @@ final class Peers {
 
     /** Adds to the silence of each acquaintance that has shown no sign of life since the last call. */
     void checkPulses(long elapsedNanos, Duration timeout) {
-        for (int i = 0; i < acquainted.size(); i++) {
-            Peer peer = acquainted.get(i);
+        for (int i = 0; i < watched.size(); i++) {
+            Peer peer = watched.get(i);
             if (peer.absence == null) {
                 long pulse = peer.courier.pulse(peer.rank);
                 peer.silentNanos = pulse == peer.pulse ? peer.silentNanos + elapsedNanos : 0;
@@ -188,16 +188,16 @@ final class Peers {
         }
         peer.absence = peer.absence == null ? cause : peer.absence;
         // A lost connection is taken for an exit, but where memory is mapped this rank can see for itself.
-        peer.harmless |= cutOff || (gone && peer.courier.sever(peer.rank));
+        peer.lostAccess |= cutOff || (gone && peer.courier.sever(peer.rank));
         onChange.accept(peer.rank);
     }
 
-    private void acquaint(Peer peer) {
-        if (!peer.acquainted) {
-            peer.acquainted = true;
-            acquainted.add(peer);
-            if (lastWords != null) {
-                send(peer.rank, lastWords);
+    private void watch(Peer peer) {
+        if (!peer.watched) {
+            peer.watched = true;
+            watched.add(peer);
+            if (finalMessage != null) {
+                send(peer.rank, finalMessage);
             }
         }
     }

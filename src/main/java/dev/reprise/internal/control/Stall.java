@@ -8,14 +8,14 @@ package dev.reprise.internal.control;
  * @param awaited the members that it waits for
  * @param needsCalls whether it may need a call of theirs, and not only their progress or their lock
  */
-public record Stall(Channel channel, long replay, String where, int[] awaited, boolean needsCalls) {
+public record Stall(CallContext channel, long replay, String where, int[] awaited, boolean needsCalls) {
     /** Work that waits for the control message that it last asked for. */
-    public static Stall forMessage(Channel channel, String where) {
+    public static Stall forMessage(CallContext channel, String where) {
         return new Stall(channel, 0, where, channel.awaited(), true);
     }
 
     /** Work that has ended, and waits for some members to let go of it. */
-    public static Stall draining(Channel channel, long replay, int[] holdouts) {
+    public static Stall draining(CallContext channel, long replay, int[] holdouts) {
         return new Stall(channel, replay, "the draining of its transfers", holdouts, false);
     }
 }

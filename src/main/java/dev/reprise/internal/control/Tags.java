@@ -1,6 +1,6 @@
 package dev.reprise.internal.control;
 
-/** The steps that share one {@link Channel}. Each is used once between two ranks. */
+/** The steps that share one {@link CallContext}. Each is used once between two ranks. */
 public final class Tags {
     public static final int OPEN = 0;
     public static final int AUDIT = 1;

@@ -10,21 +10,21 @@ import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Mail;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.UserMemory;
-import dev.reprise.internal.plan.Planning;
+import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.profile.Profiler;
-import dev.reprise.internal.progress.Background;
-import dev.reprise.internal.progress.Goal;
-import dev.reprise.internal.progress.Idler;
+import dev.reprise.internal.progress.IdleStrategy;
 import dev.reprise.internal.progress.Progress;
+import dev.reprise.internal.progress.ProgressThread;
+import dev.reprise.internal.progress.WaitCondition;
 import dev.reprise.internal.rma.Windows;
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.spi.Rendezvous;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
@@ -42,20 +42,25 @@ import java.util.function.Supplier;
 public final class Engine {
     private static final System.Logger LOG = System.getLogger("dev.reprise");
 
-    private final Site site;
+    private final TransportContext site;
     private final Transports transports;
     private final Profiler profiler;
     private final Control control;
     private final Progress progress;
-    private final Background background;
-    private final Planning planning;
+    private final ProgressThread progressThread;
+    private final PlanFactory planning;
     private final Windows windows;
     private final UserMemory userMemory;
     private final Communicator world;
     private boolean closed;
 
     private Engine(
-            Site site, Mail mail, Transports transports, Catalog catalog, List<Card> cards, Supplier<Arena> arenas) {
+            TransportContext site,
+            Mail mail,
+            Transports transports,
+            Catalog catalog,
+            List<PeerInfo> cards,
+            Supplier<Arena> arenas) {
         this.site = site;
         this.transports = transports;
         Config config = site.config();
@@ -67,18 +72,20 @@ public final class Engine {
         String machine = cards.get(site.rank()).machine();
         long neighbours =
                 cards.stream().filter(card -> card.machine().equals(machine)).count();
-        progress = new Progress(new Idler(neighbours > Runtime.getRuntime().availableProcessors()), control::poll);
+        progress =
+                new Progress(new IdleStrategy(neighbours > Runtime.getRuntime().availableProcessors()), control::poll);
         Waiter waiter = new Waiter(progress, control, config.duration(Setting.STALL_REPORT));
         Services services = new Services(config, progress, control, waiter, site.pool(), profiler, transports.data());
-        planning = new Planning(services, catalog, Values.sync(config.text(Setting.SYNC)));
+        planning = new PlanFactory(services, catalog, Values.sync(config.text(Setting.SYNC)));
         userMemory = new UserMemory(site.pool(), arenas);
         windows = new Windows(services);
         world = new EngineCommunicator(this, planning, control.world());
-        background = new Background(site.rank(), progress, control::checkPeers, control::beat, control.beatInterval());
-        background.start();
+        progressThread =
+                new ProgressThread(site.rank(), progress, control::checkPeers, control::beat, control.beatInterval());
+        progressThread.start();
     }
 
-    public static Engine join(Rendezvous rendezvous, Config config, Function<Site, Transports> opener) {
+    public static Engine join(Rendezvous rendezvous, Config config, Function<TransportContext, Transports> opener) {
         return join(rendezvous, config, opener, Arena::ofAuto);
     }
 
@@ -88,7 +95,10 @@ public final class Engine {
      * @param arenas gives the owner of each allocation that names none
      */
     public static Engine join(
-            Rendezvous rendezvous, Config config, Function<Site, Transports> opener, Supplier<Arena> arenas) {
+            Rendezvous rendezvous,
+            Config config,
+            Function<TransportContext, Transports> opener,
+            Supplier<Arena> arenas) {
         try (rendezvous) {
             int rank = rendezvous.rank();
             int size = rendezvous.size();
@@ -102,24 +112,32 @@ public final class Engine {
                         .map(Interfaces::addressOf)
                         .orElseGet(rendezvous::localAddress);
             } catch (RuntimeException e) {
-                excuse(rendezvous, new Site(rank, size, config, InetAddress.getLoopbackAddress(), pool, mail), e);
+                reportJoinFailure(
+                        rendezvous,
+                        new TransportContext(rank, size, config, InetAddress.getLoopbackAddress(), pool, mail),
+                        e);
                 throw e;
             }
-            return join(rendezvous, new Site(rank, size, config, address, pool, mail), mail, opener, arenas);
+            return join(
+                    rendezvous, new TransportContext(rank, size, config, address, pool, mail), mail, opener, arenas);
         }
     }
 
     /** Tells the other ranks why this one cannot start, so that they do not wait for it. */
-    private static void excuse(Rendezvous rendezvous, Site site, RuntimeException why) {
+    private static void reportJoinFailure(Rendezvous rendezvous, TransportContext site, RuntimeException why) {
         try {
-            Card.of(site, List.of(), String.valueOf(why.getMessage())).exchange(rendezvous);
+            PeerInfo.of(site, List.of(), String.valueOf(why.getMessage())).exchange(rendezvous);
         } catch (RepriseException echo) {
             LOG.log(System.Logger.Level.DEBUG, "the other ranks have been told", echo);
         }
     }
 
     private static Engine join(
-            Rendezvous rendezvous, Site site, Mail mail, Function<Site, Transports> opener, Supplier<Arena> arenas) {
+            Rendezvous rendezvous,
+            TransportContext site,
+            Mail mail,
+            Function<TransportContext, Transports> opener,
+            Supplier<Arena> arenas) {
         Catalog catalog;
         Transports transports;
         try {
@@ -127,11 +145,11 @@ public final class Engine {
             site.config().optional(Setting.TRACE).map(Path::of).ifPresent(Profiler::prepare);
             transports = opener.apply(site);
         } catch (RuntimeException e) {
-            excuse(rendezvous, site, e);
+            reportJoinFailure(rendezvous, site, e);
             throw e;
         }
         try {
-            List<Card> cards = Card.of(site, transports.all(), "").exchange(rendezvous);
+            List<PeerInfo> cards = PeerInfo.of(site, transports.all(), "").exchange(rendezvous);
             for (Transport transport : transports.all()) {
                 transport.connect(
                         cards.stream().map(card -> card.addressOf(transport)).toList(),
@@ -197,10 +215,10 @@ public final class Engine {
         progress.locked(() -> control.closeAll(cause));
         boolean delivered = reaches(control::isDrained, deadline);
         if (delivered) {
-            progress.locked(() -> control.sayGoodbye(cause));
+            progress.locked(() -> control.announceLeaving(cause));
         } else {
             String why = "it closed Reprise, and a peer did not take its data within REPRISE_CLOSE_TIMEOUT";
-            progress.locked(() -> control.confess(Failure.peerFailed(site.rank(), why)));
+            progress.locked(() -> control.announceFailure(Failure.peerFailed(site.rank(), why)));
         }
         if (!reaches(control::isFlushed, deadline) || !delivered) {
             LOG.log(
@@ -209,17 +227,17 @@ public final class Engine {
                     site.rank(),
                     patience.toMillis());
         }
-        background.stop();
+        progressThread.stop();
         progress.locked(() -> {
-            List<Channel.Owner> retiring = control.stop();
+            List<CallContext.Owner> retiring = control.stop();
             transports.close(deadline);
             site.pool().close();
-            retiring.forEach(Channel.Owner::dispose);
+            retiring.forEach(CallContext.Owner::dispose);
         });
         profiler.close();
     }
 
-    private boolean reaches(Goal goal, long deadline) {
+    private boolean reaches(WaitCondition goal, long deadline) {
         return progress.await(goal, deadline - System.nanoTime(), false) == Progress.Outcome.REACHED;
     }
 }

@@ -12,11 +12,11 @@ import dev.reprise.api.Window;
 import dev.reprise.internal.comm.Creation;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Group;
 import dev.reprise.internal.plan.OneShots;
-import dev.reprise.internal.plan.Planning;
+import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.progress.Progress;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -25,13 +25,13 @@ import java.util.Map;
 /** A communicator: one {@link Context} of an {@link Engine}. */
 final class EngineCommunicator implements Communicator {
     private final Engine engine;
-    private final Planning planning;
+    private final PlanFactory planning;
     private final Services services;
     private final Context context;
     private final Group group;
     private final OneShots oneShots;
 
-    EngineCommunicator(Engine engine, Planning planning, Context context) {
+    EngineCommunicator(Engine engine, PlanFactory planning, Context context) {
         this.engine = engine;
         this.planning = planning;
         this.services = planning.services();
@@ -131,7 +131,7 @@ final class EngineCommunicator implements Communicator {
         Progress progress = services.progress();
         progress.locked(() -> context.close(services.control().causeOfClosing("closed the communicator")));
         // A peer that never answers is found by heartbeat, which ends this wait too.
-        progress.await(() -> context.allOwners(Channel.Owner::isQuiet), Waiter.FOREVER, false);
+        progress.await(() -> context.allOwners(CallContext.Owner::isQuiet), Waiter.FOREVER, false);
     }
 
     @Override

@@ -6,7 +6,7 @@ import com.google.common.base.Throwables;
 import dev.reprise.api.RankProgram;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Config;
-import dev.reprise.internal.transport.Site;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.spi.Rendezvous;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,7 +34,10 @@ public final class LocalJob {
 
     /** Runs every rank to its end, and throws the first failure, with the others suppressed. */
     public static void run(
-            int ranks, IntFunction<Config> configs, Function<Site, Transports> opener, RankProgram program) {
+            int ranks,
+            IntFunction<Config> configs,
+            Function<TransportContext, Transports> opener,
+            RankProgram program) {
         checkArgument(ranks >= 1, "a job needs at least 1 rank, not %s", ranks);
         LocalJob job = new LocalJob(ranks);
         List<Thread> threads = new ArrayList<>();
@@ -50,7 +53,7 @@ public final class LocalJob {
         job.throwFirstFailure();
     }
 
-    private void runRank(Seat seat, Config config, Function<Site, Transports> opener, RankProgram program) {
+    private void runRank(Seat seat, Config config, Function<TransportContext, Transports> opener, RankProgram program) {
         Engine engine = null;
         try {
             engine = Engine.join(seat, config, opener);

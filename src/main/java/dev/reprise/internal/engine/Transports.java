@@ -4,8 +4,8 @@ import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
 import dev.reprise.internal.transport.Courier;
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.shm.ShmTransport;
 import dev.reprise.internal.transport.tcp.TcpTransport;
 import dev.reprise.internal.transport.ucx.UcxTransport;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 public record Transports(List<Transport> data, List<Courier> couriers) {
     /** Opens what the settings ask for, or throws. */
-    public static Transports open(Site site) {
+    public static Transports open(TransportContext site) {
         List<String> names = Values.transports(site.config().text(Setting.TRANSPORTS));
         Transports opened = new Transports(new ArrayList<>(), new ArrayList<>());
         try {
@@ -66,7 +66,7 @@ public record Transports(List<Transport> data, List<Courier> couriers) {
      * Closes a courier that is never needed because a better one reaches every peer: a job on one host keeps no port
      * open.
      */
-    Transports withoutSpareCouriers(Site site) {
+    Transports withoutSpareCouriers(TransportContext site) {
         Courier best = couriers.getFirst();
         boolean suffices = data.contains(best)
                 && IntStream.range(0, site.size()).allMatch(peer -> peer == site.rank() || best.reaches(peer));

@@ -1,7 +1,7 @@
 package dev.reprise.internal.kernel;
 
 import dev.reprise.api.Datatype;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.MemorySegment;
 
 /** A built-in operation: whole vectors go to one loop, and tails and tiny runs to another. Threads may share it. */
@@ -24,7 +24,7 @@ final class BuiltInKernel implements Kernel {
 
     @Override
     public void combine(long left, long right, long out, long bytes) {
-        run(0, Raw.ALL, left, Raw.ALL, right, Raw.ALL, out, bytes);
+        run(0, NativeAccess.ALL, left, NativeAccess.ALL, right, NativeAccess.ALL, out, bytes);
     }
 
     @Override

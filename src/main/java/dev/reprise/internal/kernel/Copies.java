@@ -1,6 +1,6 @@
 package dev.reprise.internal.kernel;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +26,12 @@ public final class Copies {
 
     /** Copies memory whose lifetime Reprise controls, by address. */
     public static void copy(long from, long to, long bytes) {
-        BY_ADDRESS.copy(Raw.ALL, from, Raw.ALL, to, bytes);
+        BY_ADDRESS.copy(NativeAccess.ALL, from, NativeAccess.ALL, to, bytes);
     }
 
-    /** Copies any memory, with checked access. A segment may be {@link Raw#ALL}, with an address as its offset. */
+    /**
+     * Copies any memory, with checked access. A segment may be {@link NativeAccess#ALL}, with an address as its offset.
+     */
     public static void copy(MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long bytes) {
         int fromKind = SegmentKind.numberOf(from);
         int toKind = SegmentKind.numberOf(to);

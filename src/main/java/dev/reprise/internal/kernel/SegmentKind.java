@@ -1,21 +1,21 @@
 package dev.reprise.internal.kernel;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One class of memory segment, or {@link Raw#ALL} itself. The JDK's accessors keep one type profile for all their
- * callers, so in a program that uses several classes of segment every access makes virtual calls. A loop that holds its
- * kinds in constants and {@linkplain #pin pins} its segments does not depend on that profile.
+ * One class of memory segment, or {@link NativeAccess#ALL} itself. The JDK's accessors keep one type profile for all
+ * their callers, so in a program that uses several classes of segment every access makes virtual calls. A loop that
+ * holds its kinds in constants and {@linkplain #pin pins} its segments does not depend on that profile.
  *
- * @param type the class, or null for {@link Raw#ALL}
+ * @param type the class, or null for {@link NativeAccess#ALL}
  * @param element the type of the array behind it, or null for native memory
  */
 record SegmentKind(
         @Nullable Class<? extends MemorySegment> type,
         @Nullable Class<?> element) {
-    /** The number of {@link Raw#ALL}'s kind. */
+    /** The number of {@link NativeAccess#ALL}'s kind. */
     static final int RAW = 0;
 
     /** Also the kind of mapped files, whose class extends this one. */
@@ -51,7 +51,7 @@ record SegmentKind(
     /** The number of a segment's kind, below {@link #COUNT}. */
     @SuppressWarnings("ReferenceEquality")
     static int numberOf(MemorySegment segment) {
-        if (segment == Raw.ALL) {
+        if (segment == NativeAccess.ALL) {
             return RAW;
         }
         Class<?> type = NATIVE.includes(segment) ? NATIVE.type : segment.getClass();
@@ -73,6 +73,6 @@ record SegmentKind(
 
     /** The same segment, which must be of this kind, in a form that tells the JIT so. */
     MemorySegment pin(MemorySegment segment) {
-        return type == null ? Raw.ALL : type.cast(segment);
+        return type == null ? NativeAccess.ALL : type.cast(segment);
     }
 }

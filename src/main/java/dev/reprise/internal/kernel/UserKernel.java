@@ -1,14 +1,14 @@
 package dev.reprise.internal.kernel;
 
 import dev.reprise.api.Op;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.MemorySegment;
 
 /** A program's own operation. Its code sees just the bytes that it combines, and cannot write through its inputs. */
 record UserKernel(Op.Combiner combiner) implements Kernel {
     @Override
     public void combine(long left, long right, long out, long bytes) {
-        combine(Raw.ALL, left, Raw.ALL, right, Raw.ALL, out, bytes);
+        combine(NativeAccess.ALL, left, NativeAccess.ALL, right, NativeAccess.ALL, out, bytes);
     }
 
     @Override

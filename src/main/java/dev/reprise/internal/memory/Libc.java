@@ -85,7 +85,8 @@ final class Libc {
                 }
                 int errno = state.get(JAVA_INT, ERRNO);
                 if (errno != EINTR) {
-                    throw new IOException(name + ": " + Raw.ALL.getString((long) STRERROR.invokeExact(state, errno)));
+                    throw new IOException(
+                            name + ": " + NativeAccess.ALL.getString((long) STRERROR.invokeExact(state, errno)));
                 }
             }
         } catch (IOException | RuntimeException | Error e) {

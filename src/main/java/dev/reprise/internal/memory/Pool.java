@@ -36,11 +36,11 @@ public final class Pool {
         this.limit = limit;
     }
 
-    /** Zeroed memory on a {@link Raw#LINE_PAIR} boundary, with the caller as its one holder. */
+    /** Zeroed memory on a {@link NativeAccess#LINE_PAIR} boundary, with the caller as its one holder. */
     public Block allocate(long bytes) {
         Block block = carve(bytes);
         if (!block.ownsSlab()) {
-            Raw.zero(block.address(), block.bytes());
+            NativeAccess.zero(block.address(), block.bytes());
         }
         return block;
     }
@@ -85,10 +85,10 @@ public final class Pool {
 
     private synchronized Block carve(long wanted) {
         checkState(!closed, "Reprise is closed");
-        if (wanted > limit - usedBytes - Raw.LINE_PAIR) {
+        if (wanted > limit - usedBytes - NativeAccess.LINE_PAIR) {
             throw exhausted(wanted, usedBytes + " are in use, and REPRISE_MEMORY_LIMIT allows " + limit);
         }
-        long bytes = Raw.align(Math.max(wanted, 1), Raw.LINE_PAIR);
+        long bytes = NativeAccess.align(Math.max(wanted, 1), NativeAccess.LINE_PAIR);
         if (bytes > LARGEST_POOLED_BYTES) {
             FreeList own = grow(bytes);
             return register(own.slab(), own.take(bytes), bytes);
@@ -100,7 +100,7 @@ public final class Pool {
             }
         }
         long size = Math.clamp(Math.max(slabBytes, 2 * bytes), SMALLEST_SLAB_BYTES, LARGEST_SLAB_BYTES);
-        FreeList fresh = grow(Raw.align(size, SMALLEST_SLAB_BYTES));
+        FreeList fresh = grow(NativeAccess.align(size, SMALLEST_SLAB_BYTES));
         return register(fresh.slab(), fresh.take(bytes), bytes);
     }
 

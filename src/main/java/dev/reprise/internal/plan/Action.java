@@ -1,15 +1,15 @@
 package dev.reprise.internal.plan;
 
+import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.kernel.Kernel;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.schedule.Step;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
-import dev.reprise.internal.window.Partner;
 import java.lang.invoke.VarHandle;
 
 /** A bound {@link Step}: everything that it needs was looked up at setup. None allocates, and none waits. */
@@ -51,7 +51,7 @@ abstract sealed class Action {
             long wanted = lane.tick - lag;
             if (seen < wanted || counter.slotMask() != 0) {
                 // Acquire: pairs with the release in the transport that delivers the writer's signal.
-                seen = Raw.getAcquire(counter.at(lane));
+                seen = NativeAccess.getAcquire(counter.at(lane));
             }
             return seen < wanted ? BLOCKED : DONE;
         }
@@ -72,7 +72,7 @@ abstract sealed class Action {
 
         @Override
         int perform(Cursor lane) {
-            Raw.set(counter.at(lane), lane.tick);
+            NativeAccess.set(counter.at(lane), lane.tick);
             return DONE;
         }
     }
@@ -95,7 +95,7 @@ abstract sealed class Action {
         int perform(Cursor lane) {
             // Keeps the reads of the data before this one: pairs with the fence in Replay.revoke.
             VarHandle.acquireFence();
-            return Raw.getAcquire(revoked) == 0 ? DONE : BLOCKED;
+            return NativeAccess.getAcquire(revoked) == 0 ? DONE : BLOCKED;
         }
 
         @Override
@@ -116,7 +116,7 @@ abstract sealed class Action {
         private final int target;
         private boolean issued;
 
-        Remote(int target, Partner partner, RemoteMemory counters, Location counter) {
+        Remote(int target, PeerState partner, RemoteMemory counters, Location counter) {
             this.target = target;
             this.endpoint = partner.endpoint();
             this.completion = partner.track(Completion.local());
@@ -147,7 +147,7 @@ abstract sealed class Action {
 
     /** Raises a peer's counter. */
     static final class Signal extends Remote {
-        Signal(int target, Partner partner, RemoteMemory counters, Location counter) {
+        Signal(int target, PeerState partner, RemoteMemory counters, Location counter) {
             super(target, partner, counters, counter);
         }
 
@@ -167,7 +167,7 @@ abstract sealed class Action {
         /** Offsets are relative to the memory beside them. */
         record Route(Registration source, Location from, RemoteMemory destination, Location to) {}
 
-        Put(int target, Partner partner, Route route, RemoteMemory counters, Location counter) {
+        Put(int target, PeerState partner, Route route, RemoteMemory counters, Location counter) {
             super(target, partner, counters, counter);
             source = route.source;
             from = route.from;

@@ -29,9 +29,9 @@ final class Aliasing {
     /**
      * Present if the call is in place: see {@link Shape#inPlaceShift}. Throws if its blocks overlap in any other way.
      */
-    static OptionalLong inPlaceShift(Geometry geometry, int rank, int elementBytes) {
-        Geometry.Side input = geometry.input();
-        Geometry.Side output = geometry.output();
+    static OptionalLong inPlaceShift(BufferLayout geometry, int rank, int elementBytes) {
+        BufferLayout.Side input = geometry.input();
+        BufferLayout.Side output = geometry.output();
         if (output.blocks() != null) {
             requireApart(List.of(), extents(output, 0, elementBytes, "receive"));
         }
@@ -50,7 +50,7 @@ final class Aliasing {
     }
 
     private static boolean isInPlace(
-            Geometry.Side input, Geometry.Side output, long shift, int rank, int elementBytes) {
+            BufferLayout.Side input, BufferLayout.Side output, long shift, int rank, int elementBytes) {
         Blocks sent = input.blocks();
         Blocks received = output.blocks();
         if (sent == null && received != null) {
@@ -67,7 +67,7 @@ final class Aliasing {
                 && offset == blocks.displacement(rank) * elementBytes;
     }
 
-    private static List<Extent> extents(Geometry.Side side, long shift, int elementBytes, String buffer) {
+    private static List<Extent> extents(BufferLayout.Side side, long shift, int elementBytes, String buffer) {
         Blocks blocks = side.blocks();
         if (blocks == null) {
             return List.of(new Extent(shift, shift + side.memory().byteSize(), buffer, -1));

@@ -2,7 +2,9 @@ package dev.reprise.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.exposure.Attachment;
+import dev.reprise.internal.exposure.DynamicWindow;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.Lane;
@@ -10,8 +12,6 @@ import dev.reprise.internal.schedule.Phase;
 import dev.reprise.internal.schedule.Place;
 import dev.reprise.internal.schedule.RmaSchedule;
 import dev.reprise.internal.schedule.Step;
-import dev.reprise.internal.window.Attachment;
-import dev.reprise.internal.window.DynamicWindow;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
 /** Turns an RMA schedule into actions on real memory, endpoints and kernels. */
 final class Binder {
     private final DynamicWindow window;
-    private final Call call;
+    private final CollectiveArgs call;
     private final PlanMemory own;
     private final @Nullable Probe stepProbe;
     private final int rank;
     private final Map<Integer, PeerMemory> peers = new HashMap<>();
 
     /** Without a {@code stepProbe}, the actions hold no trace of tracing. */
-    Binder(DynamicWindow window, Call call, PlanMemory own, @Nullable Probe stepProbe) {
+    Binder(DynamicWindow window, CollectiveArgs call, PlanMemory own, @Nullable Probe stepProbe) {
         this.stepProbe = stepProbe;
         this.window = window;
         this.call = call;
@@ -137,14 +137,14 @@ final class Binder {
         Area area = place.area();
         if (!isOwn(place)) {
             PeerMemory peer = peer(place);
-            return Location.of(place, Raw.ALL, peer.memoryOf(area).mappedAddress() + peer.offsetOf(area));
+            return Location.of(place, NativeAccess.ALL, peer.memoryOf(area).mappedAddress() + peer.offsetOf(area));
         }
         Attachment attachment = own.attachmentOf(area);
         if (attachment == null) {
             UserBuffer buffer = area.kind() == Area.Kind.INPUT ? call.input() : call.output();
             return Location.of(place, buffer.memory(), 0);
         }
-        return Location.of(place, Raw.ALL, attachment.memory().address() + own.offsetOf(area));
+        return Location.of(place, NativeAccess.ALL, attachment.memory().address() + own.offsetOf(area));
     }
 
     /** A place as a transport reaches it: by its offset in the registered memory that holds it. */

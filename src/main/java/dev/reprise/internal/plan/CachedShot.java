@@ -7,12 +7,12 @@ import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.Rider;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Signature;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.Block;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -36,24 +36,26 @@ final class CachedShot extends VotingShot implements Lifecycle.Observer {
     private @Nullable Block buffers;
     private PlanCache.@Nullable Entry entry;
 
-    CachedShot(Services services, Channel channel, Call call, Signature signature, PlanCache cache) {
+    CachedShot(Services services, CallContext channel, CollectiveArgs call, Signature signature, PlanCache cache) {
         super(services, channel, call, signature);
         this.cache = cache;
 
         inputBytes = call.input().memory().byteSize();
         outputBytes = call.output().memory().byteSize();
-        outputOffset = call.collective().kind() == Collective.Kind.BROADCAST ? 0 : Raw.align(inputBytes, Raw.LINE_PAIR);
+        outputOffset = call.collective().kind() == Collective.Kind.BROADCAST
+                ? 0
+                : NativeAccess.align(inputBytes, NativeAccess.LINE_PAIR);
     }
 
     /**
      * Depends on the signature alone, so ranks that agree go the same way. A vector collective's counts are not in it.
      */
-    static boolean suits(Call call, int ranks) {
+    static boolean suits(CollectiveArgs call, int ranks) {
         long blocks = switch (call.collective().kind()) {
             case BARRIER, ALLREDUCE, BROADCAST, REDUCE, SCAN, EXCLUSIVE_SCAN -> 1;
             default -> ranks;
         };
-        return call.geometry().ledger() == null && call.geometry().blockBytes() <= MOST_BYTES / blocks;
+        return call.geometry().countCheck() == null && call.geometry().blockBytes() <= MOST_BYTES / blocks;
     }
 
     @Override
@@ -65,7 +67,7 @@ final class CachedShot extends VotingShot implements Lifecycle.Observer {
             buffers = entry.buffers;
             buffers.retain();
         }
-        Copies.copy(call.input().memory(), 0, Raw.ALL, buffers.address(), inputBytes);
+        Copies.copy(call.input().memory(), 0, NativeAccess.ALL, buffers.address(), inputBytes);
         return new Rider(entry == null ? NO_PLAN : new long[] {entry.id}, CachedShot::ifSame);
     }
 
@@ -96,7 +98,7 @@ final class CachedShot extends VotingShot implements Lifecycle.Observer {
             entry.discard();
         }
         Block block = requireNonNull(buffers);
-        Call staged = call.through(
+        CollectiveArgs staged = call.through(
                 channel.group().size(),
                 block.span().slice(0, inputBytes),
                 block.span().slice(outputOffset, outputBytes));
@@ -111,7 +113,7 @@ final class CachedShot extends VotingShot implements Lifecycle.Observer {
     public void onReplayed() {
         long result = requireNonNull(buffers).address() + outputOffset;
         long bytes = call.isBroadcastRoot() ? 0 : outputBytes;
-        deliver(() -> Copies.copy(Raw.ALL, result, call.output().memory(), 0, bytes));
+        deliver(() -> Copies.copy(NativeAccess.ALL, result, call.output().memory(), 0, bytes));
     }
 
     @Override

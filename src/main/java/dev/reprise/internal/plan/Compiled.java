@@ -2,9 +2,9 @@ package dev.reprise.internal.plan;
 
 import dev.reprise.internal.algorithm.Selection;
 import dev.reprise.internal.control.Group;
+import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.schedule.RmaSchedule;
 import dev.reprise.internal.schedule.ScheduleText;
-import dev.reprise.internal.window.DynamicWindow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ import java.util.TreeMap;
 
 /** What a plan's setup yields. */
 record Compiled(Selection selection, RmaSchedule schedule, DynamicWindow window, Replay replay) {
-    String explain(Call call) {
+    String explain(CollectiveArgs call) {
         Group group = window.routes().channel().group();
         Map<String, List<Integer>> peers = new TreeMap<>();
         for (int peer : group.others()) {

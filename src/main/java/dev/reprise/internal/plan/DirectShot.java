@@ -2,11 +2,11 @@ package dev.reprise.internal.plan;
 
 import dev.reprise.api.Request;
 import dev.reprise.internal.comm.Idup;
-import dev.reprise.internal.comm.Promise;
+import dev.reprise.internal.comm.RequestImpl;
 import dev.reprise.internal.comm.Rider;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Signature;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** A run that is one setup and one replay on the user's own buffers. */
 final class DirectShot extends Shot implements Lifecycle.Observer {
     private final Lifecycle life;
-    private @Nullable Promise<Void> quiet;
+    private @Nullable RequestImpl<Void> quiet;
 
-    DirectShot(Services services, Channel channel, Call call, Signature signature) {
+    DirectShot(Services services, CallContext channel, CollectiveArgs call, Signature signature) {
         super(services, channel, call);
-        Idup idup = new Idup(channel, signature, call.geometry().ledger(), Rider.NONE);
+        Idup idup = new Idup(channel, signature, call.geometry().countCheck(), Rider.NONE);
         life = new Lifecycle(services, channel, call, idup, this);
     }
 
@@ -48,7 +48,7 @@ final class DirectShot extends Shot implements Lifecycle.Observer {
 
     @Override
     public Request<Void> withdraw(String deed) {
-        Promise<Void> done = quiet == null ? new Promise<>(services.waiter(), this) : quiet;
+        RequestImpl<Void> done = quiet == null ? new RequestImpl<>(services.waiter(), this) : quiet;
         quiet = done;
         life.end(services.control().causeOfClosing(deed));
         onChange();

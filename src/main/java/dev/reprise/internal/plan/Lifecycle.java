@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.Services;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.exposure.DynamicWindow;
+import dev.reprise.internal.exposure.Teardown;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.progress.Task;
-import dev.reprise.internal.window.DynamicWindow;
-import dev.reprise.internal.window.Retirement;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,13 +28,13 @@ import org.jspecify.annotations.Nullable;
  * has completed. Up to the lowest limit, replays still finish on every rank; the first one beyond it fails with the
  * cause.
  */
-final class Lifecycle extends Task implements Channel.Owner {
+final class Lifecycle extends Task implements CallContext.Owner {
     /** With larger blocks a poll takes so long that the transports should have a turn in each. */
     private static final long SLOW_POLL_BYTES = 256 << 10;
 
     private final Services services;
-    private final Channel channel;
-    private final Call call;
+    private final CallContext channel;
+    private final CollectiveArgs call;
     private final Setup setup;
     private final Observer observer;
     private final boolean confined;
@@ -47,7 +47,7 @@ final class Lifecycle extends Task implements Channel.Owner {
     private boolean replaying;
 
     private @Nullable Failure failure;
-    private @Nullable Retirement retirement;
+    private @Nullable Teardown teardown;
     private boolean endedInReplay;
 
     /** Setup met a peer whose memory has gone. Its notice or its failure follows, and that is the first cause. */
@@ -72,7 +72,7 @@ final class Lifecycle extends Task implements Channel.Owner {
         }
     }
 
-    Lifecycle(Services services, Channel channel, Call call, Idup idup, Observer observer) {
+    Lifecycle(Services services, CallContext channel, CollectiveArgs call, Idup idup, Observer observer) {
         this.services = services;
         this.channel = channel;
         this.call = call;
@@ -102,7 +102,7 @@ final class Lifecycle extends Task implements Channel.Owner {
 
     @Override
     protected boolean isActive() {
-        return replaying ? replay != null : retirement != null && !retirement.isDrained();
+        return replaying ? replay != null : teardown != null && !teardown.isDrained();
     }
 
     @Override
@@ -154,7 +154,7 @@ final class Lifecycle extends Task implements Channel.Owner {
             end(channel.cause());
         } else if (channel.limit() != Long.MAX_VALUE && compiled != null) {
             for (int peer : compiled.window().partnerRanks()) {
-                compiled.window().partner(peer).reassure();
+                compiled.window().partner(peer).confirmQuiet();
             }
         }
     }
@@ -177,7 +177,7 @@ final class Lifecycle extends Task implements Channel.Owner {
             channel.announceEnd();
             channel.close();
         } else {
-            retirement = window.retire();
+            teardown = window.retire();
             services.progress().activate(this);
         }
         call.release();
@@ -194,17 +194,17 @@ final class Lifecycle extends Task implements Channel.Owner {
      * the user overwrote them under a put that is draining, a peer could finish with a wrong result.
      */
     boolean isSettled() {
-        return completed == started || (failure != null && (retirement == null || retirement.isLocallyDone()));
+        return completed == started || (failure != null && (teardown == null || teardown.isLocallyDone()));
     }
 
     @Override
     public boolean isQuiet() {
-        return isSettled() && (!endedInReplay || requireNonNull(retirement).pushers().length == 0);
+        return isSettled() && (!endedInReplay || requireNonNull(teardown).pushers().length == 0);
     }
 
     @Override
     public boolean isDrained() {
-        return retirement == null || retirement.isDrained();
+        return teardown == null || teardown.isDrained();
     }
 
     @Override
@@ -215,7 +215,7 @@ final class Lifecycle extends Task implements Channel.Owner {
 
     @Override
     public void dispose() {
-        requireNonNull(retirement).dispose();
+        requireNonNull(teardown).dispose();
         observer.onChange();
     }
 
@@ -234,13 +234,13 @@ final class Lifecycle extends Task implements Channel.Owner {
         return failure;
     }
 
-    Channel channel() {
+    CallContext channel() {
         return channel;
     }
 
     Stall stall() {
-        if (retirement != null) {
-            return Stall.draining(channel, started, retirement.pushers());
+        if (teardown != null) {
+            return Stall.draining(channel, started, teardown.pushers());
         }
         if (replay == null || replay.isDone()) {
             return Stall.forMessage(channel, "its setup (" + setup.stageName() + ")");
@@ -298,7 +298,7 @@ final class Lifecycle extends Task implements Channel.Owner {
     }
 
     private long completedOrAborted() {
-        return compiled == null ? Channel.ABORTED : completed;
+        return compiled == null ? CallContext.ABORTED : completed;
     }
 
     private void advanceSetup() {
@@ -321,8 +321,8 @@ final class Lifecycle extends Task implements Channel.Owner {
     }
 
     private void advanceRetirement() {
-        if (retirement != null) {
-            retirement.advance();
+        if (teardown != null) {
+            teardown.advance();
         }
         observer.onChange();
     }

@@ -1,13 +1,13 @@
 package dev.reprise.internal.plan;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.schedule.Place;
 import java.lang.foreign.MemorySegment;
 
 /**
  * A {@link Place} whose area has been given a base.
  *
- * @param segment a buffer of the user's that needs checked access, or {@link Raw#ALL}
+ * @param segment a buffer of the user's that needs checked access, or {@link NativeAccess#ALL}
  * @param streamMask all ones if it moves on with each fragment, else 0
  */
 record Location(MemorySegment segment, long base, long streamMask, long slotMask, long slotBytes, long sliceMask) {
@@ -27,6 +27,6 @@ record Location(MemorySegment segment, long base, long streamMask, long slotMask
 
     @SuppressWarnings("ReferenceEquality")
     boolean isRaw() {
-        return segment == Raw.ALL;
+        return segment == NativeAccess.ALL;
     }
 }

@@ -4,7 +4,7 @@ import dev.reprise.api.Collective;
 import dev.reprise.api.Request;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Signature;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Context;
 
 /**
@@ -12,17 +12,17 @@ import dev.reprise.internal.control.Context;
  * agreement as a plan, so a mismatch is an error and never a hang, however the call then runs.
  */
 public final class OneShots {
-    private final Planning planning;
+    private final PlanFactory planning;
     private final Context context;
     private final PlanCache cache = new PlanCache();
 
-    public OneShots(Planning planning, Context context) {
+    public OneShots(PlanFactory planning, Context context) {
         this.planning = planning;
         this.context = context;
     }
 
     public Request<Void> irun(Collective collective) {
-        Call call = planning.check(context, collective, true);
+        CollectiveArgs call = planning.check(context, collective, true);
         Signature signature = call.signature("run");
         return planning.open(context, call, channel -> {
             Shot shot = shotFor(channel, call, signature);
@@ -31,7 +31,7 @@ public final class OneShots {
         });
     }
 
-    private Shot shotFor(Channel channel, Call call, Signature signature) {
+    private Shot shotFor(CallContext channel, CollectiveArgs call, Signature signature) {
         Services services = planning.services();
         if (RidingShot.suits(call)) {
             return new RidingShot(services, channel, call, signature);

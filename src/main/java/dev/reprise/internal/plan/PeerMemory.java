@@ -2,24 +2,24 @@ package dev.reprise.internal.plan;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.transport.RemoteMemory;
-import dev.reprise.internal.window.Partner;
 import java.util.EnumMap;
 import java.util.Map;
 
 /** One partner's {@link PlanMemory}. Each part is opened when the schedule first names it. */
 final class PeerMemory {
-    private final Partner partner;
+    private final PeerState partner;
     private final PlanMemory.Keys keys;
     private final Map<Area.Kind, RemoteMemory> opened = new EnumMap<>(Area.Kind.class);
 
-    PeerMemory(Partner partner, byte[] keys) {
+    PeerMemory(PeerState partner, byte[] keys) {
         this.partner = partner;
         this.keys = PlanMemory.Keys.read(keys);
     }
 
-    Partner partner() {
+    PeerState partner() {
         return partner;
     }
 

@@ -7,10 +7,10 @@ import dev.reprise.api.Plan;
 import dev.reprise.api.Request;
 import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.Pending;
-import dev.reprise.internal.comm.Promise;
+import dev.reprise.internal.comm.RequestImpl;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.progress.Progress;
@@ -18,13 +18,13 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The user's handle on a plan: it checks the calls, waits, and turns failures into exceptions. */
-final class PersistentPlan implements Plan, Pending, Promise.Work, Lifecycle.Observer {
+final class PersistentPlan implements Plan, Pending, RequestImpl.Work, Lifecycle.Observer {
     private final Services services;
     private final Progress progress;
-    private final Call call;
+    private final CollectiveArgs call;
     private final Lifecycle life;
-    private final Promise<Void> setup;
-    private @Nullable Promise<Void> quiet;
+    private final RequestImpl<Void> setup;
+    private @Nullable RequestImpl<Void> quiet;
 
     /** Started, and not yet seen to be over. Only the thread that drives the plan uses it. */
     private boolean active;
@@ -34,15 +34,15 @@ final class PersistentPlan implements Plan, Pending, Promise.Work, Lifecycle.Obs
 
     private volatile boolean closed;
 
-    private PersistentPlan(Services services, Channel channel, Call call, Idup idup) {
+    private PersistentPlan(Services services, CallContext channel, CollectiveArgs call, Idup idup) {
         this.services = services;
         this.progress = services.progress();
         this.call = call;
         life = new Lifecycle(services, channel, call, idup, this);
-        setup = new Promise<>(services.waiter(), this);
+        setup = new RequestImpl<>(services.waiter(), this);
     }
 
-    static Plan begin(Services services, Channel channel, Call call, Idup idup) {
+    static Plan begin(Services services, CallContext channel, CollectiveArgs call, Idup idup) {
         PersistentPlan plan = new PersistentPlan(services, channel, call, idup);
         plan.life.launch();
         return plan;
@@ -105,7 +105,7 @@ final class PersistentPlan implements Plan, Pending, Promise.Work, Lifecycle.Obs
 
     @Override
     public void close() {
-        Promise<Void> pending = progress.lockedGet(() -> {
+        RequestImpl<Void> pending = progress.lockedGet(() -> {
             closed = true;
             return withdraw(life.hasCompleted() ? "closed the plan" : "closed the plan while it was active");
         });
@@ -114,9 +114,9 @@ final class PersistentPlan implements Plan, Pending, Promise.Work, Lifecycle.Obs
 
     @Override
     @CanIgnoreReturnValue
-    public Promise<Void> withdraw(String deed) {
+    public RequestImpl<Void> withdraw(String deed) {
         if (quiet == null) {
-            quiet = new Promise<>(services.waiter(), this);
+            quiet = new RequestImpl<>(services.waiter(), this);
         }
         life.end(services.control().causeOfClosing(deed));
         onChange();

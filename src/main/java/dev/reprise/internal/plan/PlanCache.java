@@ -4,7 +4,7 @@ import dev.reprise.api.Op;
 import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Signature;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.memory.Block;
 import java.util.Collections;
@@ -37,7 +37,7 @@ final class PlanCache {
         private Lifecycle.@Nullable Observer user;
         private long lastCall;
 
-        Entry(Services services, Channel channel, Call staged, Idup idup, Block buffers) {
+        Entry(Services services, CallContext channel, CollectiveArgs staged, Idup idup, Block buffers) {
             this.id = channel.number();
             this.buffers = buffers;
             op = staged.collective().op();

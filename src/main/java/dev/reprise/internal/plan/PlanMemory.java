@@ -2,14 +2,14 @@ package dev.reprise.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.exposure.Attachment;
+import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.memory.Block;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
-import dev.reprise.internal.memory.Raw;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.RmaSchedule;
-import dev.reprise.internal.window.Attachment;
-import dev.reprise.internal.window.DynamicWindow;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
 import java.util.HashMap;
@@ -43,12 +43,12 @@ final class PlanMemory {
         }
     }
 
-    PlanMemory(DynamicWindow window, Pool pool, Call call, RmaSchedule schedule) {
+    PlanMemory(DynamicWindow window, Pool pool, CollectiveArgs call, RmaSchedule schedule) {
         rank = schedule.rank();
-        long bytes = Raw.LINE_PAIR;
+        long bytes = NativeAccess.LINE_PAIR;
         for (Map.Entry<Area, Long> area : schedule.areas().entrySet()) {
             offsets.put(area.getKey(), bytes);
-            bytes += Raw.align(area.getValue(), Raw.LINE_PAIR);
+            bytes += NativeAccess.align(area.getValue(), NativeAccess.LINE_PAIR);
         }
         Block block = pool.allocate(bytes);
         own = window.attach(block.span());

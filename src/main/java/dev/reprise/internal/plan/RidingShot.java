@@ -5,7 +5,7 @@ import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.Rider;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Signature;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.kernel.Copies;
 import java.lang.foreign.MemorySegment;
 
@@ -15,13 +15,13 @@ final class RidingShot extends VotingShot {
 
     private final long bytes;
 
-    RidingShot(Services services, Channel channel, Call call, Signature signature) {
+    RidingShot(Services services, CallContext channel, CollectiveArgs call, Signature signature) {
         super(services, channel, call, signature);
         bytes = call.geometry().blockBytes();
     }
 
     /** Depends on the signature alone, so ranks that agree go the same way. */
-    static boolean suits(Call call) {
+    static boolean suits(CollectiveArgs call) {
         return switch (call.collective().kind()) {
             case BARRIER, ALLREDUCE, BROADCAST ->
                 call.leavesEveryChoice() && call.geometry().blockBytes() <= MOST_BYTES;

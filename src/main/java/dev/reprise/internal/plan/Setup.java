@@ -8,21 +8,21 @@ import dev.reprise.internal.comm.Duplicate;
 import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.Agreement;
-import dev.reprise.internal.control.Channel;
-import dev.reprise.internal.control.Gathered;
-import dev.reprise.internal.control.Swap;
+import dev.reprise.internal.control.AllgatherVote;
+import dev.reprise.internal.control.CallContext;
+import dev.reprise.internal.control.PeerExchange;
 import dev.reprise.internal.control.Tags;
 import dev.reprise.internal.control.Vote;
+import dev.reprise.internal.exposure.DynamicWindow;
+import dev.reprise.internal.exposure.Icreate;
+import dev.reprise.internal.exposure.Routes;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.schedule.AgreedFacts;
-import dev.reprise.internal.schedule.Demand;
 import dev.reprise.internal.schedule.Draft;
 import dev.reprise.internal.schedule.Matching;
+import dev.reprise.internal.schedule.ResourceNeeds;
 import dev.reprise.internal.schedule.RmaSchedule;
 import dev.reprise.internal.schedule.Shape;
-import dev.reprise.internal.window.DynamicWindow;
-import dev.reprise.internal.window.Icreate;
-import dev.reprise.internal.window.Routes;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
 import java.util.HashMap;
@@ -45,8 +45,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Setup {
     private final Services services;
-    private final Channel channel;
-    private final Call call;
+    private final CallContext channel;
+    private final CollectiveArgs call;
     private final @Nullable Probe probe;
     private Stage stage;
     private @Nullable DynamicWindow window;
@@ -60,23 +60,24 @@ final class Setup {
     private record Creating(Icreate icreate) implements Stage {}
 
     /** The first rank of each host collects the others' block sizes, for an algorithm that asks for them. */
-    private record Surveying(AgreedFacts facts, Selection selection, Swap shapes) implements Stage {}
+    private record Surveying(AgreedFacts facts, Selection selection, PeerExchange shapes) implements Stage {}
 
     /** Does every send have a receive, and how much scratch and staging does the neediest rank want? */
     private record Balancing(Selection selection, Draft draft, Agreement<DemandVote> demand) implements Stage {}
 
     /** The two ends of each transfer describe it to each other. */
-    private record Pairing(Selection selection, Matching matching, Swap offers) implements Stage {}
+    private record Pairing(Selection selection, Matching matching, PeerExchange offers) implements Stage {}
 
     /** They tell each other where their memory is. */
-    private record Binding(Selection selection, RmaSchedule schedule, Binder binder, Swap keys) implements Stage {}
+    private record Binding(Selection selection, RmaSchedule schedule, Binder binder, PeerExchange keys)
+            implements Stage {}
 
     /** Has every rank got this far? Nobody replays before that is so. */
-    private record Committing(Compiled compiled, Agreement<Gathered> commit) implements Stage {}
+    private record Committing(Compiled compiled, Agreement<AllgatherVote> commit) implements Stage {}
 
     private record Ready(Compiled compiled) implements Stage {}
 
-    private record DemandVote(Demand demand) implements Vote<DemandVote> {
+    private record DemandVote(ResourceNeeds demand) implements Vote<DemandVote> {
         @Override
         public void write(WireWriter out) {
             demand.write(out);
@@ -88,7 +89,7 @@ final class Setup {
         }
     }
 
-    Setup(Services services, Channel channel, Call call, Idup idup, @Nullable Probe probe) {
+    Setup(Services services, CallContext channel, CollectiveArgs call, Idup idup, @Nullable Probe probe) {
         this.services = services;
         this.channel = channel;
         this.call = call;
@@ -158,7 +159,9 @@ final class Setup {
         WireWriter shape = new WireWriter();
         call.shape().write(shape);
         return new Surveying(
-                facts, selection, new Swap(channel, Tags.HOST_BLOCKS, destinations, _ -> shape.toBytes(), sources));
+                facts,
+                selection,
+                new PeerExchange(channel, Tags.HOST_BLOCKS, destinations, _ -> shape.toBytes(), sources));
     }
 
     private Stage write(AgreedFacts facts, Selection selection, Map<Integer, byte[]> hostShapes) {
@@ -167,13 +170,15 @@ final class Setup {
         Draft draft = Draft.write(selection.algorithm(), facts, call.shape(), shapes);
         DemandVote mine = new DemandVote(draft.demand());
         return new Balancing(
-                selection, draft, new Agreement<>(channel, Tags.DEMAND, mine, in -> new DemandVote(Demand.read(in))));
+                selection,
+                draft,
+                new Agreement<>(channel, Tags.DEMAND, mine, in -> new DemandVote(ResourceNeeds.read(in))));
     }
 
     private Stage match(Selection selection, Matching matching) {
         int[] peers = matching.peers();
         window().pairWith(peers);
-        return new Pairing(selection, matching, new Swap(channel, Tags.OFFER, peers, matching::offerTo, peers));
+        return new Pairing(selection, matching, new PeerExchange(channel, Tags.OFFER, peers, matching::offerTo, peers));
     }
 
     private Stage lower(Selection selection, Matching matching, Map<Integer, byte[]> offers) {
@@ -184,7 +189,7 @@ final class Setup {
         int[] peers = matching.peers();
         // Each partner's offer shows that it has paired with this rank.
         window().expose();
-        Swap keys = new Swap(channel, Tags.KEYS, peers, memory::keysFor, peers);
+        PeerExchange keys = new PeerExchange(channel, Tags.KEYS, peers, memory::keysFor, peers);
         return new Binding(
                 selection,
                 schedule,
@@ -195,7 +200,7 @@ final class Setup {
     private Stage bind(Binding binding, Map<Integer, byte[]> keys) {
         Replay replay = binding.binder.bind(binding.schedule, keys);
         Compiled compiled = new Compiled(binding.selection, binding.schedule, window(), replay);
-        return new Committing(compiled, Gathered.barrier(channel, Tags.COMMIT));
+        return new Committing(compiled, AllgatherVote.barrier(channel, Tags.COMMIT));
     }
 
     private DynamicWindow window() {

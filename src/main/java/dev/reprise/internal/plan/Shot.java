@@ -1,8 +1,8 @@
 package dev.reprise.internal.plan;
 
-import dev.reprise.internal.comm.Promise;
+import dev.reprise.internal.comm.RequestImpl;
 import dev.reprise.internal.comm.Services;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.progress.Task;
 import org.jspecify.annotations.Nullable;
@@ -11,18 +11,18 @@ import org.jspecify.annotations.Nullable;
  * One run of a collective, as its caller sees it. As a task it delivers a result that only its caller's thread may
  * write.
  */
-abstract class Shot extends Task implements Promise.Work {
+abstract class Shot extends Task implements RequestImpl.Work {
     final Services services;
-    final Channel channel;
-    final Call call;
-    final Promise<Void> promise;
+    final CallContext channel;
+    final CollectiveArgs call;
+    final RequestImpl<Void> promise;
     private @Nullable Runnable delivery;
 
-    Shot(Services services, Channel channel, Call call) {
+    Shot(Services services, CallContext channel, CollectiveArgs call) {
         this.services = services;
         this.channel = channel;
         this.call = call;
-        promise = new Promise<>(services.waiter(), this);
+        promise = new RequestImpl<>(services.waiter(), this);
     }
 
     /** Called once, under the lock. */

@@ -4,8 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.reprise.api.Datatype;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
-import dev.reprise.internal.memory.Raw;
 import dev.reprise.internal.memory.Span;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +45,7 @@ record UserBuffer(
     /** A buffer of Reprise's own, in place of the user's. */
     static UserBuffer of(String name, Span span) {
         span.block().retain();
-        return new UserBuffer(name, Raw.ALL.asSlice(span.address(), span.bytes()), span, false);
+        return new UserBuffer(name, NativeAccess.ALL.asSlice(span.address(), span.bytes()), span, false);
     }
 
     private static boolean holds(Object array, Datatype type) {

@@ -9,19 +9,19 @@ import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.Rider;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Signature;
-import dev.reprise.internal.control.Channel;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
 import org.jspecify.annotations.Nullable;
 
 /** A run that puts a {@link Rider} on its opening agreement, and goes on from what that becomes. */
-abstract class VotingShot extends Shot implements Channel.Owner {
+abstract class VotingShot extends Shot implements CallContext.Owner {
     final Signature signature;
 
     /** Null before and after the vote. */
     private @Nullable Idup vote;
 
-    VotingShot(Services services, Channel channel, Call call, Signature signature) {
+    VotingShot(Services services, CallContext channel, CollectiveArgs call, Signature signature) {
         super(services, channel, call);
         this.signature = signature;
     }
@@ -95,7 +95,7 @@ abstract class VotingShot extends Shot implements Channel.Owner {
 
     private void abort(Failure cause) {
         vote = null;
-        channel.limitTo(Channel.ABORTED, cause);
+        channel.limitTo(CallContext.ABORTED, cause);
         channel.announceEnd();
         channel.close();
         fail(channel.cause());

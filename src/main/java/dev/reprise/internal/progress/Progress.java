@@ -21,7 +21,7 @@ public final class Progress {
     private static final int REACHED = -1;
 
     private final ProgressLock lock = new ProgressLock();
-    private final Idler idler;
+    private final IdleStrategy idler;
     private final IntSupplier transports;
 
     private @Nullable Task[] tasks = new Task[8];
@@ -47,7 +47,7 @@ public final class Progress {
     }
 
     /** {@code transports} polls them and handles the messages that they deliver. */
-    public Progress(Idler idler, IntSupplier transports) {
+    public Progress(IdleStrategy idler, IntSupplier transports) {
         this.idler = idler;
         this.transports = transports;
     }
@@ -106,7 +106,7 @@ public final class Progress {
     }
 
     /** Polls once, and tells whether the goal is reached. */
-    public boolean test(Goal goal) {
+    public boolean test(WaitCondition goal) {
         lock();
         try {
             pollAll(true);
@@ -119,7 +119,7 @@ public final class Progress {
     /**
      * Polls until the goal is reached. The limit is counted from when spinning ends, so a short wait reads no clock.
      */
-    public Outcome await(Goal goal, long limitNanos, boolean interruptible) {
+    public Outcome await(WaitCondition goal, long limitNanos, boolean interruptible) {
         int work = spin(goal, idler.spins(), false);
         return work == REACHED ? Outcome.REACHED : persist(goal, work, limitNanos, interruptible);
     }
@@ -150,7 +150,7 @@ public final class Progress {
     }
 
     /** Polls once, and up to so many times more. Returns {@link #REACHED}, or else the work done. */
-    private int spin(Goal goal, int spins, boolean withTransports) {
+    private int spin(WaitCondition goal, int spins, boolean withTransports) {
         int work = 0;
         for (int left = spins; ; left--) {
             lock();
@@ -172,7 +172,7 @@ public final class Progress {
     }
 
     /** The rest of a long wait: it spins again after any work, and otherwise rests between polls. */
-    private Outcome persist(Goal goal, int workSoFar, long limitNanos, boolean interruptible) {
+    private Outcome persist(WaitCondition goal, int workSoFar, long limitNanos, boolean interruptible) {
         long began = System.nanoTime();
         long lastWork = began;
         for (int work = workSoFar; work != REACHED; ) {
@@ -203,7 +203,7 @@ public final class Progress {
 
     private void standBack() {
         if (lock.isContended()) {
-            Idler.yieldCore();
+            IdleStrategy.yieldCore();
         }
     }
 

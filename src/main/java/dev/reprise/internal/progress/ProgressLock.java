@@ -54,9 +54,9 @@ final class ProgressLock {
             if (attempt < SPINS) {
                 Thread.onSpinWait();
             } else if (attempt < SPINS + YIELDS) {
-                Idler.yieldCore();
+                IdleStrategy.yieldCore();
             } else {
-                Idler.park(PARK_NANOS);
+                IdleStrategy.park(PARK_NANOS);
             }
         }
         contenders.decrementAndGet();

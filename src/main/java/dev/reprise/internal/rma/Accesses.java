@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks the calls that touch a region, and hands them to their targets. A refused call changes nothing. */
 final class Accesses {
-    private final WindowLife life;
-    private final Membership members;
+    private final WindowLifecycle life;
+    private final WindowState members;
     private final EpochRules rules;
     private final Synchronisation synchronisation;
     private boolean ordered = true;
 
-    Accesses(WindowLife life, Membership members, EpochRules rules, Synchronisation synchronisation) {
+    Accesses(WindowLifecycle life, WindowState members, EpochRules rules, Synchronisation synchronisation) {
         this.life = life;
         this.members = members;
         this.rules = rules;
@@ -30,27 +30,29 @@ final class Accesses {
 
     /** {@code type} is null unless the access is atomic. */
     @CanIgnoreReturnValue
-    Operation issue(String call, Effect effect, Region target, long offset, @Nullable Datatype type, boolean signals) {
+    Operation issue(
+            String call, Operands operands, Region target, long offset, @Nullable Datatype type, boolean signals) {
         life.checkUsable();
-        WindowRegion region = members.directory.check(target);
+        WindowRegion region = members.regionTable.check(target);
         int owner = region.owner();
-        long bytes = effect.bytes();
+        long bytes = operands.bytes();
         rules.checkAccess(call, owner);
         region.checkBounds(offset, bytes);
-        checkBuffers(effect, region, offset);
+        checkBuffers(operands, region, offset);
         if (type != null) {
             region.checkElements(offset, bytes, type);
-            Segments.checkHolds("source", Segments.elementType(effect.source()), type);
-            Segments.checkHolds("result", Segments.elementType(effect.result()), type);
+            Segments.checkHolds("source", Segments.elementType(operands.source()), type);
+            Segments.checkHolds("result", Segments.elementType(operands.result()), type);
         }
-        Operation operation =
-                bytes > 0 ? new Operation(effect, region, offset) : Operation.raising(Verb.SIGNAL, Operation.SILENT, 0);
+        Operation operation = bytes > 0
+                ? new Operation(operands, region, offset)
+                : Operation.raising(OpCode.SIGNAL, Operation.SILENT, 0);
         operation.ordered = ordered && type != null;
         if (signals) {
             synchronisation.addSignal(operation, owner);
         }
-        members.tally.operations++;
-        members.tally.bytes += bytes;
+        members.stats.operations++;
+        members.stats.bytes += bytes;
         if (bytes > 0 || signals) {
             submit(owner, operation);
         } else {
@@ -71,7 +73,7 @@ final class Accesses {
     }
 
     private void submit(int owner, Operation operation) {
-        Failure gone = members.departures.whyGone(owner);
+        Failure gone = members.closeProtocol.whyGone(owner);
         if (gone != null) {
             life.fail(gone);
             life.checkUsable();
@@ -79,24 +81,24 @@ final class Accesses {
         guarded(() -> members.submit(owner, operation));
     }
 
-    private void checkBuffers(Effect effect, WindowRegion region, long offset) {
-        Segments.checkReadable("source", effect.source());
-        if (effect.verb().fetches()) {
-            Segments.checkWritable(effect.verb() == Verb.GET ? "destination" : "result", effect.result());
+    private void checkBuffers(Operands operands, WindowRegion region, long offset) {
+        Segments.checkReadable("source", operands.source());
+        if (operands.opCode().fetches()) {
+            Segments.checkWritable(operands.opCode() == OpCode.GET ? "destination" : "result", operands.result());
         }
-        if (effect.verb() == Verb.GET_ACCUMULATE) {
-            long sourceBytes = effect.source().byteSize();
+        if (operands.opCode() == OpCode.GET_ACCUMULATE) {
+            long sourceBytes = operands.source().byteSize();
             checkArgument(
-                    sourceBytes == effect.bytes(),
+                    sourceBytes == operands.bytes(),
                     "the source has %s bytes, and the result %s",
                     sourceBytes,
-                    effect.bytes());
-            checkArgument(!Segments.overlap(effect.source(), effect.result()), "the source overlaps the result");
+                    operands.bytes());
+            checkArgument(!Segments.overlap(operands.source(), operands.result()), "the source overlaps the result");
         }
         if (region.owner() == members.rank()) {
-            MemorySegment accessed = region.slice(offset, effect.bytes());
+            MemorySegment accessed = region.slice(offset, operands.bytes());
             checkArgument(
-                    !Segments.overlap(accessed, effect.source()) && !Segments.overlap(accessed, effect.result()),
+                    !Segments.overlap(accessed, operands.source()) && !Segments.overlap(accessed, operands.result()),
                     "a buffer overlaps the bytes of %s that it accesses",
                     region);
         }

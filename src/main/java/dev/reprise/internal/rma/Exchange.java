@@ -4,24 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Region;
 import dev.reprise.internal.control.Agreement;
+import dev.reprise.internal.control.AllgatherVote;
 import dev.reprise.internal.control.Failure;
-import dev.reprise.internal.control.Gathered;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code iexchange}: an allgather of the regions' descriptions. */
 final class Exchange implements Condition {
-    private final Membership members;
+    private final WindowState members;
     private final long number;
-    private final Agreement<Gathered> descriptions;
+    private final Agreement<AllgatherVote> descriptions;
 
-    private Exchange(Membership members, WindowRegion mine) {
+    private Exchange(WindowState members, WindowRegion mine) {
         this.members = members;
         number = members.beginExchange();
-        descriptions = Gathered.allgather(members.channel, Notices.tagOfExchange(number), mine.toBytes());
+        descriptions = AllgatherVote.allgather(members.channel, WindowControl.tagOfExchange(number), mine.toBytes());
     }
 
-    static Wait<List<Region>> begin(Membership members, WindowRegion mine) {
+    static Wait<List<Region>> begin(WindowState members, WindowRegion mine) {
         Exchange exchange = new Exchange(members, mine);
         return new Wait<>("iexchange", exchange, exchange::regions, null);
     }
@@ -44,12 +44,12 @@ final class Exchange implements Condition {
 
     @Override
     public @Nullable Failure obstacle() {
-        return members.departures.whyNoExchange(number);
+        return members.closeProtocol.whyNoExchange(number);
     }
 
     private List<Region> regions() {
         return requireNonNull(descriptions.poll()).parts().stream()
-                .<Region>map(members.directory::find)
+                .<Region>map(members.regionTable::find)
                 .toList();
     }
 }

@@ -1,7 +1,7 @@
 package dev.reprise.internal.rma;
 
 import dev.reprise.api.LockMode;
-import dev.reprise.internal.window.Attachment;
+import dev.reprise.internal.exposure.Attachment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +15,9 @@ final class Operation {
     final @Nullable WindowRegion region;
     final long offset;
     final long bytes;
-    Effect effect;
+    Operands operands;
 
-    /** Where on the target's {@link Board} it raises {@link #value}, once its data is whole. */
+    /** Where on the target's {@link SyncBlock} it raises {@link #value}, once its data is whole. */
     long counter = SILENT;
 
     long value;
@@ -46,28 +46,28 @@ final class Operation {
 
     int borrowing;
 
-    Operation(Effect effect, @Nullable WindowRegion region, long offset) {
-        this.effect = effect;
+    Operation(Operands operands, @Nullable WindowRegion region, long offset) {
+        this.operands = operands;
         this.region = region;
         this.offset = offset;
-        this.bytes = effect.bytes();
+        this.bytes = operands.bytes();
     }
 
-    static Operation raising(Verb verb, long counter, long value) {
-        Operation operation = new Operation(Effect.only(verb), null, 0);
+    static Operation raising(OpCode opCode, long counter, long value) {
+        Operation operation = new Operation(Operands.only(opCode), null, 0);
         operation.counter = counter;
         operation.value = value;
         return operation;
     }
 
-    static Operation onLock(Verb verb, LockMode mode) {
-        Operation operation = new Operation(Effect.only(verb), null, 0);
+    static Operation onLock(OpCode opCode, LockMode mode) {
+        Operation operation = new Operation(Operands.only(opCode), null, 0);
         operation.mode = mode;
         return operation;
     }
 
-    Verb verb() {
-        return effect.verb();
+    OpCode opCode() {
+        return operands.opCode();
     }
 
     /** Whether its next piece, of so many bytes, carries its signal. */

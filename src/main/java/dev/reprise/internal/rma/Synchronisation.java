@@ -13,9 +13,9 @@ import java.util.stream.Stream;
 
 /** Epochs, flushes and signals: what each such call sends, and what it then waits for. It runs under the lock. */
 final class Synchronisation {
-    private final Membership members;
+    private final WindowState members;
     private final EpochRules rules;
-    private final Board board;
+    private final SyncBlock syncBlock;
     private final int self;
     private final Counts[] counts;
 
@@ -30,10 +30,10 @@ final class Synchronisation {
         long signalsTaken;
     }
 
-    Synchronisation(Membership members, EpochRules rules) {
+    Synchronisation(WindowState members, EpochRules rules) {
         this.members = members;
         this.rules = rules;
-        board = members.board;
+        syncBlock = members.syncBlock;
         self = members.rank();
         counts = Stream.generate(Counts::new).limit(members.size()).toArray(Counts[]::new);
     }
@@ -41,7 +41,7 @@ final class Synchronisation {
     /** The rules have accepted the post. */
     void post(int[] origins) {
         for (int origin : origins) {
-            members.submit(origin, Operation.raising(Verb.SIGNAL, Board.posts(self), ++counts[origin].posted));
+            members.submit(origin, Operation.raising(OpCode.SIGNAL, SyncBlock.posts(self), ++counts[origin].posted));
         }
     }
 
@@ -50,7 +50,7 @@ final class Synchronisation {
         for (int target : targets) {
             counts[target].started++;
         }
-        IntPredicate hasPosted = target -> board.hasReached(Board.posts(target), counts[target].started);
+        IntPredicate hasPosted = target -> syncBlock.hasReached(SyncBlock.posts(target), counts[target].started);
         return Wait.then("start", byCallOf(targets, hasPosted), () -> rules.grant(targets));
     }
 
@@ -58,13 +58,14 @@ final class Synchronisation {
         return endEpoch(
                 "complete",
                 rules.complete(),
-                target -> Operation.raising(Verb.COMPLETE, Board.completes(self), counts[target].started));
+                target -> Operation.raising(OpCode.COMPLETE, SyncBlock.completes(self), counts[target].started));
     }
 
     /** Met when the origins of the open post have completed. */
     Condition exposureOver(String call) {
         return byCallOf(
-                rules.exposure(call), origin -> board.hasReached(Board.completes(origin), counts[origin].posted));
+                rules.exposure(call),
+                origin -> syncBlock.hasReached(SyncBlock.completes(origin), counts[origin].posted));
     }
 
     Wait<Void> await() {
@@ -85,11 +86,11 @@ final class Synchronisation {
 
     Wait<Void> unlock(int rank) {
         LockMode mode = rules.unlock(rank);
-        return endEpoch("unlock", new int[] {rank}, _ -> Operation.onLock(Verb.UNLOCK, mode));
+        return endEpoch("unlock", new int[] {rank}, _ -> Operation.onLock(OpCode.UNLOCK, mode));
     }
 
     Wait<Void> unlockAll() {
-        return endEpoch("unlockAll", rules.unlockAll(), _ -> Operation.onLock(Verb.UNLOCK, LockMode.SHARED));
+        return endEpoch("unlockAll", rules.unlockAll(), _ -> Operation.onLock(OpCode.UNLOCK, LockMode.SHARED));
     }
 
     /** Flushes a member that has nothing under way, and tells whether that was so. */
@@ -97,7 +98,7 @@ final class Synchronisation {
         rules.checkLocked("flush", rank);
         boolean idle = members.target(rank).isIdle();
         if (idle) {
-            members.tally.flushes++;
+            members.stats.flushes++;
             drainStores();
         }
         return idle;
@@ -115,7 +116,7 @@ final class Synchronisation {
     /** Makes a put raise the next signal at its target. */
     void addSignal(Operation put, int target) {
         put.value = ++counts[target].signalsSent;
-        put.counter = Board.signalSlot(self, put.value);
+        put.counter = SyncBlock.signalSlot(self, put.value);
     }
 
     /** Met when the first signal that is not yet taken has come from a member. */
@@ -143,14 +144,15 @@ final class Synchronisation {
     private boolean hasArrived(int origin, long signal) {
         Counts pair = counts[origin];
         while (pair.signalsArrived < signal
-                && board.hasReached(Board.signalSlot(origin, pair.signalsArrived + 1), pair.signalsArrived + 1)) {
+                && syncBlock.hasReached(
+                        SyncBlock.signalSlot(origin, pair.signalsArrived + 1), pair.signalsArrived + 1)) {
             pair.signalsArrived++;
         }
         return pair.signalsArrived >= signal;
     }
 
     private Condition byCallOf(int[] peers, IntPredicate test) {
-        return Condition.byCalls(peers, test, members.departures::whyClosed);
+        return Condition.byCalls(peers, test, members.closeProtocol::whyClosed);
     }
 
     /**
@@ -161,7 +163,7 @@ final class Synchronisation {
         IntPredicate isHeld = target -> requests.computeIfAbsent(target, _ -> members.requestLock(target, mode))
                 .getAsBoolean();
         return Wait.then(
-                call, Condition.inTurn(targets, isHeld, members.departures::whyGone), () -> rules.grant(targets));
+                call, Condition.inTurn(targets, isHeld, members.closeProtocol::whyGone), () -> rules.grant(targets));
     }
 
     /** A closing word leaves when all before it has landed. Nobody waits for the word itself to land. */
@@ -173,7 +175,7 @@ final class Synchronisation {
     }
 
     private Wait<Void> flush(String call, int[] targets, boolean local) {
-        members.tally.flushes++;
+        members.stats.flushes++;
         return drain(call, targets, local);
     }
 

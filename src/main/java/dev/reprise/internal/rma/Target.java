@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.LockMode;
+import dev.reprise.internal.exposure.DynamicWindow;
+import dev.reprise.internal.exposure.PeerState;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
-import dev.reprise.internal.memory.Raw;
 import dev.reprise.internal.memory.Span;
-import dev.reprise.internal.window.DynamicWindow;
-import dev.reprise.internal.window.Partner;
 import dev.reprise.internal.wire.WireReader;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This rank's operations on one member, which may be itself. They leave in the order of the calls: by address where the
- * memory is in reach, and otherwise as {@link Flights}. Submitting never waits.
+ * memory is in reach, and otherwise as {@link InFlightOps}. Submitting never waits.
  */
 final class Target {
     /** The most that is copied by address in one go, and in one turn of all operations together. */
@@ -29,14 +29,14 @@ final class Target {
 
     private final DynamicWindow window;
     private final Pool pool;
-    private final Tally tally;
+    private final WindowStats stats;
     private final int rank;
 
     /** The member's board, if it is in reach. */
-    private final @Nullable Board board;
+    private final @Nullable SyncBlock syncBlock;
 
     /** Null for this rank itself. */
-    private final @Nullable Flights flights;
+    private final @Nullable InFlightOps inFlight;
 
     private final Queue<Operation> unsent = new ArrayDeque<>();
     private final Queue<Operation> borrowing = new ArrayDeque<>();
@@ -48,19 +48,25 @@ final class Target {
     private long submitted;
     private boolean departed;
 
-    Target(DynamicWindow window, Pool pool, Tally tally, int rank, @Nullable Board board, @Nullable Flights flights) {
+    Target(
+            DynamicWindow window,
+            Pool pool,
+            WindowStats stats,
+            int rank,
+            @Nullable SyncBlock syncBlock,
+            @Nullable InFlightOps inFlight) {
         this.window = window;
         this.pool = pool;
-        this.tally = tally;
+        this.stats = stats;
         this.rank = rank;
-        this.board = board;
-        this.flights = flights;
+        this.syncBlock = syncBlock;
+        this.inFlight = inFlight;
     }
 
     void submit(Operation operation) {
         operation.number = ++submitted;
         WindowRegion region = operation.region;
-        if (region != null && flights != null && region.remote == null && region.descriptor.isAllocated()) {
+        if (region != null && inFlight != null && region.remote == null && region.descriptor.isAllocated()) {
             open(region);
         }
         if (unsent.isEmpty() && operation.bytes <= TURN_BYTES && isInReach(operation) && trySend(operation)) {
@@ -82,24 +88,24 @@ final class Target {
         if (departed) {
             return () -> false;
         }
-        Board mapped = board;
+        SyncBlock mapped = syncBlock;
         if (mapped != null) {
             long ticket = mapped.takeTicket();
             return () -> mapped.tryEnter(ticket, mode, self);
         }
-        Operation request = Operation.onLock(Verb.LOCK, mode);
+        Operation request = Operation.onLock(OpCode.LOCK, mode);
         submit(request);
         return () -> request.hasLanded() && !departed;
     }
 
     int poll() {
-        int work = (flights == null ? 0 : flights.reap()) + send();
+        int work = (inFlight == null ? 0 : inFlight.reap()) + send();
         forgetFinished();
         return work;
     }
 
     void onAnswer(WireReader message) {
-        requireNonNull(flights).onAnswer(message);
+        requireNonNull(inFlight).onAnswer(message);
     }
 
     /** Marks this moment, for {@link #hasLanded} and {@link #hasFreedBuffers}. */
@@ -120,7 +126,7 @@ final class Target {
     }
 
     int piecesInFlight() {
-        return flights == null ? 0 : flights.count();
+        return inFlight == null ? 0 : inFlight.count();
     }
 
     /** The thread that must come back before some operation with a confined buffer can go on, if any. */
@@ -139,30 +145,30 @@ final class Target {
         borrowing.clear();
         unlanded.clear();
         confined.clear();
-        if (flights != null) {
-            flights.abandon();
+        if (inFlight != null) {
+            inFlight.abandon();
         }
     }
 
     private void open(WindowRegion region) {
-        Partner partner = window.partner(rank);
+        PeerState partner = window.partner(rank);
         region.remote = partner.open(window.routes().keyOf(rank, region.descriptor.keys()));
         if (partner.endpoint().maps()) {
-            region.reachAt(Raw.ALL, region.remote.mappedAddress());
+            region.reachAt(NativeAccess.ALL, region.remote.mappedAddress());
         }
     }
 
     /** Keeps the buffers of an operation that outlasts its call. Allocated ones are held, and used by address. */
     private void borrow(Operation operation) {
-        Effect effect = operation.effect;
-        boolean put = effect.verb() == Verb.PUT;
-        Span span = effect.verb().isAtomic() ? null : pool.retain(put ? effect.source() : effect.result());
+        Operands operands = operation.operands;
+        boolean put = operands.opCode() == OpCode.PUT;
+        Span span = operands.opCode().isAtomic() ? null : pool.retain(put ? operands.source() : operands.result());
         if (span != null) {
             operation.pinned = window.attach(span);
             span.block().release();
-            MemorySegment memory = Raw.ALL.asSlice(span.address(), span.bytes());
-            operation.effect = put ? Effect.put(memory) : Effect.get(memory);
-        } else if (effect.isConfined()) {
+            MemorySegment memory = NativeAccess.ALL.asSlice(span.address(), span.bytes());
+            operation.operands = put ? Operands.put(memory) : Operands.get(memory);
+        } else if (operands.isConfined()) {
             operation.owner = Thread.currentThread();
             confined.add(operation);
         }
@@ -188,16 +194,17 @@ final class Target {
     /** Sends an operation's next piece, if nothing holds it up. */
     private boolean trySend(Operation operation) {
         boolean inReach = isInReach(operation);
-        long bytes =
-                inReach ? Math.min(operation.bytes - operation.sentBytes, TURN_BYTES) : Flights.pieceBytes(operation);
-        if (flights != null && flights.count() > 0 && mustWait(operation, bytes, flights)) {
+        long bytes = inReach
+                ? Math.min(operation.bytes - operation.sentBytes, TURN_BYTES)
+                : InFlightOps.pieceBytes(operation);
+        if (inFlight != null && inFlight.count() > 0 && mustWait(operation, bytes, inFlight)) {
             return false;
         }
         boolean pointless = departed && operation.region == null;
         if (pointless
                 || (inReach
                         ? tryApply(operation, bytes)
-                        : requireNonNull(flights).tryLaunch(operation, bytes))) {
+                        : requireNonNull(inFlight).tryLaunch(operation, bytes))) {
             operation.advance(bytes);
             return true;
         }
@@ -205,8 +212,8 @@ final class Target {
     }
 
     /** Transports keep no order, so a piece that must follow another stays here until that one has landed. */
-    private boolean mustWait(Operation operation, long bytes, Flights earlier) {
-        if (operation.verb().endsEpoch()) {
+    private boolean mustWait(Operation operation, long bytes, InFlightOps earlier) {
+        if (operation.opCode().endsEpoch()) {
             return true;
         }
         if (operation.signalsWith(bytes)) {
@@ -215,30 +222,30 @@ final class Target {
         boolean overlaps = operation.ordered && earlier.overlaps(operation, bytes);
         if (overlaps && !operation.heldForOrder) {
             operation.heldForOrder = true;
-            tally.orderingWaits++;
+            stats.orderingWaits++;
         }
         return overlaps;
     }
 
     private boolean isInReach(Operation operation) {
-        return operation.region == null ? board != null : operation.region.isInReach();
+        return operation.region == null ? syncBlock != null : operation.region.isInReach();
     }
 
     private boolean tryApply(Operation operation, long bytes) {
-        Board mapped = requireNonNull(board);
+        SyncBlock mapped = requireNonNull(syncBlock);
         WindowRegion region = operation.region;
         if (region != null) {
             long from = operation.sentBytes;
-            if (!region.tryApply(mapped, operation.effect, operation.offset + from, from, bytes)) {
+            if (!region.tryApply(mapped, operation.operands, operation.offset + from, from, bytes)) {
                 return false;
             }
-            if (flights != null) {
-                flights.countDirect(bytes);
+            if (inFlight != null) {
+                inFlight.countDirect(bytes);
             }
         }
         if (operation.signalsWith(bytes)) {
             mapped.raise(operation.counter, operation.value);
-        } else if (operation.verb() == Verb.UNLOCK) {
+        } else if (operation.opCode() == OpCode.UNLOCK) {
             mapped.leave(operation.mode);
         }
         return true;

@@ -27,9 +27,9 @@ final class UserWindow implements Window {
     private static final int CALLS_PER_POLL = 64;
 
     private final Progress progress;
-    private final WindowLife life;
-    private final Membership members;
-    private final Directory directory;
+    private final WindowLifecycle life;
+    private final WindowState members;
+    private final RegionTable regionTable;
     private final EpochRules rules;
     private final Synchronisation synchronisation;
     private final Accesses accesses;
@@ -37,59 +37,59 @@ final class UserWindow implements Window {
     /** Only a hint, so threads may race on it. */
     private int calls;
 
-    UserWindow(Progress progress, WindowLife life, Membership members, EpochRules rules) {
+    UserWindow(Progress progress, WindowLifecycle life, WindowState members, EpochRules rules) {
         this.progress = progress;
         this.life = life;
         this.members = members;
         this.rules = rules;
-        directory = members.directory;
+        regionTable = members.regionTable;
         synchronisation = new Synchronisation(members, rules);
         accesses = new Accesses(life, members, rules, synchronisation);
     }
 
     @Override
     public Region attach(MemorySegment memory) {
-        return usable(() -> directory.attach(memory));
+        return usable(() -> regionTable.attach(memory));
     }
 
     @Override
     public Request<Void> idetach(Region region) {
         return request(() -> {
-            WindowRegion own = directory.checkOwn(region);
-            directory.beginDetach(own);
+            WindowRegion own = regionTable.checkOwn(region);
+            regionTable.beginDetach(own);
             Condition forgotten = Condition.each(
                     IntStream.range(0, members.size()).toArray(),
-                    member -> directory.isForgotten(own, member) || members.departures.whyClosed(member) != null);
-            return Wait.then("detach", forgotten, () -> directory.finishDetach(own));
+                    member -> regionTable.isForgotten(own, member) || members.closeProtocol.whyClosed(member) != null);
+            return Wait.then("detach", forgotten, () -> regionTable.finishDetach(own));
         });
     }
 
     @Override
     public Region region(byte[] bytes) {
-        return usable(() -> directory.find(bytes));
+        return usable(() -> regionTable.find(bytes));
     }
 
     @Override
     public Request<List<Region>> iexchange(Region mine) {
-        return request(() -> Exchange.begin(members, directory.checkOwn(mine)));
+        return request(() -> Exchange.begin(members, regionTable.checkOwn(mine)));
     }
 
     @Override
     public void put(MemorySegment source, Region target, long byteOffset) {
-        issue("put", Effect.put(source), target, byteOffset, null, false);
+        issue("put", Operands.put(source), target, byteOffset, null, false);
     }
 
     @Override
     public void putSignal(MemorySegment source, Region target, long byteOffset) {
-        issue("putSignal", Effect.put(source), target, byteOffset, null, true);
+        issue("putSignal", Operands.put(source), target, byteOffset, null, true);
     }
 
     @Override
     public Delivery iput(MemorySegment source, Region target, long byteOffset, Notify... wanted) {
         List<Notify> asked = List.of(wanted);
         return usable(() -> {
-            Operation put =
-                    accesses.issue("iput", Effect.put(source), target, byteOffset, null, asked.contains(Notify.REMOTE));
+            Operation put = accesses.issue(
+                    "iput", Operands.put(source), target, byteOffset, null, asked.contains(Notify.REMOTE));
             return new Completions(
                     asked.contains(Notify.SOURCE) ? follow(target, put::hasFreedBuffers) : null,
                     asked.contains(Notify.OPERATION) ? follow(target, put::hasLanded) : null);
@@ -108,37 +108,38 @@ final class UserWindow implements Window {
 
     @Override
     public void get(MemorySegment destination, Region target, long byteOffset) {
-        issue("get", Effect.get(destination), target, byteOffset, null, false);
+        issue("get", Operands.get(destination), target, byteOffset, null, false);
     }
 
     @Override
     public void accumulate(MemorySegment source, Region target, long byteOffset, Datatype type, Op op) {
-        Effect effect = new Effect(Verb.ACCUMULATE, Update.of(type, op), source, MemorySegment.NULL);
-        issue("accumulate", effect, target, byteOffset, type, false);
+        Operands operands = new Operands(OpCode.ACCUMULATE, Update.of(type, op), source, MemorySegment.NULL);
+        issue("accumulate", operands, target, byteOffset, type, false);
     }
 
     @Override
     public void getAccumulate(
             MemorySegment source, MemorySegment result, Region target, long byteOffset, Datatype type, Op op) {
         Update update = Update.of(type, op);
-        Effect effect = source.byteSize() == 0
-                ? new Effect(Verb.ATOMIC_GET, null, MemorySegment.NULL, result)
-                : new Effect(Verb.GET_ACCUMULATE, update, source, result);
-        issue("getAccumulate", effect, target, byteOffset, type, false);
+        Operands operands = source.byteSize() == 0
+                ? new Operands(OpCode.ATOMIC_GET, null, MemorySegment.NULL, result)
+                : new Operands(OpCode.GET_ACCUMULATE, update, source, result);
+        issue("getAccumulate", operands, target, byteOffset, type, false);
     }
 
     @Override
     public Request<Long> ifetchAndOp(long value, Region target, long byteOffset, Datatype type, Op op) {
         MemorySegment source = Segments.ofIntegers(type, value);
-        Effect effect = new Effect(Verb.GET_ACCUMULATE, Update.of(type, op), source, Segments.ofIntegers(type, 0));
-        return fetch("fetchAndOp", effect, target, byteOffset, type);
+        Operands operands =
+                new Operands(OpCode.GET_ACCUMULATE, Update.of(type, op), source, Segments.ofIntegers(type, 0));
+        return fetch("fetchAndOp", operands, target, byteOffset, type);
     }
 
     @Override
     public Request<Long> icompareAndSwap(long expected, long value, Region target, long byteOffset, Datatype type) {
         MemorySegment source = Segments.ofIntegers(type, expected, value);
-        Effect effect = new Effect(Verb.COMPARE_AND_SWAP, null, source, Segments.ofIntegers(type, 0));
-        return fetch("compareAndSwap", effect, target, byteOffset, type);
+        Operands operands = new Operands(OpCode.COMPARE_AND_SWAP, null, source, Segments.ofIntegers(type, 0));
+        return fetch("compareAndSwap", operands, target, byteOffset, type);
     }
 
     @Override
@@ -255,22 +256,22 @@ final class UserWindow implements Window {
     }
 
     private void issue(
-            String call, Effect effect, Region target, long offset, @Nullable Datatype type, boolean signals) {
+            String call, Operands operands, Region target, long offset, @Nullable Datatype type, boolean signals) {
         enter();
         try {
-            accesses.issue(call, effect, target, offset, type, signals);
+            accesses.issue(call, operands, target, offset, type, signals);
         } finally {
             progress.unlock();
         }
     }
 
-    private Request<Long> fetch(String call, Effect effect, Region target, long offset, Datatype type) {
+    private Request<Long> fetch(String call, Operands operands, Region target, long offset, Datatype type) {
         return usable(() -> {
-            Operation operation = accesses.issue(call, effect, target, offset, type, false);
+            Operation operation = accesses.issue(call, operands, target, offset, type, false);
             return life.request(() -> new Wait<>(
                     call,
                     Condition.each(new int[] {target.owner()}, _ -> operation.hasLanded()),
-                    () -> Segments.integerAt(effect.result(), 0, type),
+                    () -> Segments.integerAt(operands.result(), 0, type),
                     members.target(target.owner()).confinedTo()));
         });
     }

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Request;
-import dev.reprise.internal.comm.Promise;
+import dev.reprise.internal.comm.RequestImpl;
 import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** A window's requests that are not settled. */
 final class Waits {
     private final Waiter waiter;
-    private final Promise.Work window;
+    private final RequestImpl.Work window;
     private final List<Waiting<?>> waiting = new ArrayList<>();
 
     /** Cancelling any request withdraws the {@code window}. */
-    Waits(Waiter waiter, Promise.Work window) {
+    Waits(Waiter waiter, RequestImpl.Work window) {
         this.waiter = waiter;
         this.window = window;
     }
@@ -79,9 +79,9 @@ final class Waits {
         waiting.clear();
     }
 
-    private final class Waiting<T> implements Promise.Work {
+    private final class Waiting<T> implements RequestImpl.Work {
         private final @Nullable Wait<T> call;
-        private final Promise<T> promise = new Promise<>(waiter, this);
+        private final RequestImpl<T> promise = new RequestImpl<>(waiter, this);
         private volatile @Nullable Thread owner;
 
         Waiting(@Nullable Wait<T> call) {

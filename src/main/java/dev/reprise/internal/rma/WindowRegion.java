@@ -6,14 +6,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Region;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.RemoteMemory;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A region as one member sees it. A member has one such object for each region, so a detach reaches every user. */
 final class WindowRegion implements Region {
-    final Directory directory;
+    final RegionTable regionTable;
     final Descriptor descriptor;
 
     /** Null until the first access, and unless it is a peer's allocated memory. */
@@ -25,13 +25,13 @@ final class WindowRegion implements Region {
 
     boolean detached;
 
-    /** Where this rank can touch it, if it can: a segment of its own, or {@link Raw#ALL} and an address. */
+    /** Where this rank can touch it, if it can: a segment of its own, or {@link NativeAccess#ALL} and an address. */
     private @Nullable MemorySegment memory;
 
     private long base;
 
-    WindowRegion(Directory directory, Descriptor descriptor) {
-        this.directory = directory;
+    WindowRegion(RegionTable regionTable, Descriptor descriptor) {
+        this.regionTable = regionTable;
         this.descriptor = descriptor;
     }
 
@@ -97,16 +97,16 @@ final class WindowRegion implements Region {
      * @param from where the piece begins in the source and in the result
      * @return false if the latch is busy, and nothing was done
      */
-    boolean tryApply(Board owners, Effect effect, long offset, long from, long bytes) {
-        if (!effect.verb().isAtomic()) {
-            effect.apply(requireNonNull(memory), base + offset, from, bytes);
+    boolean tryApply(SyncBlock owners, Operands operands, long offset, long from, long bytes) {
+        if (!operands.opCode().isAtomic()) {
+            operands.apply(requireNonNull(memory), base + offset, from, bytes);
             return true;
         }
         if (!owners.tryLatch()) {
             return false;
         }
         try {
-            effect.apply(requireNonNull(memory), base + offset, from, bytes);
+            operands.apply(requireNonNull(memory), base + offset, from, bytes);
             return true;
         } finally {
             owners.unlatch();

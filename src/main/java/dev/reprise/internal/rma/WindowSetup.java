@@ -7,15 +7,15 @@ import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Signature;
 import dev.reprise.internal.control.Agreement;
-import dev.reprise.internal.control.Channel;
-import dev.reprise.internal.control.Gathered;
+import dev.reprise.internal.control.AllgatherVote;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Tags;
+import dev.reprise.internal.exposure.Attachment;
+import dev.reprise.internal.exposure.BufferTraits;
+import dev.reprise.internal.exposure.DynamicWindow;
+import dev.reprise.internal.exposure.Icreate;
+import dev.reprise.internal.exposure.Routes;
 import dev.reprise.internal.memory.Block;
-import dev.reprise.internal.window.Attachment;
-import dev.reprise.internal.window.DynamicWindow;
-import dev.reprise.internal.window.Icreate;
-import dev.reprise.internal.window.Routes;
-import dev.reprise.internal.window.Traits;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
 import java.security.SecureRandom;
@@ -36,10 +36,10 @@ final class WindowSetup {
 
     private final Services services;
     private final BouncePool bounces;
-    private final Channel channel;
+    private final CallContext channel;
     private Stage stage;
     private @Nullable DynamicWindow window;
-    private @Nullable Membership membership;
+    private @Nullable WindowState membership;
 
     private sealed interface Stage {}
 
@@ -50,17 +50,17 @@ final class WindowSetup {
     private record Creating(Icreate icreate) implements Stage {}
 
     /** Has each got its board, and will each answer when another retires? No key leaves before that is so. */
-    private record Pairing(Attachment board, Agreement<Gathered> paired) implements Stage {}
+    private record Pairing(Attachment syncBlock, Agreement<AllgatherVote> paired) implements Stage {}
 
     /** They tell each other where their boards are. */
-    private record Publishing(Attachment board, Agreement<Gathered> keys) implements Stage {}
+    private record Publishing(Attachment syncBlock, Agreement<AllgatherVote> keys) implements Stage {}
 
     /** Is each ready to serve? Nobody sends before that is so. */
-    private record Committing(Agreement<Gathered> commit) implements Stage {}
+    private record Committing(Agreement<AllgatherVote> commit) implements Stage {}
 
     private record Ready() implements Stage {}
 
-    WindowSetup(Services services, BouncePool bounces, Channel channel) {
+    WindowSetup(Services services, BouncePool bounces, CallContext channel) {
         this.services = services;
         this.bounces = bounces;
         this.channel = channel;
@@ -82,7 +82,7 @@ final class WindowSetup {
 
     /** It is there before any peer has finished its setup. */
     @Nullable
-    Membership membership() {
+    WindowState membership() {
         return membership;
     }
 
@@ -96,10 +96,10 @@ final class WindowSetup {
                 Optional.ofNullable(s.idup.poll()).map(this::icreate).orElse(null);
             case Creating s ->
                 Optional.ofNullable(s.icreate.poll()).map(this::pair).orElse(null);
-            case Pairing s -> s.paired.poll() == null ? null : publish(s.board);
+            case Pairing s -> s.paired.poll() == null ? null : publish(s.syncBlock);
             case Publishing s ->
                 Optional.ofNullable(s.keys.poll())
-                        .map(all -> join(s.board, all))
+                        .map(all -> join(s.syncBlock, all))
                         .orElse(null);
             case Committing s -> s.commit.poll() == null ? null : new Ready();
             case Ready _ -> null;
@@ -107,39 +107,40 @@ final class WindowSetup {
     }
 
     private Stage icreate(Duplicate duplicate) {
-        return new Creating(new Icreate(Routes.query(duplicate, services.transports()), new Traits(false, false, 0)));
+        return new Creating(
+                new Icreate(Routes.query(duplicate, services.transports()), new BufferTraits(false, false, 0)));
     }
 
     private Stage pair(DynamicWindow created) {
         window = created;
         created.pairWith(channel.group().others());
-        Block block = services.pool().allocate(Board.bytes(channel.group().size()));
-        Attachment board = created.attach(block.span());
+        Block block = services.pool().allocate(SyncBlock.bytes(channel.group().size()));
+        Attachment syncBlock = created.attach(block.span());
         block.release();
-        return new Pairing(board, Gathered.barrier(channel, Tags.OFFER));
+        return new Pairing(syncBlock, AllgatherVote.barrier(channel, Tags.OFFER));
     }
 
     /** Each member also draws a number. The first one names the window: sibling communicators share their ids. */
-    private Stage publish(Attachment board) {
+    private Stage publish(Attachment syncBlock) {
         requireNonNull(window).expose();
         byte[] card = new WireWriter()
-                .putBytes(board.keys())
+                .putBytes(syncBlock.keys())
                 .putLong(RANDOM.nextLong())
                 .toBytes();
-        return new Publishing(board, Gathered.allgather(channel, Tags.KEYS, card));
+        return new Publishing(syncBlock, AllgatherVote.allgather(channel, Tags.KEYS, card));
     }
 
-    private Stage join(Attachment board, Gathered all) {
+    private Stage join(Attachment syncBlock, AllgatherVote all) {
         List<WireReader> cards = all.parts().stream().map(WireReader::new).toList();
         List<byte[]> keys = cards.stream().map(WireReader::getBytes).toList();
-        Board own = new Board(board.memory().address());
-        membership = new Membership(
+        SyncBlock own = new SyncBlock(syncBlock.memory().address());
+        membership = new WindowState(
                 requireNonNull(window),
                 services.pool(),
                 bounces,
                 cards.getFirst().getLong(),
                 own,
                 keys);
-        return new Committing(Gathered.barrier(channel, Tags.COMMIT));
+        return new Committing(AllgatherVote.barrier(channel, Tags.COMMIT));
     }
 }

@@ -18,7 +18,7 @@ public final class Windows {
     }
 
     public Request<Window> icreate(Context context) {
-        return services.progress().lockedGet(() -> new WindowLife(services, bounces, context.open()).launch());
+        return services.progress().lockedGet(() -> new WindowLifecycle(services, bounces, context.open()).launch());
     }
 
     /** Gives {@code bounce.*}. Called under the lock. */

@@ -28,7 +28,8 @@ public final class Compiler {
     public static List<RmaSchedule> compileAll(
             Algorithm algorithm, AgreedFacts facts, List<Shape> shapes, Sync sync, Limits limits) {
         List<Draft> drafts = draftAll(algorithm, facts, shapes, limits);
-        Demand all = drafts.stream().map(Draft::demand).reduce(Demand::merge).orElseThrow();
+        ResourceNeeds all =
+                drafts.stream().map(Draft::demand).reduce(ResourceNeeds::merge).orElseThrow();
         if (all.balance() != 0) {
             nameTheMismatch(drafts);
         }
@@ -70,8 +71,8 @@ public final class Compiler {
         for (int rank = 0; rank < drafts.size(); rank++) {
             Traffic traffic = drafts.get(rank).traffic();
             for (int peer : traffic.peers()) {
-                Offer mine = traffic.offerTo(peer);
-                Offer theirs = drafts.get(peer).traffic().offerTo(rank);
+                TransferList mine = traffic.offerTo(peer);
+                TransferList theirs = drafts.get(peer).traffic().offerTo(rank);
                 mine.checkSendsMeet(theirs, rank, peer);
                 theirs.checkSendsMeet(mine, peer, rank);
             }

@@ -47,7 +47,7 @@ public final class Draft {
         return whole.schedule();
     }
 
-    public Demand demand() {
+    public ResourceNeeds demand() {
         return whole.demand();
     }
 
@@ -57,7 +57,7 @@ public final class Draft {
      * @param all the merged demand of all ranks
      * @throws IllegalArgumentException on every rank alike, if sends and receives differ or the scratch is too large
      */
-    public Matching cut(Demand all) {
+    public Matching cut(ResourceNeeds all) {
         if (all.balance() != 0) {
             throw new IllegalArgumentException(
                     "the sends of algorithm '" + algorithm.name() + "' do not match its receives in number or size");

@@ -78,7 +78,7 @@ public final class Matching {
             WireReader in = new WireReader(offer);
             Pair pair = new Pair(rank, peer, mapped.test(peer), sync, staging, limits);
             for (int i = 0; i < parts.size(); i++) {
-                pair.match(parts.get(i).traffic().offerTo(peer), Offer.read(in), matched.get(i));
+                pair.match(parts.get(i).traffic().offerTo(peer), TransferList.read(in), matched.get(i));
             }
             declare(areas, Area.port(rank, peer), pair.portBytes());
         }

@@ -28,7 +28,7 @@ final class Pair {
     }
 
     /** Matches the transfers of the next phase. */
-    void match(Offer mine, Offer theirs, Transfers into) {
+    void match(TransferList mine, TransferList theirs, Transfers into) {
         mine.checkSendsMeet(theirs, self.rank(), peer.rank());
         theirs.checkSendsMeet(mine, peer.rank(), self.rank());
         if (self.rank() < peer.rank()) {
@@ -45,26 +45,26 @@ final class Pair {
         return self.port().bytes();
     }
 
-    private void matchSends(Offer mine, Offer theirs, Transfers into) {
+    private void matchSends(TransferList mine, TransferList theirs, Transfers into) {
         for (int n = 0; n < mine.sends().size(); n++) {
-            End send = mine.sends().get(n);
-            End receive = theirs.receives().get(n);
+            TransferEnd send = mine.sends().get(n);
+            TransferEnd receive = theirs.receives().get(n);
             Transfer transfer =
                     choose(self, send, peer, receive, !mine.receives().isEmpty());
             into.setSend(send.index(), new Transfers.Matched(transfer, peer.rank(), receive.round()));
         }
     }
 
-    private void matchReceives(Offer mine, Offer theirs, Transfers into) {
+    private void matchReceives(TransferList mine, TransferList theirs, Transfers into) {
         for (int n = 0; n < mine.receives().size(); n++) {
-            End send = theirs.sends().get(n);
-            End receive = mine.receives().get(n);
+            TransferEnd send = theirs.sends().get(n);
+            TransferEnd receive = mine.receives().get(n);
             Transfer transfer = choose(peer, send, self, receive, !mine.sends().isEmpty());
             into.setReceive(receive.index(), new Transfers.Matched(transfer, peer.rank(), send.round()));
         }
     }
 
-    private Transfer choose(Party sender, End send, Party receiver, End receive, boolean answered) {
+    private Transfer choose(Party sender, TransferEnd send, Party receiver, TransferEnd receive, boolean answered) {
         long bytes = send.bytes();
         long fragmentBytes = Math.min(bytes, staging.fragmentBytes());
         if (send.isSignal()) {

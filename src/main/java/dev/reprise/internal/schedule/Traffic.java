@@ -13,10 +13,10 @@ import java.util.Set;
 /** A logical schedule whose hazards are resolved, with its sends and receives sorted by peer. */
 final class Traffic {
     /** Signals pair with signals, and data with data. */
-    private static final Comparator<End> SIGNALS_LAST = Comparator.comparing(End::isSignal);
+    private static final Comparator<TransferEnd> SIGNALS_LAST = Comparator.comparing(TransferEnd::isSignal);
 
     private final LogicalSchedule schedule;
-    private final Map<Integer, Offer> offers = new HashMap<>();
+    private final Map<Integer, TransferList> offers = new HashMap<>();
     private int sends;
     private int receives;
     private int dataReceives;
@@ -27,7 +27,7 @@ final class Traffic {
         for (int number = 0; number < schedule.rounds().size(); number++) {
             add(schedule.rounds().get(number), number);
         }
-        for (Offer offer : offers.values()) {
+        for (TransferList offer : offers.values()) {
             offer.sends().sort(SIGNALS_LAST);
             offer.receives().sort(SIGNALS_LAST);
         }
@@ -39,7 +39,7 @@ final class Traffic {
         for (Send send : round.sends()) {
             Extent source = send.source();
             boolean direct = source.buffer().reachable && !hazards.contains(source.start());
-            open(send.peer()).sends().add(End.of(sends++, number, source, direct, false));
+            open(send.peer()).sends().add(TransferEnd.of(sends++, number, source, direct, false));
             roomsNow += source.buffer().reachable ? 0 : 1;
         }
         for (Combine combine : round.combines()) {
@@ -49,7 +49,7 @@ final class Traffic {
             boolean direct = whole && operands == 1 && result.buffer().reachable;
             for (Source operand : combine.operands()) {
                 if (operand instanceof Source.From(int peer)) {
-                    open(peer).receives().add(End.of(receives++, number, result, direct, whole));
+                    open(peer).receives().add(TransferEnd.of(receives++, number, result, direct, whole));
                     dataReceives += result.isEmpty() ? 0 : 1;
                 }
             }
@@ -58,8 +58,8 @@ final class Traffic {
         rooms = Math.max(rooms, roomsNow);
     }
 
-    private Offer open(int peer) {
-        return offers.computeIfAbsent(peer, _ -> new Offer(new ArrayList<>(), new ArrayList<>()));
+    private TransferList open(int peer) {
+        return offers.computeIfAbsent(peer, _ -> new TransferList(new ArrayList<>(), new ArrayList<>()));
     }
 
     LogicalSchedule schedule() {
@@ -70,8 +70,8 @@ final class Traffic {
         return offers.keySet();
     }
 
-    Offer offerTo(int peer) {
-        return offers.getOrDefault(peer, Offer.NONE);
+    TransferList offerTo(int peer) {
+        return offers.getOrDefault(peer, TransferList.NONE);
     }
 
     int sends() {
@@ -82,18 +82,18 @@ final class Traffic {
         return receives;
     }
 
-    Demand demand() {
+    ResourceNeeds demand() {
         long balance = 0;
-        for (Map.Entry<Integer, Offer> entry : offers.entrySet()) {
+        for (Map.Entry<Integer, TransferList> entry : offers.entrySet()) {
             balance += hash(schedule.rank(), entry.getKey(), entry.getValue().sends());
             balance -= hash(entry.getKey(), schedule.rank(), entry.getValue().receives());
         }
-        return new Demand(balance, schedule.scratchBytes(), dataReceives, rooms);
+        return new ResourceNeeds(balance, schedule.scratchBytes(), dataReceives, rooms);
     }
 
-    private static long hash(int sender, int receiver, List<End> ends) {
+    private static long hash(int sender, int receiver, List<TransferEnd> ends) {
         long hash = Hashes.mix(Hashes.mix(0, sender), receiver);
-        for (End end : ends) {
+        for (TransferEnd end : ends) {
             hash = Hashes.mix(hash, end.bytes());
         }
         return ends.isEmpty() ? 0 : hash;

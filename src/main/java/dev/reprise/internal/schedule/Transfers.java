@@ -1,6 +1,6 @@
 package dev.reprise.internal.schedule;
 
-/** The matched transfers of one phase, by the {@linkplain End#index numbers} of this rank's ends. */
+/** The matched transfers of one phase, by the {@linkplain TransferEnd#index numbers} of this rank's ends. */
 final class Transfers {
     private final Matched[] sends;
     private final Matched[] receives;

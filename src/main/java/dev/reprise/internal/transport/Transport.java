@@ -6,8 +6,8 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One way to reach peers' memory. It is opened with a {@link Site}, publishes its {@link #address}, and is then
- * {@linkplain #connect connected}. After that no call may block.
+ * One way to reach peers' memory. It is opened with a {@link TransportContext}, publishes its {@link #address}, and is
+ * then {@linkplain #connect connected}. After that no call may block.
  */
 public interface Transport {
     String name();
@@ -28,7 +28,10 @@ public interface Transport {
     /** Makes memory a source, a destination and, for those who are given its key, a target. */
     Registration register(Span memory);
 
-    /** Moves a bounded amount, and delivers messages to the {@link Site}'s inbox. Returns 0 if nothing moved. */
+    /**
+     * Moves a bounded amount, and delivers messages to the {@link TransportContext}'s inbox. Returns 0 if nothing
+     * moved.
+     */
     int poll();
 
     /**

@@ -59,7 +59,7 @@ class TuneTest {
         TuneOptions options = CommandLine.populateCommand(
                 new TuneOptions(), "scan", "barrier", "-m", "16:64", "--time", "1ms", "-o", file.toString());
 
-        Job.of(ranks).over(link).run(world -> Tournament.run(world, options, new PrintWriter(out)));
+        Job.of(ranks).over(link).run(world -> Tuner.run(world, options, new PrintWriter(out)));
 
         assertThat(out.toString())
                 .containsPattern("1/3 +scan +16 +recursive-doubling")

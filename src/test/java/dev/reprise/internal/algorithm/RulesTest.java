@@ -117,7 +117,7 @@ class RulesTest {
         ">,false,false,true"
     })
     void relationsHoldOnTheirSideOfTheBound(String relation, boolean below, boolean at, boolean above) {
-        Condition condition = Condition.parse("bytes" + relation + "1k");
+        RuleCondition condition = RuleCondition.parse("bytes" + relation + "1k");
 
         assertThat(LongStream.of(1023, 1024, 1025)
                         .mapToObj(bytes -> condition.holds(facts(Kind.SCAN, bytes, oneHost(2)))))

@@ -44,7 +44,7 @@ class ScheduleFileTest {
     @MethodSource("files")
     void theProofOnLoadingHoldsAtOtherSizesAndOverTheNetwork(Path file) {
         Algorithm algorithm = ScheduleFile.load(file);
-        Program.Header header = ProgramParser.parse(TextFile.read(file)).header();
+        ScheduleProgram.Header header = ProgramParser.parse(TextFile.read(file)).header();
         Kind kind = Iterables.getOnlyElement(algorithm.collectives());
 
         for (long bytes : new long[] {0, 8, 7 * 8, 1_000_008, 5_000_008}) {

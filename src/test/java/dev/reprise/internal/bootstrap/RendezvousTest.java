@@ -58,9 +58,9 @@ class RendezvousTest {
 
     @Test
     void everyRankGetsEveryRanksBytesEachTimeItJoins() throws Exception {
-        try (Hub hub = Hub.onLoopback(5)) {
-            assertAllGather(5, hub::environment);
-            assertAllGather(5, hub::environment);
+        try (RendezvousServer server = RendezvousServer.onLoopback(5)) {
+            assertAllGather(5, server::environment);
+            assertAllGather(5, server::environment);
         }
     }
 
@@ -114,21 +114,21 @@ class RendezvousTest {
 
     @Test
     void straysAreClosedAndLoggedAndTheJobGoesOn() throws Exception {
-        try (Hub hub = Hub.onLoopback(2);
-                Socket silent = dial(hub);
-                Socket browser = dial(hub);
-                Socket boaster = dial(hub)) {
+        try (RendezvousServer server = RendezvousServer.onLoopback(2);
+                Socket silent = dial(server);
+                Socket browser = dial(server);
+                Socket boaster = dial(server)) {
             browser.getOutputStream()
                     .write("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
-            new SealedSocket(boaster, SealedSocket.Side.CLIENT, "guess").send(new byte[5000]);
-            assertThatThrownBy(join(with(hub.environment(1), "REPRISE_TOKEN", "guess"))::get)
+            new EncryptedSocket(boaster, EncryptedSocket.Side.CLIENT, "guess").send(new byte[5000]);
+            assertThatThrownBy(join(with(server.environment(1), "REPRISE_TOKEN", "guess"))::get)
                     .hasMessageContaining("REPRISE_TOKEN differs");
             await().untilAsserted(() -> assertThat(String.join("\n", logged))
                     .contains("does not speak Reprise's protocol", "announced 5000 bytes", "has another token"));
 
-            assertAllGather(2, hub::environment);
+            assertAllGather(2, server::environment);
 
-            hub.close();
+            server.close();
             assertThat(silent.getInputStream().readAllBytes())
                     .as("the greeting and the challenge")
                     .hasSize(32);
@@ -138,31 +138,33 @@ class RendezvousTest {
 
     @Test
     void anEavesdropperSeesNeitherTheTokenNorTheBytes() throws Exception {
-        try (Hub hub = Hub.onLoopback(1);
+        try (RendezvousServer server = RendezvousServer.onLoopback(1);
                 ServerSocket tap = new ServerSocket(0, 1, LOOPBACK)) {
             Future<List<String>> rank =
-                    join(with(hub.environment(0), "REPRISE_RENDEZVOUS", "run@127.0.0.1:" + tap.getLocalPort()));
+                    join(with(server.environment(0), "REPRISE_RENDEZVOUS", "run@127.0.0.1:" + tap.getLocalPort()));
             try (Socket near = tap.accept();
-                    Socket far = dial(hub)) {
+                    Socket far = dial(server)) {
                 Future<String> up = threads.submit(() -> relay(near, far));
                 String seen = relay(far, near) + up.get();
 
                 assertThat(rank.get()).containsExactly(part(0));
                 assertThat(seen)
                         .hasSizeGreaterThan(2 * part(0).length())
-                        .doesNotContain("secret of", hub.environment(0).get("REPRISE_TOKEN"));
+                        .doesNotContain("secret of", server.environment(0).get("REPRISE_TOKEN"));
             }
         }
     }
 
     @Test
     void ranksThatNeverJoinAreNamed() throws Exception {
-        try (Hub hub = Hub.onLoopback(3)) {
-            assertThatThrownBy(join(with(hub.environment(1), "REPRISE_JOIN_TIMEOUT", "50ms"))::get)
+        try (RendezvousServer server = RendezvousServer.onLoopback(3)) {
+            assertThatThrownBy(join(with(server.environment(1), "REPRISE_JOIN_TIMEOUT", "50ms"))::get)
                     .cause()
                     .isInstanceOf(DeadlineException.class)
                     .hasMessageContaining("ranks 0, 2 of 3 did not join");
-            assertThatThrownBy(join(hub.environment(0))::get).as("a latecomer").hasMessageContaining("ranks 0, 2 of 3");
+            assertThatThrownBy(join(server.environment(0))::get)
+                    .as("a latecomer")
+                    .hasMessageContaining("ranks 0, 2 of 3");
         }
     }
 
@@ -176,9 +178,9 @@ class RendezvousTest {
 
     @Test
     void aRankThatHasEndedFailsTheOthersAtOnce() throws Exception {
-        try (Hub hub = Hub.onLoopback(2)) {
-            Future<List<String>> waiting = join(hub.environment(0));
-            hub.ended(1, "exited with status 0");
+        try (RendezvousServer server = RendezvousServer.onLoopback(2)) {
+            Future<List<String>> waiting = join(server.environment(0));
+            server.ended(1, "exited with status 0");
             assertThatThrownBy(waiting::get)
                     .cause()
                     .isInstanceOfSatisfying(
@@ -204,8 +206,8 @@ class RendezvousTest {
 
     @Test
     void aRankWithAnotherSizeIsNamed() throws Exception {
-        try (Hub hub = Hub.onLoopback(2)) {
-            assertThatThrownBy(join(with(hub.environment(1), "REPRISE_SIZE", "3"))::get)
+        try (RendezvousServer server = RendezvousServer.onLoopback(2)) {
+            assertThatThrownBy(join(with(server.environment(1), "REPRISE_SIZE", "3"))::get)
                     .cause()
                     .isInstanceOf(MismatchException.class)
                     .hasMessageContaining("rank 1 of 3, but the job has 2 ranks");
@@ -290,8 +292,8 @@ class RendezvousTest {
                 .buildKeepingLast();
     }
 
-    private static Socket dial(Hub hub) throws IOException {
-        String address = hub.environment(0).get("REPRISE_RENDEZVOUS").replace(Launchers.KEPT_BY_LAUNCHER, "");
+    private static Socket dial(RendezvousServer server) throws IOException {
+        String address = server.environment(0).get("REPRISE_RENDEZVOUS").replace(Launchers.KEPT_BY_LAUNCHER, "");
         return new Socket(LOOPBACK, HostAndPort.fromString(address).getPort());
     }
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -54,7 +54,7 @@ class SegmentKindsTest {
         try (FileChannel file = FileChannel.open(
                 Files.createTempFile(folder, "mapped", ""), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             return List.of(
-                    new Place(Raw.ALL, arena.allocate(BYTES).address()),
+                    new Place(NativeAccess.ALL, arena.allocate(BYTES).address()),
                     new Place(arena.allocate(BYTES), 3),
                     new Place(file.map(FileChannel.MapMode.READ_WRITE, 0, BYTES, arena), 8),
                     new Place(MemorySegment.ofArray(new byte[BYTES]), 1),
@@ -115,11 +115,13 @@ class SegmentKindsTest {
 
     private void assertRefused(MemorySegment bad, long bytes, Class<?> refusal) {
         long good = arena.allocate(BYTES).address();
-        assertThatThrownBy(() -> SUM.combine(bad, 0, Raw.ALL, good, Raw.ALL, good, bytes))
+        assertThatThrownBy(() -> SUM.combine(bad, 0, NativeAccess.ALL, good, NativeAccess.ALL, good, bytes))
                 .isInstanceOf(refusal);
-        assertThatThrownBy(() -> SUM.combine(Raw.ALL, good, Raw.ALL, good, bad, 0, bytes))
+        assertThatThrownBy(() -> SUM.combine(NativeAccess.ALL, good, NativeAccess.ALL, good, bad, 0, bytes))
                 .isInstanceOf(refusal);
-        assertThatThrownBy(() -> Copies.copy(bad, 0, Raw.ALL, good, bytes)).isInstanceOf(refusal);
-        assertThatThrownBy(() -> Copies.copy(Raw.ALL, good, bad, 0, bytes)).isInstanceOf(refusal);
+        assertThatThrownBy(() -> Copies.copy(bad, 0, NativeAccess.ALL, good, bytes))
+                .isInstanceOf(refusal);
+        assertThatThrownBy(() -> Copies.copy(NativeAccess.ALL, good, bad, 0, bytes))
+                .isInstanceOf(refusal);
     }
 }

@@ -28,14 +28,14 @@ class PoolTest {
                 continue;
             }
             Block block = pool.allocate(random.nextInt(1 << random.nextInt(16)));
-            MemorySegment memory = Raw.ALL.asSlice(block.address(), block.bytes());
+            MemorySegment memory = NativeAccess.ALL.asSlice(block.address(), block.bytes());
             assertThat(memory.mismatch(MemorySegment.ofArray(new byte[(int) block.bytes()])))
                     .isEqualTo(-1);
             memory.fill((byte) 1);
             held.add(block);
         }
         pool.close();
-        assertThat(Raw.get(held.getFirst().address())).isEqualTo(0x0101_0101_0101_0101L);
+        assertThat(NativeAccess.get(held.getFirst().address())).isEqualTo(0x0101_0101_0101_0101L);
         held.forEach(Block::release);
         pool.report((name, count) -> assertThat(count).as(name).isZero());
     }

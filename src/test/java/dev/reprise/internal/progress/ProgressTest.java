@@ -10,7 +10,7 @@ class ProgressTest {
     private int polls;
 
     /** Every poll does some work, which could be a long copy. */
-    private final Progress busy = new Progress(new Idler(false), () -> {
+    private final Progress busy = new Progress(new IdleStrategy(false), () -> {
         polls++;
         return 1;
     });

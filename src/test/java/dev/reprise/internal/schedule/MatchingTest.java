@@ -21,7 +21,8 @@ class MatchingTest {
     @Test
     void transfersInTheWrongOrderDoNotBalance() {
         Draft first = trial.draft(0, MatchingTest::crossed);
-        Demand all = first.demand().merge(trial.draft(1, MatchingTest::crossed).demand());
+        ResourceNeeds all =
+                first.demand().merge(trial.draft(1, MatchingTest::crossed).demand());
 
         assertThatThrownBy(() -> first.cut(all))
                 .isInstanceOf(IllegalArgumentException.class)
@@ -40,12 +41,12 @@ class MatchingTest {
     void onlyRanksWithATransferArePeers() {
         Draft draft = new Trial(ALLREDUCE, 9, 800).draft(0, Samples::circle);
 
-        assertThat(draft.cut(new Demand(0, 0, 16, 0)).peers()).containsExactly(1, 8);
+        assertThat(draft.cut(new ResourceNeeds(0, 0, 16, 0)).peers()).containsExactly(1, 8);
     }
 
     @Test
     void aMissingOrTruncatedOfferIsRefused() {
-        Matching matching = trial.draft(0, Samples::allToEach).cut(new Demand(0, 0, 1, 0));
+        Matching matching = trial.draft(0, Samples::allToEach).cut(new ResourceNeeds(0, 0, 1, 0));
         byte[] truncated = Arrays.copyOf(matching.offerTo(1), 10);
 
         assertThatThrownBy(() -> matching.lower(Sync.PSCW, Map.of(), _ -> true))
@@ -57,9 +58,11 @@ class MatchingTest {
     @Test
     void demandsMergeAndSurviveTheWire() {
         WireWriter out = new WireWriter();
-        new Demand(5, 1L << 40, 2, 9).merge(new Demand(-7, 8, 3, 1)).write(out);
+        new ResourceNeeds(5, 1L << 40, 2, 9)
+                .merge(new ResourceNeeds(-7, 8, 3, 1))
+                .write(out);
 
-        assertThat(Demand.read(new WireReader(out.toBytes()))).isEqualTo(new Demand(-2, 1L << 40, 3, 9));
+        assertThat(ResourceNeeds.read(new WireReader(out.toBytes()))).isEqualTo(new ResourceNeeds(-2, 1L << 40, 3, 9));
     }
 
     @ParameterizedTest

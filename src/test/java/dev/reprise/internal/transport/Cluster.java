@@ -35,12 +35,12 @@ public final class Cluster implements AutoCloseable {
     private final List<Rank> ranks = new ArrayList<>();
 
     /** Opens and connects each rank's transports. Those with one name reach each other. */
-    public Cluster(int size, Settings settings, Function<Site, List<Transport>> opener) {
+    public Cluster(int size, Settings settings, Function<TransportContext, List<Transport>> opener) {
         Config config = Config.of(settings);
         for (int id = 0; id < size; id++) {
             Rank rank = new Rank(id);
-            rank.transports.addAll(
-                    opener.apply(new Site(id, size, config, InetAddress.getLoopbackAddress(), rank.pool, rank)));
+            rank.transports.addAll(opener.apply(
+                    new TransportContext(id, size, config, InetAddress.getLoopbackAddress(), rank.pool, rank)));
             ranks.add(rank);
         }
         Map<Transport, List<byte[]>> addresses = new HashMap<>();

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class MixedContractTest {
     private abstract static class Mixed extends TransportContract {
         @Override
-        protected List<Transport> open(Site site) {
+        protected List<Transport> open(TransportContext site) {
             return site.rank() == 2
                     ? List.of(new TcpTransport(site))
                     : List.of(new ShmTransport(site), new TcpTransport(site));

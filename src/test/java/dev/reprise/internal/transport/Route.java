@@ -3,7 +3,7 @@ package dev.reprise.internal.transport;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.Cluster.Rank;
 import java.lang.foreign.MemorySegment;
@@ -24,7 +24,7 @@ public final class Route {
     public record Far(Span span, Registration registration, RemoteMemory opened) {
         public long counter(long offset) {
             // Pairs with the release in the transport's signal.
-            return Raw.getAcquire(span.address() + offset);
+            return NativeAccess.getAcquire(span.address() + offset);
         }
     }
 
@@ -44,14 +44,14 @@ public final class Route {
     }
 
     public static byte[] read(Span span) {
-        return Raw.ALL.asSlice(span.address(), span.bytes()).toArray(JAVA_BYTE);
+        return NativeAccess.ALL.asSlice(span.address(), span.bytes()).toArray(JAVA_BYTE);
     }
 
     /** Fills a span with bytes that depend on a seed, and returns them. */
     public static byte[] fill(Span span, long seed) {
         byte[] bytes = new byte[Math.toIntExact(span.bytes())];
         new SplittableRandom(seed).nextBytes(bytes);
-        MemorySegment.copy(bytes, 0, Raw.ALL, JAVA_BYTE, span.address(), bytes.length);
+        MemorySegment.copy(bytes, 0, NativeAccess.ALL, JAVA_BYTE, span.address(), bytes.length);
         return bytes;
     }
 
@@ -140,7 +140,7 @@ public final class Route {
     private Span guarded(Rank rank, long bytes) {
         Span whole = rank.allocate(bytes + 2 * GUARD_BYTES);
         for (Span guard : List.of(whole.slice(0, GUARD_BYTES), whole.slice(GUARD_BYTES + bytes, GUARD_BYTES))) {
-            Raw.ALL.asSlice(guard.address(), GUARD_BYTES).fill(GUARD);
+            NativeAccess.ALL.asSlice(guard.address(), GUARD_BYTES).fill(GUARD);
             guards.add(guard);
         }
         return whole.slice(GUARD_BYTES, bytes);

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.api.Settings;
 import dev.reprise.internal.memory.Block;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.Cluster.Letter;
 import dev.reprise.internal.transport.Route.Far;
@@ -42,7 +42,7 @@ public abstract class TransportContract {
     /** From rank 0 to the {@link #peer}. */
     protected Route route;
 
-    protected abstract List<Transport> open(Site site);
+    protected abstract List<Transport> open(TransportContext site);
 
     /** The rank at the far end of most tests. */
     protected int peer() {
@@ -77,7 +77,9 @@ public abstract class TransportContract {
         if (route.endpoint().maps()) {
             Far far = route.far(100);
             byte[] written = fill(far.span(), 1);
-            assertThat(Raw.ALL.asSlice(far.opened().mappedAddress(), 100).toArray(JAVA_BYTE))
+            assertThat(NativeAccess.ALL
+                            .asSlice(far.opened().mappedAddress(), 100)
+                            .toArray(JAVA_BYTE))
                     .isEqualTo(written);
         }
     }
@@ -109,7 +111,7 @@ public abstract class TransportContract {
             route.putSignal(source, sink, counters, size + 1, completion);
             cluster.pollUntil("the signal after " + size, () -> {
                 if (completion.isLocallyDone()) {
-                    Raw.zero(source.span().address(), size);
+                    NativeAccess.zero(source.span().address(), size);
                 }
                 return counters.counter(0) == size + 1;
             });
@@ -281,7 +283,7 @@ public abstract class TransportContract {
             if (counter.counter(0) != 0) {
                 assertHolds(sink.span(), sent);
             }
-            Raw.zero(sink.span().address(), LARGE);
+            NativeAccess.zero(sink.span().address(), LARGE);
         });
         cluster.pollAWhile();
         sinkByCounter.values().forEach(sink -> assertHolds(sink.span(), new byte[LARGE]));

@@ -9,15 +9,15 @@ import java.util.List;
  * entry for each rank does: its latest round, and how far the few lanes that are known of have come in it.
  */
 final class Clock {
-    private final Progress[] byRank;
+    private final RankProgress[] byRank;
 
-    private Clock(Progress[] byRank) {
+    private Clock(RankProgress[] byRank) {
         this.byRank = byRank;
     }
 
     static Clock empty(int ranks) {
-        Progress[] nothing = new Progress[ranks];
-        Arrays.fill(nothing, Progress.before(0));
+        RankProgress[] nothing = new RankProgress[ranks];
+        Arrays.fill(nothing, RankProgress.before(0));
         return new Clock(nothing);
     }
 
@@ -27,8 +27,8 @@ final class Clock {
 
     /** Adds all that a rank does before one of its turns. */
     Clock entering(int rank, int turn) {
-        Progress[] sum = byRank.clone();
-        sum[rank] = Progress.before(turn);
+        RankProgress[] sum = byRank.clone();
+        sum[rank] = RankProgress.before(turn);
         return new Clock(sum);
     }
 
@@ -37,14 +37,14 @@ final class Clock {
         if (covers(event)) {
             return this;
         }
-        Progress[] sum = byRank.clone();
+        RankProgress[] sum = byRank.clone();
         addAll(sum, event.past());
-        sum[event.rank()] = sum[event.rank()].plus(Progress.through(event));
+        sum[event.rank()] = sum[event.rank()].plus(RankProgress.through(event));
         return new Clock(sum);
     }
 
     Clock plus(List<Clock> others) {
-        Progress[] sum = byRank.clone();
+        RankProgress[] sum = byRank.clone();
         // The latest turns go first, to spare merging the marks of turns that prove to be over.
         for (Clock other : others) {
             for (int rank = 0; rank < sum.length; rank++) {
@@ -59,7 +59,7 @@ final class Clock {
         return new Clock(sum);
     }
 
-    private static void addAll(Progress[] sum, Clock clock) {
+    private static void addAll(RankProgress[] sum, Clock clock) {
         for (int rank = 0; rank < sum.length; rank++) {
             sum[rank] = sum[rank].plus(clock.byRank[rank]);
         }

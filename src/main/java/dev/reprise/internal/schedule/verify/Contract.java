@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 final class Contract {
     private final AgreedFacts facts;
     private final List<Shape> shapes;
-    private final List<List<Extent>> inputs;
+    private final List<List<AreaRange>> inputs;
     private final List<List<Result>> results;
 
     /** Bytes of an output that must hold some ranks' inputs, from offset {@code origin} on, combined. */
-    record Result(Extent place, int firstRank, int lastRank, long origin) {
+    record Result(AreaRange place, int firstRank, int lastRank, long origin) {
         @Override
         public String toString() {
             String ranks = firstRank == lastRank ? "in" + firstRank : "in" + firstRank + " to in" + lastRank;
@@ -38,7 +38,7 @@ final class Contract {
                 .toList();
     }
 
-    List<Extent> inputs(int rank) {
+    List<AreaRange> inputs(int rank) {
         return inputs.get(rank);
     }
 
@@ -60,7 +60,7 @@ final class Contract {
             boolean rightParts =
                     term.isMadeOf(result.firstRank, result.lastRank, replay) && piece.origin() == result.origin + done;
             if (!rightParts || !(facts.commutative() || term.isInRankOrder())) {
-                Extent place = new Extent(result.place.area(), result.place.offset() + done, piece.bytes());
+                AreaRange place = new AreaRange(result.place.area(), result.place.offset() + done, piece.bytes());
                 throw new VerificationException(
                         Flaw.WRONG_RESULT,
                         "after replay %d, %s hold %s, but need %s%s",
@@ -81,14 +81,14 @@ final class Contract {
                 throw new VerificationException(
                         Flaw.WRONG_RESULT,
                         "%s are combined as %s, but rank 0's as %s",
-                        new Extent(Area.of(Area.Kind.OUTPUT, rank), piece.origin(), piece.bytes()),
+                        new AreaRange(Area.of(Area.Kind.OUTPUT, rank), piece.origin(), piece.bytes()),
                         piece.term(),
                         expected.term());
             }
         });
     }
 
-    private List<Extent> inputsOf(Shape shape) {
+    private List<AreaRange> inputsOf(Shape shape) {
         if (facts.kind() == Collective.Kind.BROADCAST && shape.rank() != facts.root()) {
             return List.of();
         }
@@ -120,23 +120,23 @@ final class Contract {
 
     private Result result(int rank, int firstRank, int lastRank) {
         Shape shape = shapes.get(rank);
-        Extent place = block(Area.of(Area.Kind.OUTPUT, rank), shape.output(), firstRank);
-        Extent source = sent(firstRank, rank);
+        AreaRange place = block(Area.of(Area.Kind.OUTPUT, rank), shape.output(), firstRank);
+        AreaRange source = sent(firstRank, rank);
         if (source.bytes() != place.bytes()) {
             throw new VerificationException(Flaw.MALFORMED, "%s do not fit %s", source, place);
         }
         return new Result(place, firstRank, lastRank, source.offset());
     }
 
-    private Extent sent(int source, int destination) {
+    private AreaRange sent(int source, int destination) {
         return block(Area.of(Area.Kind.INPUT, source), shapes.get(source).input(), destination);
     }
 
-    private Extent block(Area area, Shape.Side side, int peer) {
+    private AreaRange block(Area area, Shape.Side side, int peer) {
         Blocks blocks = side.blocks();
         long elementBytes = shapes.get(area.owner()).elementBytes();
         return blocks == null
-                ? new Extent(area, 0, side.bytes())
-                : new Extent(area, blocks.displacement(peer) * elementBytes, blocks.count(peer) * elementBytes);
+                ? new AreaRange(area, 0, side.bytes())
+                : new AreaRange(area, blocks.displacement(peer) * elementBytes, blocks.count(peer) * elementBytes);
     }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One counter, with every value that it has had. */
 final class Counter {
-    private final Extent place;
+    private final AreaRange place;
     private final Event firstUse;
     private final long ticksPerReplay;
     private final List<Raise> raises = new ArrayList<>();
@@ -24,15 +24,15 @@ final class Counter {
             Event event,
             Step.Role role,
             int replay,
-            @Nullable Landing landing) {}
+            @Nullable RemoteWrite landing) {}
 
-    Counter(Extent place, Event firstUse, long ticksPerReplay) {
+    Counter(AreaRange place, Event firstUse, long ticksPerReplay) {
         this.place = place;
         this.firstUse = firstUse;
         this.ticksPerReplay = ticksPerReplay;
     }
 
-    Extent place() {
+    AreaRange place() {
         return place;
     }
 

@@ -22,7 +22,7 @@ final class Epochs {
     private final Map<Integer, List<Event>> openings = new HashMap<>();
     private final Map<Integer, List<Touch>> uncompleted = new LinkedHashMap<>();
 
-    private record Touch(Event event, Extent extent) {}
+    private record Touch(Event event, AreaRange extent) {}
 
     Epochs(Sync sync, int ranks, int replay) {
         this.ranks = ranks;
@@ -47,7 +47,7 @@ final class Epochs {
         }
     }
 
-    void accessed(Extent extent, Event event) {
+    void accessed(AreaRange extent, Event event) {
         Area area = extent.area();
         if (area.owner() == event.rank() || (!active && area.kind() == Area.Kind.PORT)) {
             return;

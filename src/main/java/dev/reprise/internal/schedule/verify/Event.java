@@ -5,22 +5,22 @@ package dev.reprise.internal.schedule.verify;
  *
  * @param past what happens before it, apart from the earlier events of its strand
  */
-record Event(Strand strand, long ordinal, Clock past) implements Access {
+record Event(EventChain chain, long ordinal, Clock past) implements Access {
     int rank() {
-        return strand.rank();
+        return chain.rank();
     }
 
     /** An event precedes itself, since a step has read its operands when it writes. */
     @Override
     public boolean precedes(Event event) {
-        Strand other = event.strand;
+        EventChain other = event.chain;
         boolean sameStrand =
-                strand.rank() == other.rank() && strand.turn() == other.turn() && strand.index() == other.index();
+                chain.rank() == other.rank() && chain.turn() == other.turn() && chain.index() == other.index();
         return sameStrand ? ordinal <= event.ordinal : event.past.covers(this);
     }
 
     @Override
     public String toString() {
-        return strand.describe(ordinal);
+        return chain.describe(ordinal);
     }
 }

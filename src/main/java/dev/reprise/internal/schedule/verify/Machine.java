@@ -34,7 +34,7 @@ final class Machine {
      * @return the past of the next step, or null if this one has to wait
      */
     @Nullable
-    Clock step(Strand.Pass pass, long ordinal, Clock past, Epochs epochs, Runnable wake) {
+    Clock step(EventChain.Pass pass, long ordinal, Clock past, Epochs epochs, Runnable wake) {
         Event event = new Event(pass, ordinal, past);
         Action action = new Action(pass, event, epochs);
         switch (pass.step(ordinal)) {
@@ -50,9 +50,9 @@ final class Machine {
     }
 
     /** Says why a step has to wait. */
-    String describeWait(Strand.Pass pass, long ordinal) {
+    String describeWait(EventChain.Pass pass, long ordinal) {
         Step.Await await = (Step.Await) pass.step(ordinal);
-        Extent place = pass.counter(await.counter(), ordinal);
+        AreaRange place = pass.counter(await.counter(), ordinal);
         return pass.describe(ordinal) + " needs " + (pass.tick(ordinal) - await.lag()) + " in " + place
                 + ", which stay at "
                 + requireNonNull(countersIn(place.area()).get(place.offset())).value();
@@ -73,11 +73,11 @@ final class Machine {
 
     /** One step, at one fragment. */
     private final class Action {
-        private final Strand.Pass pass;
+        private final EventChain.Pass pass;
         private final Event event;
         private final Epochs epochs;
 
-        Action(Strand.Pass pass, Event event, Epochs epochs) {
+        Action(EventChain.Pass pass, Event event, Epochs epochs) {
             this.pass = pass;
             this.event = event;
             this.epochs = epochs;
@@ -102,15 +102,15 @@ final class Machine {
             return event.past().after(raise.event());
         }
 
-        void raise(Place place, Step.Role role, @Nullable Landing landing) {
+        void raise(Place place, Step.Role role, @Nullable RemoteWrite landing) {
             counter(place).raise(new Counter.Raise(pass.tick(event.ordinal()), event, role, pass.replay(), landing));
         }
 
         void put(Step.Put put) {
-            Landing landing = null;
+            RemoteWrite landing = null;
             if (hasData()) {
-                landing = new Landing(event);
-                Extent target = extent(put.to());
+                landing = new RemoteWrite(event);
+                AreaRange target = extent(put.to());
                 memory.write(target, memory.read(extent(put.from()), event), event, landing);
                 epochs.accessed(target, event);
             }
@@ -119,14 +119,14 @@ final class Machine {
 
         void copy(Step.Copy copy) {
             if (hasData()) {
-                Extent target = extent(copy.to());
+                AreaRange target = extent(copy.to());
                 memory.write(target, operand(copy.from(), target), event, event);
             }
         }
 
         void reduce(Step.Reduce reduce) {
             if (hasData()) {
-                Extent target = extent(reduce.out());
+                AreaRange target = extent(reduce.out());
                 List<Piece> result = Piece.combine(operand(reduce.left(), target), operand(reduce.right(), target));
                 checkWholeValues(target, result.getFirst());
                 memory.write(target, result, event, event);
@@ -134,7 +134,7 @@ final class Machine {
         }
 
         /** Only the blocks of a reduce-scatterv may begin in the midst of what would be a value. */
-        private void checkWholeValues(Extent target, Piece first) {
+        private void checkWholeValues(AreaRange target, Piece first) {
             boolean anywhere = first.term().isGarbage() || facts.kind() == Collective.Kind.REDUCE_SCATTERV;
             if (target.bytes() % facts.unitBytes() != 0 || (!anywhere && first.origin() % facts.unitBytes() != 0)) {
                 throw new VerificationException(
@@ -147,8 +147,8 @@ final class Machine {
             }
         }
 
-        private List<Piece> operand(Place place, Extent target) {
-            Extent source = extent(place);
+        private List<Piece> operand(Place place, AreaRange target) {
+            AreaRange source = extent(place);
             if (source.area().owner() == pass.rank()) {
                 memory.checkSameOrApart(source, target, event);
             }
@@ -161,12 +161,12 @@ final class Machine {
             return pass.lane().bytes() > 0;
         }
 
-        private Extent extent(Place place) {
+        private AreaRange extent(Place place) {
             return pass.data(place, event.ordinal());
         }
 
         private Counter counter(Place place) {
-            Extent extent = pass.counter(place, event.ordinal());
+            AreaRange extent = pass.counter(place, event.ordinal());
             NavigableMap<Long, Counter> byOffset = countersIn(place.area());
             Counter counter = byOffset.get(extent.offset());
             if (counter == null) {

@@ -17,7 +17,10 @@ final class Memory {
 
     /** An area lies in its shadow from {@code base} on. Without rights, every byte may be read and written. */
     private record View(
-            Shadow shadow, long base, long bytes, @Nullable Rights rights) {}
+            ShadowMemory shadow,
+            long base,
+            long bytes,
+            @Nullable Rights rights) {}
 
     /** The addresses of a user's buffer that a replay may touch. */
     private record Rights(RangeSet<Long> readable, RangeSet<Long> writable) {
@@ -29,7 +32,8 @@ final class Memory {
     Memory(Contract contract, List<Shape> shapes, List<RmaSchedule> schedules) {
         views = new PerArea<>(shapes.size());
         for (RmaSchedule schedule : schedules) {
-            schedule.areas().forEach((area, bytes) -> views.put(area, new View(new Shadow(0, bytes), 0, bytes, null)));
+            schedule.areas()
+                    .forEach((area, bytes) -> views.put(area, new View(new ShadowMemory(0, bytes), 0, bytes, null)));
         }
         for (Shape shape : shapes) {
             addBuffers(contract, shape);
@@ -41,11 +45,11 @@ final class Memory {
         long outputBytes = shape.output().bytes();
         OptionalLong aliasing = contract.inPlaceShift(shape.rank());
         long shift = aliasing.orElse(outputBytes);
-        Shadow shadow = new Shadow(Math.min(0, shift), Math.max(outputBytes, shift + inputBytes));
+        ShadowMemory shadow = new ShadowMemory(Math.min(0, shift), Math.max(outputBytes, shift + inputBytes));
         Rights rights = new Rights();
         views.put(Area.of(Area.Kind.INPUT, shape.rank()), new View(shadow, shift, inputBytes, rights));
         views.put(Area.of(Area.Kind.OUTPUT, shape.rank()), new View(shadow, 0, outputBytes, rights));
-        for (Extent given : contract.inputs(shape.rank())) {
+        for (AreaRange given : contract.inputs(shape.rank())) {
             rights.readable.add(addresses(shift, given));
         }
         for (Contract.Result result : contract.results(shape.rank())) {
@@ -54,7 +58,7 @@ final class Memory {
         }
     }
 
-    List<Piece> read(Extent extent, Event reader) {
+    List<Piece> read(AreaRange extent, Event reader) {
         View view = viewOf(extent, reader);
         if (view.rights != null && !view.rights.readable.encloses(addresses(view.base, extent))) {
             throw new VerificationException(
@@ -63,11 +67,11 @@ final class Memory {
         return view.shadow.read(view.base + extent.offset(), extent, reader);
     }
 
-    /** See {@link Shadow#write}. Only the user may write outside the results. */
-    void write(Extent extent, List<Piece> pieces, Event start, Access writer) {
+    /** See {@link ShadowMemory#write}. Only the user may write outside the results. */
+    void write(AreaRange extent, List<Piece> pieces, Event start, Access writer) {
         View view = viewOf(extent, start);
         if (view.rights != null
-                && start.strand() instanceof Strand.Pass
+                && start.chain() instanceof EventChain.Pass
                 && !view.rights.writable.encloses(addresses(view.base, extent))) {
             throw new VerificationException(
                     Flaw.FORBIDDEN_ACCESS, "%s writes %s, which are not all part of the result", start, extent);
@@ -76,7 +80,7 @@ final class Memory {
     }
 
     /** A step may write exactly where it reads, or elsewhere. */
-    void checkSameOrApart(Extent source, Extent destination, Event event) {
+    void checkSameOrApart(AreaRange source, AreaRange destination, Event event) {
         View from = viewOf(source, event);
         View to = viewOf(destination, event);
         long distance = Math.abs(from.base + source.offset() - to.base - destination.offset());
@@ -87,7 +91,7 @@ final class Memory {
     }
 
     /** Checks that a counter is in bounds and aligned, and that no step so far has taken it for data. */
-    void checkCounter(Extent counter, Event user) {
+    void checkCounter(AreaRange counter, Event user) {
         View view = viewOf(counter, user);
         if (counter.offset() % Long.BYTES != 0) {
             throw new VerificationException(Flaw.BAD_COUNTER, "%s uses %s, which are not aligned", user, counter);
@@ -99,7 +103,7 @@ final class Memory {
         }
     }
 
-    private View viewOf(Extent extent, Event event) {
+    private View viewOf(AreaRange extent, Event event) {
         View view = views.get(extent.area());
         if (view == null || extent.offset() < 0 || extent.offset() > view.bytes - extent.bytes()) {
             throw new VerificationException(
@@ -112,7 +116,7 @@ final class Memory {
         return view;
     }
 
-    private static Range<Long> addresses(long base, Extent extent) {
+    private static Range<Long> addresses(long base, AreaRange extent) {
         return Range.closedOpen(base + extent.offset(), base + extent.end());
     }
 }

@@ -69,11 +69,11 @@ final class Simulation {
 
     private void fillBuffers(Event user) {
         for (Contract.Result result : contract.results(user.rank())) {
-            Extent place = result.place();
+            AreaRange place = result.place();
             memory.write(place, List.of(new Piece(place.bytes(), Term.UNDEFINED, 0)), user, user);
         }
         Term input = Term.input(user.rank(), replay);
-        for (Extent place : contract.inputs(user.rank())) {
+        for (AreaRange place : contract.inputs(user.rank())) {
             memory.write(place, List.of(new Piece(place.bytes(), input, place.offset())), user, user);
         }
     }
@@ -141,7 +141,7 @@ final class Simulation {
 
         Event usersTurn(int nextReplay) {
             past = past.entering(rank, ++turn);
-            return new Event(new Strand.User(rank, turn, nextReplay), 0, past);
+            return new Event(new EventChain.User(rank, turn, nextReplay), 0, past);
         }
 
         void start() {
@@ -165,7 +165,7 @@ final class Simulation {
                 Stage stage = stages.get(nextStage++);
                 past = past.entering(rank, ++turn);
                 for (Lane lane : stage.lanes()) {
-                    lanes.add(new LaneRun(this, new Strand.Pass(rank, turn, lanes.size(), lane, stage, replay)));
+                    lanes.add(new LaneRun(this, new EventChain.Pass(rank, turn, lanes.size(), lane, stage, replay)));
                 }
             }
             runningLanes = lanes.size();
@@ -176,12 +176,12 @@ final class Simulation {
     /** A lane, going from step to step. */
     private final class LaneRun {
         private final RankRun rank;
-        private final Strand.Pass pass;
+        private final EventChain.Pass pass;
         private final long length;
         private Clock past;
         private long ordinal;
 
-        LaneRun(RankRun rank, Strand.Pass pass) {
+        LaneRun(RankRun rank, EventChain.Pass pass) {
             this.rank = rank;
             this.pass = pass;
             this.length = pass.length();

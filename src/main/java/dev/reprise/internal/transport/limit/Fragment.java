@@ -1,25 +1,25 @@
 package dev.reprise.internal.transport.limit;
 
-/** A piece of a {@link Transfer} that holds one slot. It is recycled when the carrier gives it back. */
+/** A piece of a {@link BulkTransfer} that holds one slot. It is recycled when the carrier gives it back. */
 @SuppressWarnings("NullAway.Init") // The limiter fills it before each use.
 public final class Fragment {
-    Transfer transfer;
+    BulkTransfer transfer;
     long offset;
     int bytes;
     boolean sent;
 
     Fragment() {}
 
-    public Transfer transfer() {
+    public BulkTransfer transfer() {
         return transfer;
     }
 
-    /** Where it begins in {@link Transfer#local}. */
+    /** Where it begins in {@link BulkTransfer#local}. */
     public long localOffset() {
         return transfer.localOffset + offset;
     }
 
-    /** Where it begins in {@link Transfer#remote}. */
+    /** Where it begins in {@link BulkTransfer#remote}. */
     public long remoteOffset() {
         return transfer.remoteOffset + offset;
     }

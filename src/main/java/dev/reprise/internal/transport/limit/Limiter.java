@@ -34,24 +34,24 @@ public final class Limiter {
     private static final int ADMITTED_PER_POLL = 64;
 
     private final int fragmentBytes;
-    private final Carrier carrier;
+    private final FragmentSender sender;
     private final Slots pushes;
     private final Slots pulls;
     private final BitSet severed = new BitSet();
-    private final ArrayDeque<Transfer> spareTransfers = new ArrayDeque<>();
+    private final ArrayDeque<BulkTransfer> spareTransfers = new ArrayDeque<>();
     private final ArrayDeque<Fragment> spareFragments = new ArrayDeque<>();
-    private final Predicate<Transfer> unwanted = this::isUnwanted;
-    private final Consumer<Transfer> abandon = this::abandon;
+    private final Predicate<BulkTransfer> unwanted = this::isUnwanted;
+    private final Consumer<BulkTransfer> abandon = this::abandon;
     private long tickets;
     private long fragments;
     private int unfinished;
     private int searchCredit;
 
-    public Limiter(Config config, int ranks, int fragmentBytes, Carrier carrier) {
+    public Limiter(Config config, int ranks, int fragmentBytes, FragmentSender sender) {
         int perPeer = config.number(Setting.TRANSFERS_PER_PEER);
         int total = config.number(Setting.TRANSFERS_TOTAL);
         this.fragmentBytes = fragmentBytes;
-        this.carrier = carrier;
+        this.sender = sender;
         this.pushes = new Slots(ranks, perPeer, total);
         this.pulls = new Slots(ranks, perPeer, total);
     }
@@ -68,7 +68,7 @@ public final class Limiter {
             long counter,
             long value,
             Completion completion) {
-        Transfer transfer = describe(peer, source, from, target, to, bytes, completion);
+        BulkTransfer transfer = describe(peer, source, from, target, to, bytes, completion);
         transfer.push = true;
         transfer.counters = counters;
         transfer.counter = counter;
@@ -85,7 +85,7 @@ public final class Limiter {
             long from,
             long bytes,
             Completion completion) {
-        Transfer transfer = describe(peer, destination, to, target, from, bytes, completion);
+        BulkTransfer transfer = describe(peer, destination, to, target, from, bytes, completion);
         transfer.push = false;
         transfer.counters = null;
         accept(transfer);
@@ -115,7 +115,7 @@ public final class Limiter {
 
     /** Takes back a fragment that has reached its destination. */
     public void landed(Fragment fragment) {
-        Transfer transfer = fragment.transfer;
+        BulkTransfer transfer = fragment.transfer;
         markSent(fragment);
         transfer.inFlight--;
         slots(transfer).release(transfer.peer);
@@ -147,7 +147,7 @@ public final class Limiter {
 
     /** Whether this fragment's landing holds anything up: its owner, or others that may soon need its slot. */
     public boolean isAwaited(Fragment fragment) {
-        Transfer transfer = fragment.transfer;
+        BulkTransfer transfer = fragment.transfer;
         return transfer.completion.wantsRemote() || slots(transfer).areScarce(transfer.peer);
     }
 
@@ -168,7 +168,7 @@ public final class Limiter {
         pulls.report("transfers.pull", counters);
     }
 
-    private Transfer describe(
+    private BulkTransfer describe(
             int peer,
             Registration local,
             long localOffset,
@@ -176,7 +176,7 @@ public final class Limiter {
             long remoteOffset,
             long bytes,
             Completion completion) {
-        Transfer transfer = spareTransfers.isEmpty() ? new Transfer() : spareTransfers.pop();
+        BulkTransfer transfer = spareTransfers.isEmpty() ? new BulkTransfer() : spareTransfers.pop();
         transfer.peer = peer;
         transfer.local = local;
         transfer.localOffset = localOffset;
@@ -187,7 +187,7 @@ public final class Limiter {
         return transfer;
     }
 
-    private void accept(Transfer transfer) {
+    private void accept(BulkTransfer transfer) {
         if (isUnwanted(transfer)) {
             spareTransfers.push(transfer);
             return;
@@ -204,7 +204,7 @@ public final class Limiter {
 
     private int admit(Slots slots) {
         for (int admitted = 0; admitted < ADMITTED_PER_POLL; admitted++) {
-            Transfer transfer = slots.admit();
+            BulkTransfer transfer = slots.admit();
             if (transfer == null) {
                 return admitted;
             }
@@ -212,13 +212,13 @@ public final class Limiter {
                 slots.release(transfer.peer);
                 abandon(transfer);
             } else {
-                carrier.carry(cut(transfer));
+                sender.carry(cut(transfer));
             }
         }
         return ADMITTED_PER_POLL;
     }
 
-    private Fragment cut(Transfer transfer) {
+    private Fragment cut(BulkTransfer transfer) {
         Fragment fragment = spareFragments.isEmpty() ? new Fragment() : spareFragments.pop();
         fragment.transfer = transfer;
         fragment.offset = transfer.admittedBytes;
@@ -240,11 +240,11 @@ public final class Limiter {
         pulls.evict(unwanted, abandon);
     }
 
-    private boolean isUnwanted(Transfer transfer) {
+    private boolean isUnwanted(BulkTransfer transfer) {
         return transfer.completion.isWithdrawn() || severed.get(transfer.peer);
     }
 
-    private void abandon(Transfer transfer) {
+    private void abandon(BulkTransfer transfer) {
         transfer.queued = false;
         transfer.whole = false;
         settle(transfer);
@@ -257,13 +257,13 @@ public final class Limiter {
         }
     }
 
-    private void settle(Transfer transfer) {
+    private void settle(BulkTransfer transfer) {
         if (transfer.queued || transfer.unsent > 0) {
             return;
         }
         boolean finished = transfer.inFlight == 0;
         if (finished && transfer.whole) {
-            carrier.onWhole(transfer);
+            sender.onWhole(transfer);
         }
         if (!transfer.locallyDone) {
             transfer.locallyDone = true;
@@ -277,7 +277,7 @@ public final class Limiter {
         }
     }
 
-    private Slots slots(Transfer transfer) {
+    private Slots slots(BulkTransfer transfer) {
         return transfer.push ? pushes : pulls;
     }
 }

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 final class Slots {
     private final int perPeer;
     private final int total;
-    private final @Nullable Line[] lines;
-    private final ArrayDeque<Line> turns = new ArrayDeque<>();
-    private final ArrayDeque<Line> used = new ArrayDeque<>();
+    private final @Nullable PeerQueue[] lines;
+    private final ArrayDeque<PeerQueue> turns = new ArrayDeque<>();
+    private final ArrayDeque<PeerQueue> used = new ArrayDeque<>();
     private int inFlight;
     private int queued;
     private int peak;
@@ -23,7 +23,7 @@ final class Slots {
         // One peer never holds every slot of several, so the others move on while it is stopped.
         this.perPeer = Math.min(perPeer, Math.max(1, total - 1));
         this.total = total;
-        this.lines = new Line[ranks];
+        this.lines = new PeerQueue[ranks];
     }
 
     int queued() {
@@ -35,8 +35,8 @@ final class Slots {
         return 2 * inFlight > total || 2 * line(peer).inFlight > perPeer;
     }
 
-    void enqueue(Transfer transfer) {
-        Line line = line(transfer.peer);
+    void enqueue(BulkTransfer transfer) {
+        PeerQueue line = line(transfer.peer);
         line.append(transfer);
         line.waiting.add(transfer);
         peakQueued = Math.max(peakQueued, ++queued);
@@ -47,11 +47,11 @@ final class Slots {
      * Takes a slot for the transfer whose turn it is, which the caller must {@link #requeue} if it has more to move.
      */
     @Nullable
-    Transfer admit() {
+    BulkTransfer admit() {
         while (inFlight < total && !turns.isEmpty()) {
-            Line line = turns.remove();
+            PeerQueue line = turns.remove();
             line.hasTurn = false;
-            Transfer transfer = line.waiting.poll();
+            BulkTransfer transfer = line.waiting.poll();
             if (transfer != null) {
                 queued--;
                 peak = Math.max(peak, ++inFlight);
@@ -63,27 +63,27 @@ final class Slots {
         return null;
     }
 
-    void requeue(Transfer transfer) {
-        Line line = line(transfer.peer);
+    void requeue(BulkTransfer transfer) {
+        PeerQueue line = line(transfer.peer);
         line.waiting.add(transfer);
         queued++;
         offerTurn(line);
     }
 
     void release(int peer) {
-        Line line = line(peer);
+        PeerQueue line = line(peer);
         line.inFlight--;
         inFlight--;
         offerTurn(line);
     }
 
     /** Takes the transfers that match out of the queues. The others keep their order. */
-    void evict(Predicate<Transfer> unwanted, Consumer<Transfer> evicted) {
+    void evict(Predicate<BulkTransfer> unwanted, Consumer<BulkTransfer> evicted) {
         for (int i = used.size(); i > 0; i--) {
-            Line line = used.remove();
+            PeerQueue line = used.remove();
             used.add(line);
             for (int j = line.waiting.size(); j > 0; j--) {
-                Transfer transfer = line.waiting.remove();
+                BulkTransfer transfer = line.waiting.remove();
                 if (unwanted.test(transfer)) {
                     queued--;
                     evicted.accept(transfer);
@@ -94,13 +94,13 @@ final class Slots {
         }
     }
 
-    void finish(Transfer transfer) {
+    void finish(BulkTransfer transfer) {
         line(transfer.peer).unlink(transfer);
     }
 
     /** The ticket of the peer's oldest unfinished transfer, or {@link Long#MAX_VALUE}. */
     long oldestTicket(int peer) {
-        Line line = lines[peer];
+        PeerQueue line = lines[peer];
         return line == null || line.oldest == null ? Long.MAX_VALUE : line.oldest.ticket;
     }
 
@@ -112,17 +112,17 @@ final class Slots {
         counters.accept(prefix + ".queued.peak", peakQueued);
     }
 
-    private void offerTurn(Line line) {
+    private void offerTurn(PeerQueue line) {
         if (!line.hasTurn && line.inFlight < perPeer && !line.waiting.isEmpty()) {
             line.hasTurn = true;
             turns.add(line);
         }
     }
 
-    private Line line(int peer) {
-        Line line = lines[peer];
+    private PeerQueue line(int peer) {
+        PeerQueue line = lines[peer];
         if (line == null) {
-            line = new Line();
+            line = new PeerQueue();
             lines[peer] = line;
             used.add(line);
         }
@@ -130,18 +130,18 @@ final class Slots {
     }
 
     /** One peer's transfers: those that wait for a slot, and all unfinished ones by age. */
-    private static final class Line {
-        final ArrayDeque<Transfer> waiting = new ArrayDeque<>();
+    private static final class PeerQueue {
+        final ArrayDeque<BulkTransfer> waiting = new ArrayDeque<>();
         int inFlight;
         boolean hasTurn;
 
         @Nullable
-        Transfer oldest;
+        BulkTransfer oldest;
 
         @Nullable
-        Transfer youngest;
+        BulkTransfer youngest;
 
-        void append(Transfer transfer) {
+        void append(BulkTransfer transfer) {
             transfer.older = youngest;
             transfer.younger = null;
             if (youngest == null) {
@@ -152,7 +152,7 @@ final class Slots {
             youngest = transfer;
         }
 
-        void unlink(Transfer transfer) {
+        void unlink(BulkTransfer transfer) {
             if (transfer.older == null) {
                 oldest = transfer.younger;
             } else {

@@ -1,6 +1,6 @@
 package dev.reprise.internal.transport.shm;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 
 /**
  * The slab through which a rank is reached before any plan exists.
@@ -20,7 +20,7 @@ record Mailbox(long address, int ranks) {
     private static final int PAGE = 4096;
 
     static long headerBytes(int ranks) {
-        return Raw.align(Raw.LINE_PAIR + (long) ranks * Long.BYTES, PAGE);
+        return NativeAccess.align(NativeAccess.LINE_PAIR + (long) ranks * Long.BYTES, PAGE);
     }
 
     static long ringOffset(int ranks, int sender) {
@@ -32,7 +32,7 @@ record Mailbox(long address, int ranks) {
     }
 
     long verdictOn(int rank) {
-        return address + Raw.LINE_PAIR + (long) rank * Long.BYTES;
+        return address + NativeAccess.LINE_PAIR + (long) rank * Long.BYTES;
     }
 
     Ring ringFrom(int sender) {

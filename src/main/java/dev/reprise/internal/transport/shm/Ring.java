@@ -1,6 +1,6 @@
 package dev.reprise.internal.transport.shm;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 
 /**
  * Messages from one rank to one other. With a single writer, a rank that dies in mid-write blocks nobody else.
@@ -16,7 +16,7 @@ import dev.reprise.internal.memory.Raw;
  */
 record Ring(long address) {
     static final int CAPACITY = 64 << 10;
-    static final int BYTES = Raw.LINE_PAIR + CAPACITY;
+    static final int BYTES = NativeAccess.LINE_PAIR + CAPACITY;
     static final int LINE = 64;
     static final int HEADER = Long.BYTES;
     static final int CONTROL = 1;
@@ -27,7 +27,7 @@ record Ring(long address) {
     }
 
     long recordAt(long position) {
-        return address + Raw.LINE_PAIR + (position & (CAPACITY - 1));
+        return address + NativeAccess.LINE_PAIR + (position & (CAPACITY - 1));
     }
 
     static long header(int messageLength, int partLength, int kind) {
@@ -47,6 +47,6 @@ record Ring(long address) {
     }
 
     static long recordBytes(int partLength) {
-        return Raw.align(HEADER + partLength, LINE);
+        return NativeAccess.align(HEADER + partLength, LINE);
     }
 }

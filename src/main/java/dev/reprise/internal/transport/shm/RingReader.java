@@ -2,7 +2,7 @@ package dev.reprise.internal.transport.shm;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Inbox;
 import java.lang.foreign.MemorySegment;
 
@@ -29,7 +29,7 @@ final class RingReader {
         while (true) {
             long at = ring.recordAt(head);
             // Acquire: pairs with the release of the header in RingWriter.tryFinish.
-            long header = Raw.getAcquire(at);
+            long header = NativeAccess.getAcquire(at);
             if (header == 0) {
                 break;
             }
@@ -38,7 +38,7 @@ final class RingReader {
         }
         if (records > 0) {
             // Release: pairs with the acquire of the head in RingWriter.tryFinish.
-            Raw.setRelease(ring.head(), head);
+            NativeAccess.setRelease(ring.head(), head);
         }
         return records;
     }
@@ -48,11 +48,11 @@ final class RingReader {
         if (filled == 0) {
             message = new byte[Ring.messageLength(header)];
         }
-        MemorySegment.copy(Raw.ALL, JAVA_BYTE, at + Ring.HEADER, message, filled, part);
+        MemorySegment.copy(NativeAccess.ALL, JAVA_BYTE, at + Ring.HEADER, message, filled, part);
         filled += part;
         long recordBytes = Ring.recordBytes(part);
         for (long line = 0; line < recordBytes; line += Ring.LINE) {
-            Raw.set(at + line, 0);
+            NativeAccess.set(at + line, 0);
         }
         head += recordBytes;
         if (filled == message.length) {

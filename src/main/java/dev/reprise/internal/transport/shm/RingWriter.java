@@ -2,7 +2,7 @@ package dev.reprise.internal.transport.shm;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -43,7 +43,7 @@ final class RingWriter {
         do {
             if (tail - knownHead == Ring.CAPACITY) {
                 // Acquire: pairs with the release of the head in RingReader.poll, which follows its zeroing.
-                knownHead = Raw.getAcquire(ring.head());
+                knownHead = NativeAccess.getAcquire(ring.head());
             }
             long free = Ring.CAPACITY - (tail - knownHead);
             if (free == 0) {
@@ -52,9 +52,9 @@ final class RingWriter {
             long room = Math.min(free, Ring.CAPACITY - (tail & (Ring.CAPACITY - 1)));
             int part = (int) Math.min(message.length - written, room - Ring.HEADER);
             long at = ring.recordAt(tail);
-            MemorySegment.copy(message, written, Raw.ALL, JAVA_BYTE, at + Ring.HEADER, part);
+            MemorySegment.copy(message, written, NativeAccess.ALL, JAVA_BYTE, at + Ring.HEADER, part);
             // Release: pairs with the acquire of the header in RingReader.poll.
-            Raw.setRelease(at, Ring.header(message.length, part, kind));
+            NativeAccess.setRelease(at, Ring.header(message.length, part, kind));
             tail += Ring.recordBytes(part);
             written += part;
         } while (written < message.length);

@@ -4,14 +4,14 @@ import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.Mapping;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.SlabName;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Inbox;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
-import dev.reprise.internal.transport.Site;
+import dev.reprise.internal.transport.TransportContext;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 
@@ -32,7 +32,7 @@ final class ShmEndpoint implements Endpoint {
     private long bytes;
     private long messages;
 
-    ShmEndpoint(Site site, Mailbox own, int peer, SlabName mailboxName, Mapping mailboxMapping) {
+    ShmEndpoint(TransportContext site, Mailbox own, int peer, SlabName mailboxName, Mapping mailboxMapping) {
         this.peer = peer;
         this.mailboxName = mailboxName;
         this.mailboxMapping = mailboxMapping;
@@ -84,7 +84,7 @@ final class ShmEndpoint implements Endpoint {
             Completion completion) {
         Copies.copy(addressOf(source) + from, addressOf(target) + to, length);
         // Release: pairs with the acquire by which the target reads its counter.
-        Raw.setRelease(addressOf(counters) + counter, value);
+        NativeAccess.setRelease(addressOf(counters) + counter, value);
         countDirect(length);
         return true;
     }
@@ -92,7 +92,7 @@ final class ShmEndpoint implements Endpoint {
     @Override
     public boolean trySignal(RemoteMemory counters, long counter, long value, Completion completion) {
         // Release: pairs with the acquire by which the target reads its counter.
-        Raw.setRelease(addressOf(counters) + counter, value);
+        NativeAccess.setRelease(addressOf(counters) + counter, value);
         messages++;
         return true;
     }
@@ -152,7 +152,7 @@ final class ShmEndpoint implements Endpoint {
 
     long pulse() {
         // Acquire: pairs with the release in ShmTransport.beat.
-        return Raw.getAcquire(mailbox.pulse());
+        return NativeAccess.getAcquire(mailbox.pulse());
     }
 
     /** A stopped process can wake in the middle of a copy, so only one that is gone is harmless. */

@@ -6,15 +6,15 @@ import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.memory.Mapping;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.memory.SlabName;
 import dev.reprise.internal.memory.Span;
-import dev.reprise.internal.progress.Idler;
+import dev.reprise.internal.progress.IdleStrategy;
 import dev.reprise.internal.transport.Courier;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
-import dev.reprise.internal.transport.Site;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
 import java.io.IOException;
@@ -33,13 +33,13 @@ public final class ShmTransport implements Courier {
     private static final System.Logger LOG = System.getLogger("dev.reprise");
     private static final long VERDICT_POLL_NANOS = 200_000;
 
-    private final Site site;
+    private final TransportContext site;
     private final Slab slab;
     private final Mailbox mailbox;
     private final @Nullable ShmEndpoint[] byRank;
     private ShmEndpoint[] endpoints = {};
 
-    public ShmTransport(Site site) {
+    public ShmTransport(TransportContext site) {
         this.site = site;
         byRank = new ShmEndpoint[site.size()];
         try {
@@ -85,7 +85,8 @@ public final class ShmTransport implements Courier {
                     slab.commit(Mailbox.ringOffset(site.size(), peer), Ring.BYTES);
                 }
                 // Release: pairs with the acquire in awaitVerdict, after which the peer writes the ring.
-                Raw.setRelease(mailbox.verdictOn(peer), candidate == null ? Mailbox.OUT_OF_REACH : Mailbox.MAPPED);
+                NativeAccess.setRelease(
+                        mailbox.verdictOn(peer), candidate == null ? Mailbox.OUT_OF_REACH : Mailbox.MAPPED);
             }
             long deadline = System.nanoTime()
                     + site.config().duration(Setting.JOIN_TIMEOUT).toNanos();
@@ -125,7 +126,7 @@ public final class ShmTransport implements Courier {
         while (true) {
             boolean alive = candidate.name.isHeld();
             // Acquire: pairs with the release of the verdict in connect.
-            long verdict = Raw.getAcquire(word);
+            long verdict = NativeAccess.getAcquire(word);
             if (verdict != Mailbox.UNDECIDED) {
                 return verdict;
             }
@@ -133,7 +134,7 @@ public final class ShmTransport implements Courier {
                 String why = alive ? "it fell silent" : "its process ended";
                 throw new PeerFailedException(peer, "rank " + peer + " failed: " + why + " while it was joining");
             }
-            Idler.park(VERDICT_POLL_NANOS);
+            IdleStrategy.park(VERDICT_POLL_NANOS);
         }
     }
 
@@ -169,7 +170,7 @@ public final class ShmTransport implements Courier {
     @Override
     public void beat() {
         // Release: pairs with the acquire in ShmEndpoint.pulse.
-        Raw.setRelease(mailbox.pulse(), Raw.get(mailbox.pulse()) + 1);
+        NativeAccess.setRelease(mailbox.pulse(), NativeAccess.get(mailbox.pulse()) + 1);
     }
 
     @Override

@@ -30,7 +30,8 @@ final class Acceptor {
         }
     }
 
-    private record Stranger(SocketChannel channel, String address, byte[] challenge, ByteBuffer claim, long since) {}
+    private record PendingHandshake(
+            SocketChannel channel, String address, byte[] challenge, ByteBuffer claim, long since) {}
 
     private final int rank;
     private final long patienceNanos;
@@ -40,7 +41,7 @@ final class Acceptor {
     /** Asked first, because an accept that finds nobody allocates, in the JDK and in the kernel. */
     private final Selector selector;
 
-    private final ArrayDeque<Stranger> strangers = new ArrayDeque<>();
+    private final ArrayDeque<PendingHandshake> strangers = new ArrayDeque<>();
     private long rejected;
     private boolean failing;
 
@@ -77,7 +78,7 @@ final class Acceptor {
         }
         int work = 0;
         for (int i = strangers.size(); i > 0; i--) {
-            Stranger stranger = strangers.remove();
+            PendingHandshake stranger = strangers.remove();
             if (hear(stranger, now, handshake, host)) {
                 work++;
             } else {
@@ -127,8 +128,8 @@ final class Acceptor {
 
     private void challenge(SocketChannel channel, long now, Handshake handshake) throws IOException {
         String from = Sockets.describe((InetSocketAddress) channel.getRemoteAddress());
-        Stranger stranger =
-                new Stranger(channel, from, handshake.challenge(), ByteBuffer.allocate(Handshake.CLAIM_BYTES), now);
+        PendingHandshake stranger = new PendingHandshake(
+                channel, from, handshake.challenge(), ByteBuffer.allocate(Handshake.CLAIM_BYTES), now);
         try {
             Sockets.configure(channel);
             Sockets.send(channel, stranger.challenge());
@@ -139,7 +140,7 @@ final class Acceptor {
     }
 
     /** Returns whether the stranger has been dealt with. */
-    private boolean hear(Stranger stranger, long now, Handshake handshake, Host host) {
+    private boolean hear(PendingHandshake stranger, long now, Handshake handshake, Host host) {
         try {
             boolean whole = Sockets.receive(stranger.channel(), stranger.claim());
             Handshake.checkMagic(stranger.claim());
@@ -164,7 +165,7 @@ final class Acceptor {
         return true;
     }
 
-    private void reject(Stranger stranger, String why) {
+    private void reject(PendingHandshake stranger, String why) {
         rejected++;
         Sockets.LOG.log(
                 System.Logger.Level.WARNING,

@@ -16,7 +16,7 @@ final class Connection implements FrameReader.Listener {
     private final int peer;
     private final Inbox inbox;
     private final Limiter limiter;
-    private final Outbox outbox;
+    private final TcpSendQueue sendQueue;
     private final Completion replies = Completion.local();
     private @Nullable SocketChannel channel;
     private @Nullable FrameReader reader;
@@ -30,15 +30,15 @@ final class Connection implements FrameReader.Listener {
         this.peer = peer;
         this.inbox = inbox;
         this.limiter = limiter;
-        this.outbox = new Outbox(peer, limiter);
+        this.sendQueue = new TcpSendQueue(peer, limiter);
     }
 
     int peer() {
         return peer;
     }
 
-    Outbox outbox() {
-        return outbox;
+    TcpSendQueue sendQueue() {
+        return sendQueue;
     }
 
     boolean isEstablished() {
@@ -52,7 +52,7 @@ final class Connection implements FrameReader.Listener {
     void establish(SocketChannel authenticated, Regions regions) {
         channel = authenticated;
         reader = new FrameReader(authenticated, regions, this);
-        outbox.writer().attach(authenticated);
+        sendQueue.writer().attach(authenticated);
     }
 
     long bytesRead() {
@@ -72,16 +72,16 @@ final class Connection implements FrameReader.Listener {
      * open until the peer's stream ends too, because closing it with unread input would discard what was sent.
      */
     void finish() throws IOException {
-        if (!finished && channel != null && outbox.isEmpty() && limiter.hasPushed(peer, limiter.ticket())) {
+        if (!finished && channel != null && sendQueue.isEmpty() && limiter.hasPushed(peer, limiter.ticket())) {
             finished = true;
-            outbox.writer().detach();
+            sendQueue.writer().detach();
             channel.shutdownOutput();
         }
     }
 
     /** Completes all that is pending, and closes the channel. */
     void abandon() {
-        outbox.abandon();
+        sendQueue.abandon();
         if (channel != null) {
             Sockets.close(channel);
         }
@@ -89,33 +89,33 @@ final class Connection implements FrameReader.Listener {
 
     @Override
     public void onAckWanted(boolean unhurried) {
-        outbox.oweAck(unhurried);
+        sendQueue.oweAck(unhurried);
     }
 
     @Override
     public void onAck(int frames) throws ProtocolException {
-        outbox.acknowledged(frames);
+        sendQueue.acknowledged(frames);
     }
 
     @Override
-    public void onGet(Region region, long offset, int bytes) throws ProtocolException {
-        outbox.oweReply();
+    public void onGet(TcpRegion region, long offset, int bytes) throws ProtocolException {
+        sendQueue.oweReply();
         // Each is one fragment, and the limiter keeps those in order, so replies need no tags.
         limiter.push(peer, region, offset, RemoteRegion.REQUESTER, 0, bytes, null, 0, 0, replies);
     }
 
     @Override
     public void onReplyBegun(int bytes) throws ProtocolException {
-        Fragment get = outbox.oldestGet();
+        Fragment get = sendQueue.oldestGet();
         if (bytes != get.bytes()) {
             throw new ProtocolException("a reply of " + bytes + " bytes to a get of " + get.bytes());
         }
-        requireNonNull(reader).readInto((Region) get.transfer().local(), get.localOffset());
+        requireNonNull(reader).readInto((TcpRegion) get.transfer().local(), get.localOffset());
     }
 
     @Override
     public void onReplyEnded() throws ProtocolException {
-        outbox.answered();
+        sendQueue.answered();
     }
 
     @Override

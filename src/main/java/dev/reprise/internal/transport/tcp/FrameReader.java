@@ -1,6 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -24,8 +24,8 @@ final class FrameReader {
 
         void onAck(int frames) throws ProtocolException;
 
-        /** The region is {@link Region#GONE} if the get is late. */
-        void onGet(Region region, long offset, int bytes) throws ProtocolException;
+        /** The region is {@link TcpRegion#GONE} if the get is late. */
+        void onGet(TcpRegion region, long offset, int bytes) throws ProtocolException;
 
         /** Names the destination of the oldest open get, with {@link #readInto}. */
         void onReplyBegun(int bytes) throws ProtocolException;
@@ -50,10 +50,10 @@ final class FrameReader {
 
     // The frame whose payload is arriving.
     private long header;
-    private Region target = Region.GONE;
+    private TcpRegion target = TcpRegion.GONE;
     private long targetOffset;
     private int missing;
-    private Region counters = Region.GONE;
+    private TcpRegion counters = TcpRegion.GONE;
     private long counter;
     private long value;
 
@@ -88,7 +88,7 @@ final class FrameReader {
         return read(incoming.clear()) > 0;
     }
 
-    void readInto(Region region, long offset) {
+    void readInto(TcpRegion region, long offset) {
         target = region;
         targetOffset = offset;
     }
@@ -217,9 +217,9 @@ final class FrameReader {
     }
 
     private void raise() {
-        if (counters.isOpen() && Raw.get(counters.address() + counter) < value) {
+        if (counters.isOpen() && NativeAccess.get(counters.address() + counter) < value) {
             // Pairs with the acquire of whoever waits for this counter, which may hold no lock.
-            Raw.setRelease(counters.address() + counter, value);
+            NativeAccess.setRelease(counters.address() + counter, value);
         }
     }
 

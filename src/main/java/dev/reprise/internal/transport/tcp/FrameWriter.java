@@ -1,6 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.RemoteMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,7 +30,7 @@ final class FrameWriter {
     private int mark;
     private int tail;
 
-    private Region lender = Region.GONE;
+    private TcpRegion lender = TcpRegion.GONE;
     private long lentOffset;
     private int lentBytes;
 
@@ -93,7 +93,7 @@ final class FrameWriter {
     /** A put, with a signal unless {@code counters} is null. */
     synchronized void put(
             int flags,
-            Region source,
+            TcpRegion source,
             long from,
             RemoteMemory target,
             long to,
@@ -112,7 +112,7 @@ final class FrameWriter {
     }
 
     /** The answer to a get. */
-    synchronized void reply(int flags, Region source, long from, int length) {
+    synchronized void reply(int flags, TcpRegion source, long from, int length) {
         boolean copied = copies(length);
         begin(Frames.REPLY, flags, length, copied ? length : 0);
         payload(source, from, length, copied);
@@ -124,7 +124,7 @@ final class FrameWriter {
     }
 
     /** Stops reading a region that is being closed. A reply that has begun must go on, so its rest is copied. */
-    synchronized void release(Region region) {
+    synchronized void release(TcpRegion region) {
         if (lentBytes > 0 && lender == region && rescued == null) {
             rescued = ByteBuffer.allocateDirect(lentBytes)
                     .put(region.view(lentOffset, lentBytes))
@@ -178,7 +178,9 @@ final class FrameWriter {
             // A region's cached view belongs to the holder of the progress lock.
             source = underLock
                     ? lender.view(lentOffset, lentBytes)
-                    : Raw.ALL.asSlice(lender.address() + lentOffset, lentBytes).asByteBuffer();
+                    : NativeAccess.ALL
+                            .asSlice(lender.address() + lentOffset, lentBytes)
+                            .asByteBuffer();
         }
         int bytes = out.write(source);
         lentOffset += bytes;
@@ -211,7 +213,7 @@ final class FrameWriter {
         tail += Long.BYTES;
     }
 
-    private void payload(Region source, long from, int length, boolean copied) {
+    private void payload(TcpRegion source, long from, int length, boolean copied) {
         if (copied) {
             ByteBuffer view = source.view(from, length);
             buffer.put(tail, view, view.position(), length);

@@ -1,6 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Endpoint;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
@@ -72,11 +72,11 @@ final class Frames {
     }
 
     /**
-     * The same bytes for a channel, while the buffer is reachable. It is of a kind with a {@link Region}'s views, or
+     * The same bytes for a channel, while the buffer is reachable. It is of a kind with a {@link TcpRegion}'s views, or
      * else the first large transfer would undo the JIT's work on the JDK's socket code.
      */
     static ByteBuffer forChannel(ByteBuffer buffer) {
-        return Raw.ALL
+        return NativeAccess.ALL
                 .asSlice(MemorySegment.ofBuffer(buffer).address(), buffer.capacity())
                 .asByteBuffer();
     }

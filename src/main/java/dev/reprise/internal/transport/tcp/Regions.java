@@ -16,37 +16,37 @@ final class Regions {
     private static final int SLOT_BITS = 24;
     private static final int SLOT_MASK = (1 << SLOT_BITS) - 1;
 
-    private final List<Region> slots = new ArrayList<>();
+    private final List<TcpRegion> slots = new ArrayList<>();
     private final ArrayDeque<Integer> freeSlots = new ArrayDeque<>();
-    private final Consumer<Region> onClose;
+    private final Consumer<TcpRegion> onClose;
     private long lastSerial;
 
-    Regions(Consumer<Region> onClose) {
+    Regions(Consumer<TcpRegion> onClose) {
         this.onClose = onClose;
     }
 
-    Region register(long address, long bytes) {
+    TcpRegion register(long address, long bytes) {
         if (freeSlots.isEmpty()) {
             checkState(slots.size() <= SLOT_MASK, "tcp has %s registered regions, which is its limit", slots.size());
             freeSlots.push(slots.size());
-            slots.add(Region.GONE);
+            slots.add(TcpRegion.GONE);
         }
         int slot = freeSlots.pop();
-        Region region = new Region(++lastSerial << SLOT_BITS | slot, address, bytes, this::forget);
+        TcpRegion region = new TcpRegion(++lastSerial << SLOT_BITS | slot, address, bytes, this::forget);
         slots.set(slot, region);
         return region;
     }
 
-    /** The region that holds the bytes that a peer named, or {@link Region#GONE} if it has been closed. */
-    Region find(long id, long offset, int length) throws ProtocolException {
+    /** The region that holds the bytes that a peer named, or {@link TcpRegion#GONE} if it has been closed. */
+    TcpRegion find(long id, long offset, int length) throws ProtocolException {
         long serial = id >>> SLOT_BITS;
         int slot = (int) id & SLOT_MASK;
         if (serial == 0 || serial > lastSerial || slot >= slots.size()) {
             throw new ProtocolException("a frame for region " + Long.toHexString(id) + ", which was never registered");
         }
-        Region region = slots.get(slot);
+        TcpRegion region = slots.get(slot);
         if (region.id() != id) {
-            return Region.GONE;
+            return TcpRegion.GONE;
         }
         if (offset < 0 || offset > region.bytes() - length) {
             throw new ProtocolException(
@@ -59,9 +59,9 @@ final class Regions {
         return slots.size() - freeSlots.size();
     }
 
-    private void forget(Region region) {
+    private void forget(TcpRegion region) {
         int slot = (int) region.id() & SLOT_MASK;
-        slots.set(slot, Region.GONE);
+        slots.set(slot, TcpRegion.GONE);
         freeSlots.push(slot);
         onClose.accept(region);
     }

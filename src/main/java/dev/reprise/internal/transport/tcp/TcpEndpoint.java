@@ -66,9 +66,9 @@ final class TcpEndpoint implements Endpoint {
             limiter.poll();
             return send(connection, true, bytes);
         }
-        Outbox outbox = connection.outbox();
-        boolean accepted =
-                outbox.tryPut((Region) source, from, target, to, (int) bytes, counters, counter, value, completion);
+        TcpSendQueue sendQueue = connection.sendQueue();
+        boolean accepted = sendQueue.tryPut(
+                (TcpRegion) source, from, target, to, (int) bytes, counters, counter, value, completion);
         return send(connection, accepted, bytes);
     }
 
@@ -76,7 +76,7 @@ final class TcpEndpoint implements Endpoint {
     public boolean trySignal(RemoteMemory counters, long counter, long value, Completion completion) {
         Connection connection = transport.use(peer);
         return connection == null
-                || send(connection, connection.outbox().trySignal(counters, counter, value, completion), 0);
+                || send(connection, connection.sendQueue().trySignal(counters, counter, value, completion), 0);
     }
 
     @Override
@@ -95,7 +95,7 @@ final class TcpEndpoint implements Endpoint {
     public boolean tryFlush(Completion completion) {
         Connection connection = transport.find(peer);
         if (connection != null) {
-            connection.outbox().flush(completion);
+            connection.sendQueue().flush(completion);
             transport.pump(connection);
         }
         return true;
@@ -109,7 +109,7 @@ final class TcpEndpoint implements Endpoint {
                 message.length,
                 MAX_MESSAGE_BYTES);
         Connection connection = transport.use(peer);
-        return connection == null || send(connection, connection.outbox().trySend(message), message.length);
+        return connection == null || send(connection, connection.sendQueue().trySend(message), message.length);
     }
 
     private boolean send(Connection connection, boolean accepted, long bytes) {

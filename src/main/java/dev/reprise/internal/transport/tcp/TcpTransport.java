@@ -8,7 +8,7 @@ import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.Courier;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
-import dev.reprise.internal.transport.Site;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.limit.Limiter;
 import java.io.EOFException;
@@ -26,20 +26,20 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reaches any rank, over one connection for each peer in use. It has no thread: {@link #poll} reads, and whoever
- * stages a frame writes it.
+ * Reaches any rank, over one connection for each peer in use. It has no thread: {@link #poll} reads, and whoever stages
+ * a frame writes it.
  *
- * <p>{@link Switchboard} makes channels. On each, a {@link FrameReader} applies what arrives to the {@link Regions},
- * and an {@link Outbox} orders what leaves through a {@link FrameWriter}.
+ * <p>{@link ConnectionManager} makes channels. On each, a {@link FrameReader} applies what arrives to the {@link
+ * Regions}, and an {@link TcpSendQueue} orders what leaves through a {@link FrameWriter}.
  */
 public final class TcpTransport implements Courier {
     private static final long CLOSING_PAUSE_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
 
-    private final Site site;
+    private final TransportContext site;
     private final Limiter limiter;
-    private final Switchboard switchboard;
+    private final ConnectionManager manager;
     private final Regions regions = new Regions(this::release);
-    private final Established established = new Established();
+    private final ConnectionSet established = new ConnectionSet();
     private final ToIntFunction<Connection> reader = this::read;
     private final @Nullable Connection[] connections;
     private final long[] pulses;
@@ -53,12 +53,12 @@ public final class TcpTransport implements Courier {
     private boolean closing;
 
     /** Starts to listen, on the site's address alone. */
-    public TcpTransport(Site site) {
+    public TcpTransport(TransportContext site) {
         this.site = site;
         this.connections = new Connection[site.size()];
         this.pulses = new long[site.size()];
         this.limiter = new Limiter(site.config(), site.size(), Frames.FRAGMENT_BYTES, this::carry);
-        this.switchboard = new Switchboard(site, new Lines());
+        this.manager = new ConnectionManager(site, new Channels());
     }
 
     @Override
@@ -68,17 +68,17 @@ public final class TcpTransport implements Courier {
 
     @Override
     public byte[] address() {
-        return switchboard.address();
+        return manager.address();
     }
 
     @Override
     public void connect(List<byte[]> addresses, byte[] secret) {
-        switchboard.connect(addresses, secret);
+        manager.connect(addresses, secret);
     }
 
     @Override
     public boolean reaches(int peer) {
-        return switchboard.reaches(peer);
+        return manager.reaches(peer);
     }
 
     @Override
@@ -95,14 +95,14 @@ public final class TcpTransport implements Courier {
     public void send(int peer, byte[] message) {
         Connection connection = use(peer);
         if (connection != null) {
-            connection.outbox().control(message);
+            connection.sendQueue().control(message);
             pump(connection);
         }
     }
 
     @Override
     public int poll() {
-        int work = switchboard.poll() + established.read(reader) + limiter.poll();
+        int work = manager.poll() + established.read(reader) + limiter.poll();
         for (int i = busy.size(); i > 0; i--) {
             Connection connection = busy.remove();
             connection.listed = false;
@@ -115,20 +115,20 @@ public final class TcpTransport implements Courier {
 
     @Override
     public void checkPeers() {
-        switchboard.look();
+        manager.look();
     }
 
     @Override
     public void beat() {
         established.beat();
-        switchboard.beat();
+        manager.beat();
     }
 
     @Override
     public long pulse(int peer) {
         Connection connection = connections[peer];
         if (connection != null) {
-            pulses[peer] = connection.isEstablished() ? 1 + connection.bytesRead() : -switchboard.pulse(peer);
+            pulses[peer] = connection.isEstablished() ? 1 + connection.bytesRead() : -manager.pulse(peer);
         }
         return pulses[peer];
     }
@@ -136,7 +136,7 @@ public final class TcpTransport implements Courier {
     @Override
     public boolean sever(int peer) {
         severed.set(peer);
-        switchboard.abort(peer);
+        manager.abort(peer);
         limiter.sever(peer);
         Connection connection = connections[peer];
         if (connection != null) {
@@ -152,7 +152,7 @@ public final class TcpTransport implements Courier {
         return !limiter.hasQueued()
                 && busy.stream()
                         .allMatch(each ->
-                                severed.get(each.peer()) || each.outbox().isEmpty());
+                                severed.get(each.peer()) || each.sendQueue().isEmpty());
     }
 
     @Override
@@ -161,7 +161,7 @@ public final class TcpTransport implements Courier {
         counters.accept("tcp.messages", messages);
         counters.accept("tcp.connections", established.all().length);
         counters.accept("tcp.regions", regions.count());
-        switchboard.report(counters);
+        manager.report(counters);
         limiter.report(counters);
     }
 
@@ -177,12 +177,12 @@ public final class TcpTransport implements Courier {
                 }
             }
         } finally {
-            switchboard.close();
+            manager.close();
             established.close();
             for (int peer = 0; peer < connections.length; peer++) {
                 Connection connection = connections[peer];
                 if (connection != null) {
-                    if (!connection.outbox().isEmpty()) {
+                    if (!connection.sendQueue().isEmpty()) {
                         warn("closed before rank " + peer + " had taken all that was sent to it");
                     }
                     sever(peer);
@@ -200,7 +200,7 @@ public final class TcpTransport implements Courier {
     Connection use(int peer) {
         if (connections[peer] == null && !severed.get(peer)) {
             checkArgument(reaches(peer), "tcp does not reach rank %s", peer);
-            switchboard.dial(peer);
+            manager.dial(peer);
             connections[peer] = new Connection(peer, site.inbox(), limiter);
         }
         return connections[peer];
@@ -218,13 +218,13 @@ public final class TcpTransport implements Courier {
 
     /** Writes what can be written now, and leaves the rest to later polls. */
     boolean pump(Connection connection) {
-        boolean moved = connection.outbox().pump();
+        boolean moved = connection.sendQueue().pump();
         list(connection);
         return moved;
     }
 
     private void list(Connection connection) {
-        if (!connection.listed && !connection.outbox().isEmpty()) {
+        if (!connection.listed && !connection.sendQueue().isEmpty()) {
             connection.listed = true;
             busy.add(connection);
         }
@@ -232,12 +232,12 @@ public final class TcpTransport implements Courier {
 
     private void carry(Fragment fragment) {
         Connection connection = requireNonNull(connections[fragment.transfer().peer()]);
-        connection.outbox().carry(fragment);
+        connection.sendQueue().carry(fragment);
         list(connection);
     }
 
-    private void release(Region region) {
-        busy.forEach(connection -> connection.outbox().writer().release(region));
+    private void release(TcpRegion region) {
+        busy.forEach(connection -> connection.sendQueue().writer().release(region));
     }
 
     private int read(Connection connection) {
@@ -250,7 +250,7 @@ public final class TcpTransport implements Courier {
             warn("closed the connection to rank " + connection.peer() + ", which sent " + e.getMessage());
             lose(connection.peer(), true, "it sent " + e.getMessage());
         } catch (EOFException e) {
-            IOException failure = connection.outbox().writer().failure();
+            IOException failure = connection.sendQueue().writer().failure();
             lose(connection.peer(), true, failure == null ? "its connection closed" : broke(failure));
         } catch (IOException e) {
             lose(connection.peer(), true, broke(e));
@@ -290,7 +290,7 @@ public final class TcpTransport implements Courier {
     }
 
     /** What the switchboard sees of this transport. */
-    private final class Lines implements Switchboard.Subscriber {
+    private final class Channels implements ConnectionManager.Subscriber {
         @Override
         public boolean isConnected(int peer) {
             Connection connection = connections[peer];

@@ -23,15 +23,15 @@ final class Flushes {
 
     private final int peer;
     private final Limiter limiter;
-    private final Outbox outbox;
+    private final UcxSendQueue sendQueue;
     private final ArrayDeque<Flush> behindPuts = new ArrayDeque<>();
     private final ArrayDeque<Flush> behindMessages = new ArrayDeque<>();
     private final ArrayDeque<Flush> spare = new ArrayDeque<>();
 
-    Flushes(int peer, Limiter limiter, Outbox outbox) {
+    Flushes(int peer, Limiter limiter, UcxSendQueue sendQueue) {
         this.peer = peer;
         this.limiter = limiter;
-        this.outbox = outbox;
+        this.sendQueue = sendQueue;
     }
 
     void add(Completion completion) {
@@ -53,10 +53,10 @@ final class Flushes {
         int moved = 0;
         for (; !behindPuts.isEmpty() && limiter.hasPushed(peer, behindPuts.element().mark); moved++) {
             Flush flush = behindPuts.remove();
-            flush.mark = outbox.askForReceipt();
+            flush.mark = sendQueue.askForReceipt();
             behindMessages.add(flush);
         }
-        for (; !behindMessages.isEmpty() && outbox.isConfirmed(behindMessages.element().mark); moved++) {
+        for (; !behindMessages.isEmpty() && sendQueue.isConfirmed(behindMessages.element().mark); moved++) {
             Flush flush = behindMessages.remove();
             Completion completion = requireNonNull(flush.completion);
             completion.localDone();

@@ -2,7 +2,7 @@ package dev.reprise.internal.transport.ucx;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 
 /**
  * The header of an active message. The data of a put, or a letter for the inbox, follows as its payload.
@@ -13,7 +13,7 @@ import dev.reprise.internal.memory.Raw;
  *                            └───── a put ─────┴───────── a signal ─────────┘
  * </pre>
  *
- * A region is named by its {@link Regions} id, or is {@link #NONE}. Both ends are x86-64, so the order is native.
+ * A region is named by its {@link UcxRegions} id, or is {@link #NONE}. Both ends are x86-64, so the order is native.
  */
 final class Header {
     static final int BYTES = 56;
@@ -39,51 +39,51 @@ final class Header {
     private Header() {}
 
     static void setEnvelope(long header, int sender, int flags, long number) {
-        Raw.ALL.set(JAVA_INT_UNALIGNED, header, sender);
-        Raw.ALL.set(JAVA_INT_UNALIGNED, header + FLAGS, flags);
-        Raw.set(header + NUMBER, number);
+        NativeAccess.ALL.set(JAVA_INT_UNALIGNED, header, sender);
+        NativeAccess.ALL.set(JAVA_INT_UNALIGNED, header + FLAGS, flags);
+        NativeAccess.set(header + NUMBER, number);
     }
 
     static void setPut(long header, long region, long offset) {
-        Raw.set(header + REGION, region);
-        Raw.set(header + OFFSET, offset);
+        NativeAccess.set(header + REGION, region);
+        NativeAccess.set(header + OFFSET, offset);
     }
 
     static void setSignal(long header, long counters, long counter, long value) {
-        Raw.set(header + COUNTERS, counters);
-        Raw.set(header + COUNTER, counter);
-        Raw.set(header + VALUE, value);
+        NativeAccess.set(header + COUNTERS, counters);
+        NativeAccess.set(header + COUNTER, counter);
+        NativeAccess.set(header + VALUE, value);
     }
 
     static int sender(long header) {
-        return Raw.ALL.get(JAVA_INT_UNALIGNED, header);
+        return NativeAccess.ALL.get(JAVA_INT_UNALIGNED, header);
     }
 
     static boolean has(long header, int flag) {
-        return (Raw.ALL.get(JAVA_INT_UNALIGNED, header + FLAGS) & flag) != 0;
+        return (NativeAccess.ALL.get(JAVA_INT_UNALIGNED, header + FLAGS) & flag) != 0;
     }
 
     static long number(long header) {
-        return Raw.get(header + NUMBER);
+        return NativeAccess.get(header + NUMBER);
     }
 
     static long region(long header) {
-        return Raw.get(header + REGION);
+        return NativeAccess.get(header + REGION);
     }
 
     static long offset(long header) {
-        return Raw.get(header + OFFSET);
+        return NativeAccess.get(header + OFFSET);
     }
 
     static long counters(long header) {
-        return Raw.get(header + COUNTERS);
+        return NativeAccess.get(header + COUNTERS);
     }
 
     static long counter(long header) {
-        return Raw.get(header + COUNTER);
+        return NativeAccess.get(header + COUNTER);
     }
 
     static long value(long header) {
-        return Raw.get(header + VALUE);
+        return NativeAccess.get(header + VALUE);
     }
 }

@@ -14,7 +14,7 @@ import org.openucx.jucx.ucp.UcpRemoteKey;
 final class Keys {
     private final Map<Long, SlabKey> bySlab = new HashMap<>();
 
-    /** Takes a {@link Regions.Region#key}. */
+    /** Takes a {@link UcxRegions.Region#key}. */
     Remote open(byte[] key) {
         WireReader in = new WireReader(key);
         long id = in.getLong();

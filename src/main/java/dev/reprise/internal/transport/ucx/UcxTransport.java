@@ -7,15 +7,15 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
-import dev.reprise.internal.transport.limit.Carrier;
+import dev.reprise.internal.transport.TransportContext;
+import dev.reprise.internal.transport.limit.BulkTransfer;
 import dev.reprise.internal.transport.limit.Fragment;
-import dev.reprise.internal.transport.limit.Transfer;
+import dev.reprise.internal.transport.limit.FragmentSender;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -39,23 +39,23 @@ public final class UcxTransport implements Transport {
 
     private record Letter(int sender, byte[] message) {}
 
-    private final Site site;
+    private final TransportContext site;
     private final Worker worker;
-    private final Traffic traffic;
-    private final Regions regions = new Regions();
-    private final @Nullable Peer[] peers;
+    private final UcxShared shared;
+    private final UcxRegions regions = new UcxRegions();
+    private final @Nullable UcxEndpoint[] peers;
     private final ArrayDeque<Letter> letters = new ArrayDeque<>();
     private List<byte[]> addresses = List.of();
     private long dropped;
     private boolean closed;
 
     /** Starts UCX, which is slow. A {@link RepriseException} says what is missing, and how to get it. */
-    public UcxTransport(Site site) {
+    public UcxTransport(TransportContext site) {
         whyUnavailable(site.config()).ifPresent(why -> {
             throw new RepriseException("the ucx transport is unavailable: " + why);
         });
         this.site = site;
-        peers = new Peer[site.size()];
+        peers = new UcxEndpoint[site.size()];
         int eagerBytes;
         try {
             eagerBytes = Tuning.eagerBytes(RDMA_DEVICES);
@@ -63,14 +63,14 @@ public final class UcxTransport implements Transport {
         } catch (IOException e) {
             throw new RepriseException("cannot choose the network devices for UCX: " + e.getMessage(), e);
         }
-        traffic = new Traffic(site, worker, eagerBytes, new Carrier() {
+        shared = new UcxShared(site, worker, eagerBytes, new FragmentSender() {
             @Override
             public void carry(Fragment fragment) {
                 peer(fragment.transfer().peer()).carry(fragment);
             }
 
             @Override
-            public void onWhole(Transfer transfer) {
+            public void onWhole(BulkTransfer transfer) {
                 peer(transfer.peer()).onWhole(transfer);
             }
         });
@@ -119,7 +119,7 @@ public final class UcxTransport implements Transport {
             Letter letter = letters.remove();
             site.inbox().onActiveMessage(letter.sender, letter.message);
         }
-        return moved + traffic.poll();
+        return moved + shared.poll();
     }
 
     /** Some fabrics let a peer write for as long as the memory is registered, and jucx does not say which is in use. */
@@ -133,12 +133,12 @@ public final class UcxTransport implements Transport {
 
     @Override
     public boolean isFlushed() {
-        return traffic.isSent();
+        return shared.isSent();
     }
 
     @Override
     public void report(ObjLongConsumer<String> counters) {
-        traffic.report(counters);
+        shared.report(counters);
         counters.accept("ucx.dropped", dropped);
         counters.accept("ucx.registrations", regions.count());
         counters.accept("ucx.slabs", worker.slabs().count());
@@ -150,32 +150,32 @@ public final class UcxTransport implements Transport {
             return;
         }
         closed = true;
-        List<Peer> known = Arrays.stream(peers).filter(Objects::nonNull).toList();
-        known.forEach(Peer::beginClose);
-        while (!known.stream().allMatch(Peer::isReadyToClose) && deadlineNanos - System.nanoTime() > 0) {
+        List<UcxEndpoint> known = Arrays.stream(peers).filter(Objects::nonNull).toList();
+        known.forEach(UcxEndpoint::beginClose);
+        while (!known.stream().allMatch(UcxEndpoint::isReadyToClose) && deadlineNanos - System.nanoTime() > 0) {
             if (worker.progress() == 0) {
                 LockSupport.parkNanos(CLOSING_PAUSE_NANOS);
             }
         }
-        known.forEach(Peer::sever);
+        known.forEach(UcxEndpoint::sever);
         // Cancelling takes a few turns of progress, and nothing of the peers.
         do {
             worker.progress();
-            traffic.poll();
-        } while (!traffic.isSent());
-        known.forEach(Peer::destroyKeys);
+            shared.poll();
+        } while (!shared.isSent());
+        known.forEach(UcxEndpoint::destroyKeys);
         worker.close();
-        traffic.envelopes.close();
+        shared.sendBuffers.close();
     }
 
     private boolean reaches(int peer) {
         return peer != site.rank() && peer >= 0 && peer < addresses.size() && addresses.get(peer).length > 0;
     }
 
-    private Peer peer(int rank) {
-        Peer peer = peers[rank];
+    private UcxEndpoint peer(int rank) {
+        UcxEndpoint peer = peers[rank];
         if (peer == null) {
-            peer = new Peer(rank, addresses.get(rank), traffic);
+            peer = new UcxEndpoint(rank, addresses.get(rank), shared);
             peers[rank] = peer;
         }
         return peer;
@@ -187,9 +187,10 @@ public final class UcxTransport implements Transport {
         if (closed) {
             return;
         }
-        Peer peer = peer(sender);
+        UcxEndpoint peer = peer(sender);
         if (Header.has(header, Header.LETTER)) {
-            letters.add(new Letter(sender, Raw.ALL.asSlice(payload, bytes).toArray(JAVA_BYTE)));
+            letters.add(
+                    new Letter(sender, NativeAccess.ALL.asSlice(payload, bytes).toArray(JAVA_BYTE)));
         } else if (peer.isSevered() || !tryWrite(header, payload, bytes) || !trySignal(header)) {
             dropped++;
         }
@@ -202,7 +203,7 @@ public final class UcxTransport implements Transport {
         }
         long target = regions.locate(Header.region(header), Header.offset(header), bytes);
         if (target != 0) {
-            Raw.copy(payload, target, bytes);
+            NativeAccess.copy(payload, target, bytes);
         }
         return target != 0;
     }
@@ -212,9 +213,9 @@ public final class UcxTransport implements Transport {
             return true;
         }
         long counter = regions.locate(Header.counters(header), Header.counter(header), Long.BYTES);
-        if (counter != 0 && Raw.get(counter) < Header.value(header)) {
+        if (counter != 0 && NativeAccess.get(counter) < Header.value(header)) {
             // Pairs with the acquire by whoever waits for the counter.
-            Raw.setRelease(counter, Header.value(header));
+            NativeAccess.setRelease(counter, Header.value(header));
         }
         return counter != 0;
     }

@@ -191,14 +191,14 @@ class LimiterTest {
     private void limit(int perPeer, int total) {
         Settings settings =
                 Settings.defaults().with("transfers.per.peer", "" + perPeer).with("transfers.total", "" + total);
-        limiter = new Limiter(Config.of(settings), RANKS, FRAGMENT, new Carrier() {
+        limiter = new Limiter(Config.of(settings), RANKS, FRAGMENT, new FragmentSender() {
             @Override
             public void carry(Fragment fragment) {
                 held.add(fragment);
             }
 
             @Override
-            public void onWhole(Transfer transfer) {
+            public void onWhole(BulkTransfer transfer) {
                 whole.add(transfer.completion());
             }
         });

@@ -2,7 +2,7 @@ package dev.reprise.internal.transport.shm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Inbox;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
@@ -14,7 +14,8 @@ class RingTest {
     @Test
     void messagesOfAnyLengthArriveWholeAndInOrder() {
         try (Arena arena = Arena.ofConfined()) {
-            Ring ring = new Ring(arena.allocate(Ring.BYTES, Raw.LINE_PAIR).address());
+            Ring ring =
+                    new Ring(arena.allocate(Ring.BYTES, NativeAccess.LINE_PAIR).address());
             Queue<byte[]> expected = new ArrayDeque<>();
             RingWriter writer = new RingWriter(ring);
             RingReader reader = new RingReader(ring, 0, new Inbox() {

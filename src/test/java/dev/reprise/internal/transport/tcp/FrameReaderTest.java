@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import dev.reprise.internal.memory.Block;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
-import dev.reprise.internal.memory.Raw;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.Route;
 import java.io.ByteArrayOutputStream;
@@ -43,10 +43,10 @@ class FrameReaderTest {
     // source, guard, sink, guard, closed, guard
     private final Span source = block.span().slice(0, BYTES);
     private final Span sink = block.span().slice(BYTES + GUARD, BYTES);
-    private final Region from = regions.register(source.address(), BYTES);
-    private final Region counters = regions.register(sink.address(), Long.BYTES);
-    private final Region data = regions.register(sink.address() + Long.BYTES, BYTES - Long.BYTES);
-    private final Region closed = regions.register(sink.address() + BYTES + GUARD, BYTES);
+    private final TcpRegion from = regions.register(source.address(), BYTES);
+    private final TcpRegion counters = regions.register(sink.address(), Long.BYTES);
+    private final TcpRegion data = regions.register(sink.address() + Long.BYTES, BYTES - Long.BYTES);
+    private final TcpRegion closed = regions.register(sink.address() + BYTES + GUARD, BYTES);
     private final byte[] sent = fill(source, 1);
     private final List<String> heard = new ArrayList<>();
     private FrameReader reader;
@@ -61,7 +61,7 @@ class FrameReaderTest {
     void aStreamMeansTheSameHoweverItIsCut() throws IOException {
         byte[] stream = everyKindOfFrame();
         for (int seed = 0; seed < 50; seed++) {
-            Raw.zero(sink.address(), BYTES);
+            NativeAccess.zero(sink.address(), BYTES);
             heard.clear();
 
             assertThat(decode(stream, seed)).isInstanceOf(EOFException.class);
@@ -69,7 +69,7 @@ class FrameReaderTest {
             assertThat(heard)
                     .containsExactly(
                             "wants ack", "get 7+50", "get late", "reply", "reply", "ack 3", "message 9", "control 30");
-            assertThat(Raw.get(counters.address())).isEqualTo(6);
+            assertThat(NativeAccess.get(counters.address())).isEqualTo(6);
             assertThat(read(sink.slice(Long.BYTES, 200))).isEqualTo(Arrays.copyOf(sent, 200));
             assertNothingElseWasWritten();
         }
@@ -151,7 +151,7 @@ class FrameReaderTest {
         Route.assertHolds(block.span(), expected);
     }
 
-    private static RemoteRegion remote(Region region) {
+    private static RemoteRegion remote(TcpRegion region) {
         return new RemoteRegion(region.id());
     }
 
@@ -210,7 +210,7 @@ class FrameReaderTest {
         }
 
         @Override
-        public void onGet(Region region, long offset, int bytes) {
+        public void onGet(TcpRegion region, long offset, int bytes) {
             assertThat(!region.isOpen() || (offset >= 0 && offset + bytes <= region.bytes()))
                     .isTrue();
             heard.add(region.isOpen() ? "get " + offset + "+" + bytes : "get late");

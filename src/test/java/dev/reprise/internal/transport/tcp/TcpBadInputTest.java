@@ -153,7 +153,7 @@ class TcpBadInputTest extends TcpFixture {
 
     /** A client of rank 0's port. */
     private SocketChannel stray() throws IOException {
-        SocketChannel stray = SocketChannel.open(Switchboard.parse(tcp(0).address()));
+        SocketChannel stray = SocketChannel.open(ConnectionManager.parse(tcp(0).address()));
         strays.add(stray);
         stray.configureBlocking(false);
         return stray;

@@ -1,13 +1,13 @@
 package dev.reprise.internal.transport.tcp;
 
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.TransportContract;
 import java.util.List;
 
 class TcpContractTest extends TransportContract {
     @Override
-    protected List<Transport> open(Site site) {
+    protected List<Transport> open(TransportContext site) {
         return List.of(new TcpTransport(site));
     }
 }

@@ -2,6 +2,7 @@ package dev.reprise.internal.transport.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reprise.internal.control.Control;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Route;
 import java.util.Arrays;
@@ -103,7 +104,7 @@ class TcpCourierTest extends TcpFixture {
         route.target().setPaused(true);
         route.put(source, sink, Completion.local());
         cluster.pollAWhile();
-        assertThat(tcp(0).find(1).outbox().writer().isLending()).isTrue();
+        assertThat(tcp(0).find(1).sendQueue().writer().isLending()).isTrue();
         route.origin().setPaused(true);
         route.target().setPaused(false);
         cluster.pollAWhile();

@@ -3,7 +3,7 @@ package dev.reprise.internal.transport.tcp;
 import dev.reprise.api.Settings;
 import dev.reprise.internal.transport.Cluster;
 import dev.reprise.internal.transport.Inbox;
-import dev.reprise.internal.transport.Site;
+import dev.reprise.internal.transport.TransportContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -51,8 +51,8 @@ abstract class TcpFixture {
         logger.addHandler(handler);
         logger.setUseParentHandlers(false);
         cluster = new Cluster(ranks, all, site -> {
-            transports.add(new TcpTransport(
-                    new Site(site.rank(), ranks, site.config(), site.address(), site.pool(), new Notes(site))));
+            transports.add(new TcpTransport(new TransportContext(
+                    site.rank(), ranks, site.config(), site.address(), site.pool(), new Notes(site))));
             return List.of(transports.getLast());
         });
     }
@@ -89,9 +89,9 @@ abstract class TcpFixture {
     }
 
     private final class Notes implements Inbox {
-        private final Site site;
+        private final TransportContext site;
 
-        Notes(Site site) {
+        Notes(TransportContext site) {
             this.site = site;
         }
 

@@ -5,7 +5,7 @@ import static dev.reprise.internal.transport.Route.fill;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Route;
@@ -222,7 +222,7 @@ class TcpTransferTest extends TcpFixture {
                 .put((byte) 9)
                 .array();
         inject(0, 1, head);
-        cluster.pollUntil("the first byte", () -> Raw.get(sink.span().address()) == 9);
+        cluster.pollUntil("the first byte", () -> NativeAccess.get(sink.span().address()) == 9);
 
         sink.registration().close();
         byte[] rest = new byte[999];
@@ -244,7 +244,7 @@ class TcpTransferTest extends TcpFixture {
         route.get(sink, source, completion);
         route.origin().setPaused(true);
         cluster.pollAWhile();
-        assertThat(tcp(1).find(0).outbox().writer().isLending()).isTrue();
+        assertThat(tcp(1).find(0).sendQueue().writer().isLending()).isTrue();
 
         source.registration().close();
         fill(source.span(), 2);

@@ -8,7 +8,7 @@ import dev.reprise.api.RepriseException;
 import dev.reprise.api.Settings;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.memory.Pool;
-import dev.reprise.internal.transport.Site;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.testing.Ucx;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -26,7 +26,7 @@ class UcxLibraryTest {
     @Test
     void aHomeWithoutUcxIsNamedWithTheRemedy(@TempDir Path empty) {
         Config config = Config.of(Settings.defaults().with("ucx.home", empty.toString()));
-        Site site = new Site(0, 1, config, InetAddress.getLoopbackAddress(), new Pool(0), null);
+        TransportContext site = new TransportContext(0, 1, config, InetAddress.getLoopbackAddress(), new Pool(0), null);
 
         assertThatThrownBy(() -> new UcxTransport(site))
                 .isInstanceOf(RepriseException.class)

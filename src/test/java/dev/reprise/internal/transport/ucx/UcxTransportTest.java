@@ -7,14 +7,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.reprise.api.Settings;
 import dev.reprise.internal.memory.Block;
-import dev.reprise.internal.memory.Raw;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Cluster;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Route;
 import dev.reprise.internal.transport.Route.Far;
 import dev.reprise.internal.transport.Route.Near;
-import dev.reprise.internal.transport.Site;
 import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.TransportContract;
 import dev.reprise.testing.Ucx;
 import java.io.IOException;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 class UcxTransportTest extends TransportContract {
     @Override
-    protected List<Transport> open(Site site) {
+    protected List<Transport> open(TransportContext site) {
         Ucx.assumeAvailable();
         return List.of(new UcxTransport(site));
     }
@@ -184,7 +184,7 @@ class UcxTransportTest extends TransportContract {
         cluster.pollAWhile();
 
         route.target().transportTo(0).sever(0);
-        Raw.zero(sink.span().address(), LARGE);
+        NativeAccess.zero(sink.span().address(), LARGE);
         route.origin().setPaused(true);
         route.target().setPaused(false);
         cluster.pollAWhile();

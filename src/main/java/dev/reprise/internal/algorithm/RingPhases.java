@@ -1,0 +1,26 @@
+package dev.reprise.internal.algorithm;
+
+/** Phases of p-1 rounds, in which every member passes one part to its successor. */
+final class RingPhases {
+    private RingPhases() {}
+
+    /** Leaves each member its own part of {@code out}, fully combined. Commutative operations; two members or more. */
+    static void reduceScatter(Subgroup team, Parts in, Parts out) {
+        for (int step = 1; step < team.size(); step++) {
+            int leaving = team.behind(step);
+            int arriving = team.behind(step + 1);
+            team.round()
+                    .send(team.rank(team.ahead(1)), (step == 1 ? in : out).at(leaving))
+                    .reduce(team.from(team.behind(1)), in.at(arriving), out.at(arriving));
+        }
+    }
+
+    /** Spreads the part that each member has in its place. */
+    static void allgather(Subgroup team, Parts parts) {
+        for (int step = 0; step < team.size() - 1; step++) {
+            team.round()
+                    .send(team.rank(team.ahead(1)), parts.at(team.behind(step)))
+                    .receive(team.rank(team.behind(1)), parts.at(team.behind(step + 1)));
+        }
+    }
+}

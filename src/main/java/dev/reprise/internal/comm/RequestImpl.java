@@ -1,0 +1,186 @@
+package dev.reprise.internal.comm;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.api.Request;
+import dev.reprise.internal.control.Failure;
+import dev.reprise.internal.control.Stall;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Request} that some work hands out, and later settles under the lock. */
+public final class RequestImpl<T extends @Nullable Object> implements Request<T>, Pending {
+    private final Waiter waiter;
+    private final Work work;
+    private boolean settled;
+    private @Nullable T value;
+    private @Nullable Failure failure;
+    private @Nullable CompletableFuture<T> future;
+
+    /** What a promise stands for. */
+    public interface Work {
+        String label();
+
+        /** Called under the lock. */
+        Stall stall();
+
+        /**
+         * Withdraws the work, which then settles its promise. Called under the lock.
+         *
+         * @param deed to follow "rank 2 "
+         * @return done when the user's buffers are left alone; null if they are already
+         */
+        @Nullable
+        Request<Void> withdraw(String deed);
+
+        /** Whether only the thread that owns its memory can advance it. */
+        default boolean isConfined() {
+            return false;
+        }
+
+        /** Throws if the calling thread would wait in vain. */
+        default void checkThread() {}
+    }
+
+    public RequestImpl(Waiter waiter, Work work) {
+        this.waiter = waiter;
+        this.work = work;
+    }
+
+    /** Does nothing if the promise is settled. */
+    public void complete(@Nullable T result) {
+        if (!settled) {
+            value = result;
+            settle();
+        }
+    }
+
+    /** Does nothing if the promise is settled. */
+    public void fail(Failure cause) {
+        if (!settled) {
+            failure = cause;
+            settle();
+        }
+    }
+
+    @Override
+    public boolean test() {
+        work.checkThread();
+        if (!waiter.progress().test(this)) {
+            return false;
+        }
+        result();
+        return true;
+    }
+
+    @Override
+    public T await() {
+        return await(Waiter.FOREVER);
+    }
+
+    @Override
+    public T await(Duration limit) {
+        return await(Waiter.nanos(limit));
+    }
+
+    @Override
+    public Request<Void> cancel() {
+        return withdraw("cancelled it");
+    }
+
+    @Override
+    public CompletableFuture<T> toCompletableFuture() {
+        checkState(
+                !work.isConfined(),
+                "%s uses confined memory, which only its owner may touch, so it cannot finish behind a future",
+                label());
+        return waiter.progress().lockedGet(() -> future == null ? createFuture() : future);
+    }
+
+    @Override
+    public boolean isReached() {
+        return settled;
+    }
+
+    @Override
+    public String label() {
+        return work.label();
+    }
+
+    @Override
+    public Stall stall() {
+        return work.stall();
+    }
+
+    private T await(long limitNanos) {
+        work.checkThread();
+        if (!waiter.await(this, limitNanos)) {
+            withdraw("was interrupted while it waited");
+            waiter.awaitUninterruptibly(this);
+        }
+        return result();
+    }
+
+    @CanIgnoreReturnValue
+    private Request<Void> withdraw(String deed) {
+        return waiter.progress().lockedGet(() -> {
+            Request<Void> quiet = settled && failure == null ? null : work.withdraw(deed);
+            if (quiet != null) {
+                return quiet;
+            }
+            RequestImpl<Void> done = new RequestImpl<>(waiter, work);
+            done.complete(null);
+            return done;
+        });
+    }
+
+    @CanIgnoreReturnValue
+    @SuppressWarnings("NullAway") // Only a Request<Void> is completed with null.
+    private T result() {
+        if (failure != null) {
+            throw failure.toException(label());
+        }
+        return value;
+    }
+
+    private void settle() {
+        settled = true;
+        if (future != null) {
+            publish(future);
+        }
+    }
+
+    private CompletableFuture<T> createFuture() {
+        CompletableFuture<T> created = new CompletableFuture<>() {
+            @Override
+            public boolean cancel(boolean mayInterrupt) {
+                boolean cancelled = super.cancel(mayInterrupt);
+                RequestImpl.this.cancel();
+                return cancelled;
+            }
+        };
+        future = created;
+        if (settled) {
+            // Nothing depends on it yet, so no code of the user's runs here.
+            transferTo(created);
+        } else {
+            waiter.progress().expectAnotherCaller();
+        }
+        return created;
+    }
+
+    /** Its dependents are the user's code: they must run neither under the lock nor on the progress thread. */
+    private void publish(CompletableFuture<T> target) {
+        Thread.ofVirtual().name("reprise-future").start(() -> transferTo(target));
+    }
+
+    private void transferTo(CompletableFuture<T> target) {
+        if (failure == null) {
+            target.complete(result());
+        } else {
+            target.completeExceptionally(failure.toException(label()));
+        }
+    }
+}

@@ -1,0 +1,234 @@
+package dev.reprise.internal.control;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
+import dev.reprise.internal.wire.WireReader;
+import dev.reprise.internal.wire.WireWriter;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messages of one creating call: a plan, a window, a communicator or a one-shot collective. It is addressed by its
+ * context's id and the call's number there, which is never reused, so concurrent calls cannot interact. Ranks are
+ * members' ranks here.
+ *
+ * <p>Work that cannot go on is <em>ended</em>: the rank tells its neighbours and partners, who end too and tell theirs.
+ */
+public final class CallContext {
+    /** As a limit: not even the setup finishes. */
+    public static final long ABORTED = -1;
+
+    private final Context context;
+    private final long number;
+    private final Map<Long, WireReader> unread = new HashMap<>(4);
+    private @Nullable Owner owner;
+    private @Nullable Failure cause;
+    private long limit = Long.MAX_VALUE;
+    private @Nullable Set<Integer> endedPeers;
+    private int awaited = Hypercube.NOBODY;
+
+    /** The work that a channel belongs to. */
+    public interface Owner {
+        /** A message has come, or a member has ended, left or failed. */
+        void onEvent();
+
+        /** A message that a peer began with {@link CallContext#activeMessage}. */
+        default void onActiveMessage(int peer, WireReader message) {}
+
+        /** Its communicator is closing. */
+        void onScopeClosed(Failure cause);
+
+        /** Whether the user's buffers are the user's again. */
+        default boolean isQuiet() {
+            return true;
+        }
+
+        /** Whether all that it sent has landed, so that this rank may leave the job. */
+        default boolean isDrained() {
+            return true;
+        }
+
+        /** The transports are closed: frees what is still held for peers. */
+        default void dispose() {}
+
+        /** For a peer's stall report, to follow "rank 2 ". */
+        String status(long replay);
+
+        /** Whether a peer that waits for this rank, in that replay, will get nothing until the program calls again. */
+        default boolean lacksCall(long replay) {
+            return false;
+        }
+    }
+
+    CallContext(Context context, long number) {
+        this.context = context;
+        this.number = number;
+    }
+
+    public Context context() {
+        return context;
+    }
+
+    public Group group() {
+        return context.group();
+    }
+
+    /** Which of its context's creating calls this is. */
+    public long number() {
+        return number;
+    }
+
+    /** Events before this call are not repeated: the owner looks for itself. */
+    public void setOwner(Owner owner) {
+        this.owner = owner;
+    }
+
+    /** A message to fill in and {@link #send}. */
+    public WireWriter message(int tag) {
+        return MessageType.STEP.begin().putLong(context.id()).putLong(number).putInt(tag);
+    }
+
+    /** A message to fill in and send through an endpoint. It is dropped unless the peer's channel has an owner. */
+    public WireWriter activeMessage() {
+        return new WireWriter().putLong(context.id()).putLong(number).putInt(group().rank());
+    }
+
+    public void send(int peer, WireWriter message) {
+        context.peers().send(group().worldRank(peer), message);
+    }
+
+    /** The peer's message, or null. If it can never come, the work is {@linkplain #isAborted aborted}. */
+    public @Nullable WireReader take(int peer, int tag) {
+        WireReader message = takeIfSent(peer, tag);
+        awaited = message == null ? peer : Hypercube.NOBODY;
+        Failure absence = message == null ? absenceOf(peer) : null;
+        if (absence != null) {
+            limitTo(ABORTED, absence);
+        }
+        return message;
+    }
+
+    /** The peer's message, or null, for work that outlasts its peers. */
+    public @Nullable WireReader takeIfSent(int peer, int tag) {
+        return unread.remove(key(group().worldRank(peer), tag));
+    }
+
+    /** Whether the peer's message is here. It stays here. */
+    public boolean hasReceived(int peer, int tag) {
+        return unread.containsKey(key(group().worldRank(peer), tag));
+    }
+
+    /** The member whose message the last {@link #take} missed, if any. */
+    public int[] awaited() {
+        return awaited == Hypercube.NOBODY ? new int[0] : new int[] {awaited};
+    }
+
+    /**
+     * Why a member will send nothing more here, if it has left, failed, or closed the communicator before this call.
+     */
+    public @Nullable Failure absenceOf(int peer) {
+        return context.absenceOf(group().worldRank(peer), number);
+    }
+
+    /** Whether a member has left or is gone, so that it can no longer touch this rank's memory. */
+    public boolean hasLostAccess(int peer) {
+        return context.peers().hasLostAccess(group().worldRank(peer));
+    }
+
+    /** Whether a member has said, itself, that it has ended. */
+    public boolean hasEnded(int peer) {
+        return endedPeers != null && endedPeers.contains(group().worldRank(peer));
+    }
+
+    /** How many replays can still finish on every rank. */
+    public long limit() {
+        return limit;
+    }
+
+    public boolean isAborted() {
+        return limit == ABORTED;
+    }
+
+    /** The reason for the {@link #limit}; only once there is one. */
+    public Failure cause() {
+        return requireNonNull(cause);
+    }
+
+    /** Notes that no more than so many replays can finish. Among equal limits the first cause stands. */
+    public void limitTo(long replays, Failure reason) {
+        if (replays < limit) {
+            limit = replays;
+            cause = reason;
+        }
+    }
+
+    /** Passes the limit and its cause on, to the overlay and to the partners that may be waiting for this rank. */
+    public void announceEnd(int... partners) {
+        WireWriter notice = cause().write(MessageType.ENDED
+                .begin()
+                .putLong(context.id())
+                .putLong(number)
+                .putLong(limit));
+        int[] neighbours = group().hypercube().neighbours;
+        for (int peer : neighbours) {
+            send(peer, notice);
+        }
+        for (int peer : partners) {
+            if (!Ints.contains(neighbours, peer)) {
+                send(peer, notice);
+            }
+        }
+    }
+
+    /** Later messages are dropped. */
+    public void close() {
+        owner = null;
+        context.forget(this);
+    }
+
+    @Nullable
+    Owner owner() {
+        return owner;
+    }
+
+    /** The world ranks whose messages lie here. */
+    IntStream senders() {
+        return unread.keySet().stream().mapToInt(Long::intValue);
+    }
+
+    void onStep(int worldRank, WireReader message) {
+        unread.put(key(worldRank, message.getInt()), message);
+        wake();
+    }
+
+    void onActiveMessage(WireReader message) {
+        if (owner != null) {
+            owner.onActiveMessage(message.getInt(), message);
+        }
+    }
+
+    void onEnded(int worldRank, WireReader message) {
+        if (endedPeers == null) {
+            endedPeers = new HashSet<>();
+        }
+        endedPeers.add(worldRank);
+        limitTo(message.getLong(), Failure.read(message));
+        wake();
+    }
+
+    void wake() {
+        if (owner != null) {
+            owner.onEvent();
+        }
+    }
+
+    /** Spread so that the two halves do not cancel in {@link Long#hashCode}. */
+    private static long key(int worldRank, int tag) {
+        return (long) Integer.rotateLeft(tag, 16) << 32 | worldRank;
+    }
+}

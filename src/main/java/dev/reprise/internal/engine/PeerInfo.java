@@ -1,0 +1,115 @@
+package dev.reprise.internal.engine;
+
+import com.google.common.hash.Hashing;
+import dev.reprise.api.MismatchException;
+import dev.reprise.api.RepriseException;
+import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.config.Values;
+import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.transport.TransportContext;
+import dev.reprise.internal.wire.WireReader;
+import dev.reprise.internal.wire.WireWriter;
+import dev.reprise.spi.Rendezvous;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+
+/**
+ * What each rank tells all others, in the one exchange of a join.
+ *
+ * @param error why the rank cannot join; empty if it can
+ * @param machine the same for ranks that compete for cores
+ * @param secret random; rank 0's becomes the job's
+ * @param addresses by transport name
+ */
+record PeerInfo(
+        int rank, String error, String transports, String machine, byte[] secret, Map<String, byte[]> addresses) {
+    /** Changes with any message between ranks. */
+    private static final long PROTOCOL = 0x5245_5052_4953_0001L;
+
+    private static final int SECRET_BYTES = 32;
+
+    static PeerInfo of(TransportContext site, List<Transport> transports, String error) {
+        byte[] secret = new byte[SECRET_BYTES];
+        new SecureRandom().nextBytes(secret);
+        Map<String, byte[]> addresses = new LinkedHashMap<>();
+        transports.forEach(transport -> addresses.put(transport.name(), transport.address()));
+        String wanted = new TreeSet<>(Values.transports(site.config().text(Setting.TRANSPORTS))).toString();
+        return new PeerInfo(site.rank(), error, wanted, machineId(site), secret, addresses);
+    }
+
+    /** Swaps cards, and throws on every rank if any cannot join or they do not fit together. */
+    List<PeerInfo> exchange(Rendezvous rendezvous) {
+        List<byte[]> gathered = rendezvous.allgather(toBytes());
+        if (gathered.size() != rendezvous.size()) {
+            throw new RepriseException(
+                    "the rendezvous gathered " + gathered.size() + " entries for " + rendezvous.size() + " ranks");
+        }
+        List<PeerInfo> cards = new ArrayList<>();
+        for (byte[] bytes : gathered) {
+            PeerInfo card = read(bytes, cards.size());
+            card.requireFit(cards.size(), cards.isEmpty() ? card : cards.getFirst());
+            cards.add(card);
+        }
+        return cards;
+    }
+
+    /** Names the job without giving its secret away. */
+    String jobId() {
+        return Hashing.sha256().hashBytes(secret).toString().substring(0, 8);
+    }
+
+    byte[] addressOf(Transport transport) {
+        return addresses.getOrDefault(transport.name(), new byte[0]);
+    }
+
+    private void requireFit(int position, PeerInfo first) {
+        if (rank != position) {
+            throw new RepriseException("the rendezvous put rank " + rank + " at position " + position
+                    + ": each rank needs a number of its own, and the entries must be in rank order");
+        }
+        if (!error.isEmpty()) {
+            throw new RepriseException("rank " + rank + " cannot join: " + error);
+        }
+        if (!transports.equals(first.transports)) {
+            throw new MismatchException(
+                    "REPRISE_TRANSPORTS is " + first.transports + " on rank 0 but " + transports + " on rank " + rank);
+        }
+    }
+
+    private byte[] toBytes() {
+        WireWriter out = new WireWriter().putLong(PROTOCOL).putInt(rank).putString(error);
+        out.putString(transports).putString(machine).putBytes(secret).putInt(addresses.size());
+        addresses.forEach((name, address) -> out.putString(name).putBytes(address));
+        return out.toBytes();
+    }
+
+    private static PeerInfo read(byte[] bytes, int position) {
+        WireReader in = new WireReader(bytes);
+        if (in.remaining() < Long.BYTES || in.getLong() != PROTOCOL) {
+            throw new MismatchException(
+                    "rank " + position + " runs another version of Reprise, or its entry is damaged");
+        }
+        PeerInfo card = new PeerInfo(
+                in.getInt(), in.getString(), in.getString(), in.getString(), in.getBytes(), new HashMap<>());
+        for (int count = in.getInt(); count > 0; count--) {
+            card.addresses.put(in.getString(), in.getBytes());
+        }
+        return card;
+    }
+
+    private static String machineId(TransportContext site) {
+        try {
+            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id"));
+        } catch (IOException notLinux) {
+            return site.address().getHostAddress();
+        }
+    }
+}

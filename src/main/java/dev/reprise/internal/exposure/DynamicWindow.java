@@ -1,0 +1,109 @@
+package dev.reprise.internal.exposure;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
+import dev.reprise.internal.memory.Span;
+import dev.reprise.spi.Topology;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Memory that the members of one duplicate expose to each other. Attaching is local. The window holds everything that a
+ * peer might touch, and everything that this rank has in flight, until its {@link Teardown} is over.
+ */
+public final class DynamicWindow {
+    private final Routes routes;
+    private final Topology topology;
+    private final BufferTraits traits;
+    private final Set<Attachment> attachments = new HashSet<>();
+    private final Map<Integer, PeerState> partners = new LinkedHashMap<>();
+    private boolean exposed;
+
+    DynamicWindow(Routes routes, Topology topology, BufferTraits traits) {
+        this.routes = routes;
+        this.topology = topology;
+        this.traits = traits;
+    }
+
+    public Routes routes() {
+        return routes;
+    }
+
+    public Topology topology() {
+        return topology;
+    }
+
+    /** All members' traits together. */
+    public BufferTraits traits() {
+        return traits;
+    }
+
+    /** Becomes one more holder of the memory's block. */
+    public Attachment attach(Span memory) {
+        memory.block().retain();
+        Attachment attachment = new Attachment(routes, memory);
+        attachments.add(attachment);
+        return attachment;
+    }
+
+    /** Only once no peer can touch the memory, and this rank's operations on it are complete. */
+    public void detach(Attachment attachment) {
+        attachments.remove(attachment);
+        attachment.deregister();
+        attachment.memory().block().release();
+    }
+
+    /** Names the members that this rank will exchange data with. Each of them names this rank too. */
+    public void pairWith(int[] peers) {
+        for (int peer : peers) {
+            partners.put(peer, new PeerState(routes.channel(), peer, routes.endpoint(peer)));
+        }
+    }
+
+    /**
+     * Notes that keys are about to leave this rank, so that retiring must wait for the partners. Each of them must be
+     * known to have {@linkplain #pairWith paired}, or it would never answer.
+     */
+    public void expose() {
+        exposed = true;
+    }
+
+    public PeerState partner(int peer) {
+        return requireNonNull(partners.get(peer));
+    }
+
+    public int[] partnerRanks() {
+        return Ints.toArray(partners.keySet());
+    }
+
+    /** Whether every partner's memory is mapped, so that no transport needs polling for this window's data. */
+    public boolean mapsAllPartners() {
+        for (PeerState partner : partners.values()) {
+            if (!partner.endpoint().maps()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Withdraws what is in flight. The channel must have a limit and a cause; the retirement closes it. */
+    public Teardown retire() {
+        routes.channel().announceEnd(partnerRanks());
+        return new Teardown(this, List.copyOf(partners.values()), exposed);
+    }
+
+    void free() {
+        partners.values().forEach(PeerState::closeRemotes);
+        List.copyOf(attachments).forEach(this::detach);
+    }
+
+    /** Frees the memory without calling the transports, which are closed. */
+    public void dispose() {
+        attachments.forEach(attachment -> attachment.memory().block().release());
+        attachments.clear();
+    }
+}

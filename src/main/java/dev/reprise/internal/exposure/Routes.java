@@ -1,0 +1,100 @@
+package dev.reprise.internal.exposure;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reprise.api.RepriseException;
+import dev.reprise.internal.comm.Duplicate;
+import dev.reprise.internal.control.CallContext;
+import dev.reprise.internal.control.Group;
+import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.wire.WireReader;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The best transport to each member of a complete duplicate. */
+public final class Routes {
+    private final CallContext channel;
+    private final List<Transport> transports;
+    private final @Nullable Endpoint[] endpoints;
+    private final int[] choices;
+
+    private Routes(CallContext channel, List<Transport> transports) {
+        this.channel = channel;
+        this.transports = transports;
+        endpoints = new Endpoint[channel.group().size()];
+        choices = new int[endpoints.length];
+    }
+
+    /** Asks each transport about each peer. The one with the lowest latency wins. */
+    public static Routes query(Duplicate duplicate, List<Transport> transports) {
+        Routes routes = new Routes(duplicate.channel(), transports);
+        Group group = routes.channel.group();
+        for (int peer = 0; peer < group.size(); peer++) {
+            if (peer != group.rank()) {
+                routes.choose(peer, group.worldRank(peer));
+            }
+        }
+        return routes;
+    }
+
+    private void choose(int peer, int worldRank) {
+        Endpoint best = null;
+        for (int i = 0; i < transports.size(); i++) {
+            Endpoint offer = transports.get(i).query(worldRank);
+            if (offer != null && (best == null || offer.latencyNanos() < best.latencyNanos())) {
+                best = offer;
+                choices[peer] = i;
+            }
+        }
+        if (best == null) {
+            throw new RepriseException("no transport in REPRISE_TRANSPORTS reaches rank " + worldRank);
+        }
+        endpoints[peer] = best;
+    }
+
+    public CallContext channel() {
+        return channel;
+    }
+
+    /** The way to a member other than this rank. */
+    public Endpoint endpoint(int peer) {
+        return requireNonNull(endpoints[peer]);
+    }
+
+    public String transportName(int peer) {
+        return transports.get(choices[peer]).name();
+    }
+
+    /** Picks, from the {@link Attachment#keys} of a peer, the one for the transport that reaches it. */
+    public byte[] keyOf(int peer, byte[] keys) {
+        WireReader in = new WireReader(keys);
+        for (int left = in.getInt(); left > 0; left--) {
+            String transport = in.getString();
+            byte[] key = in.getBytes();
+            if (transport.equals(transportName(peer))) {
+                return key;
+            }
+        }
+        throw new RepriseException(
+                "rank " + channel.group().worldRank(peer) + " does not use " + transportName(peer) + " for this rank");
+    }
+
+    /** The indices into {@link #transports} that some member is reached by. */
+    int[] choicesInUse() {
+        return Arrays.stream(channel.group().others())
+                .map(this::choice)
+                .distinct()
+                .toArray();
+    }
+
+    List<Transport> transports() {
+        return transports;
+    }
+
+    /** An index into {@link #transports}. */
+    int choice(int peer) {
+        return choices[peer];
+    }
+}

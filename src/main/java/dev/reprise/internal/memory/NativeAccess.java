@@ -1,0 +1,54 @@
+package dev.reprise.internal.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Access by address to memory whose lifetime Reprise controls. One constant segment spans the address space, so the JIT
+ * drops the bounds and liveness checks. A user's heap array or foreign segment never comes through here by address.
+ *
+ * <p>Code that takes either kind of memory takes a segment and an offset, and is given {@link #ALL} and an address.
+ */
+public final class NativeAccess {
+    @SuppressWarnings("restricted")
+    public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    /** Words with different writers lie this far apart: cores fetch cache lines in pairs. */
+    public static final int LINE_PAIR = 128;
+
+    private static final VarHandle WORD = JAVA_LONG.varHandle();
+
+    private NativeAccess() {}
+
+    public static long get(long address) {
+        return ALL.get(JAVA_LONG_UNALIGNED, address);
+    }
+
+    public static void set(long address, long value) {
+        ALL.set(JAVA_LONG_UNALIGNED, address, value);
+    }
+
+    public static long getAcquire(long address) {
+        return (long) WORD.getAcquire(ALL, address);
+    }
+
+    public static void setRelease(long address, long value) {
+        WORD.setRelease(ALL, address, value);
+    }
+
+    public static void copy(long from, long to, long bytes) {
+        MemorySegment.copy(ALL, from, ALL, to, bytes);
+    }
+
+    public static void zero(long address, long bytes) {
+        ALL.asSlice(address, bytes).fill((byte) 0);
+    }
+
+    /** Rounds up to a multiple of a power of two. */
+    public static long align(long value, long alignment) {
+        return (value + alignment - 1) & -alignment;
+    }
+}

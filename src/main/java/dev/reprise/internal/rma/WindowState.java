@@ -1,0 +1,146 @@
+package dev.reprise.internal.rma;
+
+import dev.reprise.api.LockMode;
+import dev.reprise.internal.control.CallContext;
+import dev.reprise.internal.control.Failure;
+import dev.reprise.internal.exposure.Attachment;
+import dev.reprise.internal.exposure.DynamicWindow;
+import dev.reprise.internal.exposure.PeerState;
+import dev.reprise.internal.memory.Pool;
+import dev.reprise.internal.transport.RemoteMemory;
+import dev.reprise.internal.wire.WireReader;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** One rank's part in a window that has been created: as an origin, as a target, and as a member. */
+final class WindowState {
+    final CallContext channel;
+    final SyncBlock syncBlock;
+    final RegionTable regionTable;
+    final CloseProtocol closeProtocol;
+    final WindowStats stats = new WindowStats();
+
+    private final WindowControl notices;
+    private final RmaRequestHandler requestHandler;
+    private final Target[] targets;
+
+    /** The targets that have operations under way. */
+    private final BitSet busy = new BitSet();
+
+    private long exchanges;
+
+    /** {@code boardKeys} has the {@link Attachment#keys} of each member's board. */
+    WindowState(
+            DynamicWindow window, Pool pool, BouncePool bounces, long id, SyncBlock syncBlock, List<byte[]> boardKeys) {
+        this.syncBlock = syncBlock;
+        channel = window.routes().channel();
+        notices = new WindowControl(channel);
+        regionTable = new RegionTable(window, pool, notices, id);
+        requestHandler = new RmaRequestHandler(window, syncBlock, regionTable);
+        targets = new Target[boardKeys.size()];
+        targets[rank()] = new Target(window, pool, stats, rank(), syncBlock, null);
+        for (int peer : channel.group().others()) {
+            PeerState partner = window.partner(peer);
+            RemoteMemory remote = partner.open(window.routes().keyOf(peer, boardKeys.get(peer)));
+            SyncBlock mapped = partner.endpoint().maps() ? new SyncBlock(remote.mappedAddress()) : null;
+            targets[peer] =
+                    new Target(window, pool, stats, peer, mapped, new InFlightOps(window, peer, remote, bounces));
+        }
+        closeProtocol = new CloseProtocol(channel, notices, targets);
+    }
+
+    int rank() {
+        return channel.group().rank();
+    }
+
+    int size() {
+        return targets.length;
+    }
+
+    Target target(int member) {
+        return targets[member];
+    }
+
+    void submit(int member, Operation operation) {
+        targets[member].submit(operation);
+        watch(member);
+    }
+
+    BooleanSupplier requestLock(int member, LockMode mode) {
+        BooleanSupplier granted = targets[member].requestLock(mode, rank());
+        watch(member);
+        return granted;
+    }
+
+    /** The number of the next exchange. */
+    long beginExchange() {
+        return exchanges++;
+    }
+
+    /** Tells the peers that this rank is closing, once its operations have landed. Returns whether it may now go. */
+    boolean tryDepart(boolean leaving, Failure cause) {
+        if (!busy.isEmpty()) {
+            return false;
+        }
+        closeProtocol.announce(leaving, exchanges, cause);
+        return closeProtocol.isAlone();
+    }
+
+    boolean isIdle() {
+        return busy.isEmpty() && requestHandler.isIdle();
+    }
+
+    int[] busyTargets() {
+        return busy.stream().toArray();
+    }
+
+    int poll() {
+        int work = requestHandler.poll();
+        for (int member = busy.nextSetBit(0); member >= 0; member = busy.nextSetBit(member + 1)) {
+            work += targets[member].poll();
+            busy.set(member, !targets[member].isIdle());
+        }
+        regionTable.poll();
+        closeProtocol.poll();
+        return work;
+    }
+
+    void onActiveMessage(int peer, WireReader message) {
+        if (RmaRequest.isAnswer(message)) {
+            targets[peer].onAnswer(message);
+        } else {
+            requestHandler.accept(peer, RmaRequest.read(message));
+        }
+    }
+
+    void takeNotices() {
+        notices.deliver((peer, kind, content) -> {
+            switch (kind) {
+                case DETACHING -> regionTable.onDetaching(peer, content.getLong());
+                case FORGOTTEN -> regionTable.onForgotten(peer, content.getLong());
+                case CLOSING, LEAVING -> closeProtocol.onDeparture(peer, kind == WindowControl.Kind.LEAVING, content);
+                case FAREWELL -> closeProtocol.onFarewell(peer);
+            }
+        });
+    }
+
+    Map<String, Long> counters() {
+        return stats.toMap(
+                Arrays.stream(targets).mapToLong(Target::piecesInFlight).sum());
+    }
+
+    /** The window has ended, and no transport uses this rank's buffers any more. */
+    void abandon() {
+        Arrays.stream(targets).forEach(Target::abandon);
+        regionTable.abandon();
+    }
+
+    private void watch(int member) {
+        if (!targets[member].isIdle()) {
+            busy.set(member);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package dev.reprise.internal.transport.tcp;
+
+import dev.reprise.api.RepriseException;
+import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.transport.TransportContext;
+import dev.reprise.internal.wire.WireReader;
+import dev.reprise.internal.wire.WireWriter;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes exactly one authenticated channel for each pair of ranks that needs one. No frame is sent before the acceptor's
+ * verdict, so when two dials cross, the lower rank's wins and nothing is lost with the other.
+ */
+final class ConnectionManager implements Acceptor.Host {
+    private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(10);
+    private static final long LOOK_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
+
+    /** Even reading the clock is too dear for each poll of a rank that spins on shared memory. */
+    private static final int POLLS_PER_CLOCK = 16;
+
+    /** The owner of the channels. */
+    interface Subscriber extends Connector.Caller {
+        boolean isConnected(int peer);
+
+        boolean isSevered(int peer);
+    }
+
+    private final TransportContext site;
+    private final Subscriber subscriber;
+    private final Acceptor acceptor;
+    private final Connector connector;
+    private List<byte[]> addresses = List.of();
+    private volatile @Nullable Handshake handshake;
+    private volatile boolean lookedSinceBeat;
+    private long lastLook = System.nanoTime();
+    private long lastClock = lastLook;
+    private int stride = 1;
+    private int pollsUntilClock;
+
+    ConnectionManager(TransportContext site, Subscriber subscriber) {
+        Duration timeout = site.config().duration(Setting.HEARTBEAT_TIMEOUT);
+        this.site = site;
+        this.subscriber = subscriber;
+        this.connector = new Connector(site.config().number(Setting.DIALS), timeout);
+        try {
+            this.acceptor =
+                    new Acceptor(site.rank(), site.address(), Collections.min(List.of(timeout, LONGEST_PATIENCE)));
+        } catch (IOException e) {
+            throw new RepriseException(
+                    "rank " + site.rank() + " cannot listen on "
+                            + site.address().getHostAddress() + ": " + Sockets.describe(e) + "; "
+                            + Setting.INTERFACE.variable() + " chooses the interface",
+                    e);
+        }
+    }
+
+    byte[] address() {
+        InetSocketAddress address = acceptor.address();
+        return new WireWriter()
+                .putBytes(address.getAddress().getAddress())
+                .putInt(address.getPort())
+                .toBytes();
+    }
+
+    static InetSocketAddress parse(byte[] address) {
+        WireReader reader = new WireReader(address);
+        try {
+            return new InetSocketAddress(InetAddress.getByAddress(reader.getBytes()), reader.getInt());
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException("a peer's tcp address is damaged", e);
+        }
+    }
+
+    void connect(List<byte[]> all, byte[] secret) {
+        addresses = List.copyOf(all);
+        handshake = new Handshake(site.rank(), site.size(), secret);
+    }
+
+    boolean reaches(int peer) {
+        return peer != site.rank() && addresses.get(peer).length > 0;
+    }
+
+    /** Only takes note: the next poll dials. */
+    void dial(int peer) {
+        connector.dial(peer, parse(addresses.get(peer)));
+    }
+
+    void abort(int peer) {
+        connector.abort(peer);
+    }
+
+    /** Changes with each sign of life from a peer that is not connected yet. */
+    long pulse(int peer) {
+        return connector.pulse(peer);
+    }
+
+    /** Nearly free unless a dial is under way. */
+    int poll() {
+        if (connector.isUrgent()) {
+            return look();
+        }
+        if (--pollsUntilClock > 0) {
+            return 0;
+        }
+        long now = System.nanoTime();
+        // Rises slowly, since two polls in a row may be all that one tick of an idle rank makes.
+        stride = now - lastClock < LOOK_NANOS ? Math.min(2 * stride, POLLS_PER_CLOCK) : 1;
+        pollsUntilClock = stride;
+        lastClock = now;
+        return now - lastLook < LOOK_NANOS ? 0 : look();
+    }
+
+    /** Advances every handshake. */
+    int look() {
+        Handshake known = handshake;
+        if (known == null) {
+            return 0;
+        }
+        lookedSinceBeat = true;
+        lastLook = System.nanoTime();
+        return connector.poll(lastLook, known, subscriber) + acceptor.poll(lastLook, known, this);
+    }
+
+    /** Without the lock. While nobody polls, callers are asked to try again, which shows them that this rank lives. */
+    void beat() {
+        Handshake known = handshake;
+        if (known != null && !lookedSinceBeat) {
+            acceptor.poll(System.nanoTime(), known, peer -> Handshake.Verdict.DEFERRED);
+        }
+        lookedSinceBeat = false;
+    }
+
+    @Override
+    public Handshake.Verdict judge(int peer) {
+        if (subscriber.isSevered(peer)) {
+            return Handshake.Verdict.REFUSED;
+        }
+        boolean crossed = subscriber.isConnected(peer) || (site.rank() < peer && connector.isDialling(peer));
+        return crossed ? Handshake.Verdict.DEFERRED : Handshake.Verdict.ACCEPTED;
+    }
+
+    @Override
+    public void onAccepted(int peer, SocketChannel channel) {
+        connector.callOff(peer);
+        subscriber.onConnected(peer, channel);
+    }
+
+    void report(ObjLongConsumer<String> counters) {
+        counters.accept("tcp.dials.peak", connector.peak());
+        counters.accept("tcp.unauthenticated", acceptor.strangers());
+        counters.accept("tcp.rejected", acceptor.rejected());
+    }
+
+    void close() {
+        connector.close();
+        acceptor.close();
+    }
+}

@@ -1,0 +1,325 @@
+package dev.reprise.internal.transport.tcp;
+
+import dev.reprise.internal.transport.Completion;
+import dev.reprise.internal.transport.RemoteMemory;
+import dev.reprise.internal.transport.limit.BulkTransfer;
+import dev.reprise.internal.transport.limit.Fragment;
+import dev.reprise.internal.transport.limit.Limiter;
+import java.net.ProtocolException;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is on its way to one peer, from acceptance until the peer's answer. It exists before the connection does.
+ * Acknowledgements, control messages and requests go first, and fragments one at a time, so that nothing waits here
+ * behind more than one of them.
+ */
+final class TcpSendQueue {
+    private static final int WRITES_PER_PUMP = 4;
+
+    /** Small puts leave this much of the writer free, so that a stream of them starves nothing. */
+    private static final int RESERVED_BYTES = Frames.CONTROL_BYTES + 1024;
+
+    /** An acknowledgement of its own costs a write, so one that nobody waits for lets this many pumps go by first. */
+    private static final int PATIENT_PUMPS = 16;
+
+    private record Flush(Completion completion, long ticket) {}
+
+    private final int peer;
+    private final Limiter limiter;
+    private final FrameWriter writer = new FrameWriter();
+
+    private final ArrayDeque<byte[]> controls = new ArrayDeque<>();
+    private final ArrayDeque<Flush> flushes = new ArrayDeque<>();
+    private final ArrayDeque<Fragment> pulls = new ArrayDeque<>();
+    private final ArrayDeque<Fragment> pushes = new ArrayDeque<>();
+    private int controlOffset;
+    private int acksOwed;
+    private int ackPatience;
+    private int repliesOwed;
+    private @Nullable Fragment lent;
+
+    /** For each frame whose acknowledgement is due, oldest first: its Fragment, its Flush or its Completion. */
+    private final ArrayDeque<Object> unacknowledged = new ArrayDeque<>();
+
+    private final ArrayDeque<Fragment> unanswered = new ArrayDeque<>();
+
+    /** Whether a put or a signal has been staged since the last frame that will be acknowledged. */
+    private boolean unconfirmed;
+
+    TcpSendQueue(int peer, Limiter limiter) {
+        this.peer = peer;
+        this.limiter = limiter;
+    }
+
+    FrameWriter writer() {
+        return writer;
+    }
+
+    boolean tryPut(
+            TcpRegion source,
+            long from,
+            RemoteMemory target,
+            long to,
+            int bytes,
+            @Nullable RemoteMemory counters,
+            long counter,
+            long value,
+            Completion completion) {
+        if (!writer.hasRoom(RESERVED_BYTES + bytes)) {
+            return false;
+        }
+        writer.put(track(completion), source, from, target, to, bytes, counters, counter, value);
+        return true;
+    }
+
+    boolean trySignal(RemoteMemory counters, long counter, long value, Completion completion) {
+        if (!writer.hasRoom(RESERVED_BYTES)) {
+            return false;
+        }
+        writer.signal(track(completion), counters, counter, value);
+        return true;
+    }
+
+    boolean trySend(byte[] message) {
+        if (!writer.hasRoom(RESERVED_BYTES + message.length)) {
+            return false;
+        }
+        writer.bytes(Frames.MESSAGE, 0, message, 0, message.length);
+        return true;
+    }
+
+    void control(byte[] message) {
+        controls.add(message);
+    }
+
+    void flush(Completion completion) {
+        completion.begin();
+        flushes.add(new Flush(completion, limiter.ticket()));
+    }
+
+    void carry(Fragment fragment) {
+        (fragment.transfer().isPush() ? pushes : pulls).add(fragment);
+    }
+
+    void oweAck(boolean unhurried) {
+        if (!unhurried) {
+            ackPatience = 0;
+        } else if (acksOwed == 0) {
+            ackPatience = PATIENT_PUMPS;
+        }
+        acksOwed++;
+    }
+
+    void oweReply() throws ProtocolException {
+        if (++repliesOwed > Frames.MAX_GETS) {
+            throw new ProtocolException("more than " + Frames.MAX_GETS + " gets at once");
+        }
+    }
+
+    void acknowledged(int frames) throws ProtocolException {
+        for (int i = 0; i < frames; i++) {
+            Object waiter = unacknowledged.peek();
+            if (waiter == null || (waiter == lent && writer.isLending())) {
+                throw new ProtocolException("an acknowledgement for a frame that was not sent");
+            }
+            if (waiter == lent) {
+                lent = null;
+            }
+            settle(unacknowledged.remove(), true);
+        }
+    }
+
+    /** The get that the next reply answers. */
+    Fragment oldestGet() throws ProtocolException {
+        Fragment fragment = unanswered.peek();
+        if (fragment == null) {
+            throw new ProtocolException("a reply to no get");
+        }
+        return fragment;
+    }
+
+    void answered() throws ProtocolException {
+        limiter.landed(oldestGet());
+        unanswered.remove();
+    }
+
+    /** Stages and writes a bounded amount, and returns whether anything moved. */
+    boolean pump() {
+        if (ackPatience > 0 && isEmptyButForAcks()) {
+            ackPatience--;
+            return true; // Keeps the poller awake until it is sent.
+        }
+        boolean moved = dropWithdrawn(pushes) + dropWithdrawn(pulls) > 0;
+        for (int i = 0; i < WRITES_PER_PUMP; i++) {
+            stageUrgent();
+            moved |= stageFlushes();
+            stagePushes();
+            boolean wrote = writer.write();
+            if (lent != null && !writer.isLending()) {
+                limiter.sent(lent);
+                lent = null;
+                moved = true;
+            }
+            moved |= wrote;
+            if (!wrote || !hasBacklog() || !writer.isEmpty()) {
+                break;
+            }
+        }
+        return moved;
+    }
+
+    /** Whether {@link #pump} has nothing left to do. */
+    boolean isEmpty() {
+        return acksOwed == 0 && isEmptyButForAcks();
+    }
+
+    /** Completes everything, with no effect. */
+    void abandon() {
+        writer.detach();
+        lent = null;
+        controls.clear();
+        for (ArrayDeque<?> queue : List.of(unacknowledged, unanswered, pushes, pulls, flushes)) {
+            while (!queue.isEmpty()) {
+                settle(queue.remove(), false);
+            }
+        }
+    }
+
+    private boolean isEmptyButForAcks() {
+        return !hasFramesToStage() && flushes.isEmpty() && lent == null && writer.isEmpty();
+    }
+
+    private boolean hasBacklog() {
+        return acksOwed > 0 || hasFramesToStage();
+    }
+
+    private boolean hasFramesToStage() {
+        return !controls.isEmpty() || !pulls.isEmpty() || !pushes.isEmpty();
+    }
+
+    /** Counts a small operation, whose source is free at once, and gives its frame's flags. */
+    private int track(Completion completion) {
+        if (!completion.wantsRemote()) {
+            unconfirmed = true;
+            return 0;
+        }
+        completion.begin();
+        completion.localDone();
+        return expectAck(completion);
+    }
+
+    private int expectAck(Object waiter) {
+        unacknowledged.add(waiter);
+        unconfirmed = false;
+        return Frames.ACKED;
+    }
+
+    private void settle(Object waiter, boolean landed) {
+        if (waiter instanceof Fragment fragment) {
+            if (landed) {
+                limiter.landed(fragment);
+            } else {
+                limiter.dropped(fragment);
+            }
+        } else if (waiter instanceof Flush flush) {
+            flush.completion().localDone();
+            flush.completion().remoteDone();
+        } else {
+            ((Completion) waiter).remoteDone();
+        }
+    }
+
+    private int dropWithdrawn(ArrayDeque<Fragment> queue) {
+        int before = queue.size();
+        for (int i = 0; i < before; i++) {
+            Fragment fragment = queue.remove();
+            if (fragment.transfer().completion().isWithdrawn()) {
+                limiter.dropped(fragment);
+            } else {
+                queue.add(fragment);
+            }
+        }
+        return before - queue.size();
+    }
+
+    private void stageUrgent() {
+        if (acksOwed > 0 && writer.hasRoom(0)) {
+            writer.bare(Frames.ACK, 0, acksOwed);
+            acksOwed = 0;
+            ackPatience = 0;
+        }
+        while (!pulls.isEmpty() && unanswered.size() < Frames.MAX_GETS && canStageFragment()) {
+            Fragment fragment = pulls.remove();
+            writer.get(fragment.transfer().remote(), fragment.remoteOffset(), fragment.bytes());
+            unanswered.add(fragment);
+        }
+        while (!controls.isEmpty() && writer.hasRoom(Frames.CONTROL_BYTES)) {
+            byte[] message = controls.element();
+            int length = Math.min(Frames.CONTROL_BYTES, message.length - controlOffset);
+            boolean more = controlOffset + length < message.length;
+            writer.bytes(Frames.CONTROL, more ? Frames.MORE : 0, message, controlOffset, length);
+            controlOffset = more ? controlOffset + length : 0;
+            if (!more) {
+                controls.remove();
+            }
+        }
+    }
+
+    /** A flush waits for the large puts before it, and costs a round trip only if a small one is in doubt. */
+    private boolean stageFlushes() {
+        int before = flushes.size();
+        while (!flushes.isEmpty() && limiter.hasPushed(peer, flushes.element().ticket()) && writer.hasRoom(0)) {
+            if (unconfirmed || !unacknowledged.isEmpty()) {
+                writer.bare(Frames.BEAT, expectAck(flushes.remove()), 0);
+            } else {
+                settle(flushes.remove(), true);
+            }
+        }
+        return flushes.size() < before;
+    }
+
+    private void stagePushes() {
+        while (lent == null && !pushes.isEmpty() && canStageFragment()) {
+            stage(pushes.remove());
+        }
+    }
+
+    /** Until there is a connection a fragment stays queued, where it can be withdrawn. */
+    private boolean canStageFragment() {
+        return writer.isAttached() && writer.hasRoom(0);
+    }
+
+    private void stage(Fragment fragment) {
+        BulkTransfer transfer = fragment.transfer();
+        TcpRegion source = (TcpRegion) transfer.local();
+        int bytes = fragment.bytes();
+        if (RemoteRegion.idOf(transfer.remote()) == RemoteRegion.REQUESTER.id()) {
+            repliesOwed--;
+            if (!source.isOpen()) {
+                writer.bare(Frames.GONE, 0, 0);
+                limiter.dropped(fragment);
+                return;
+            }
+            if (writer.copies(bytes)) {
+                writer.reply(0, source, fragment.localOffset(), bytes);
+                limiter.landed(fragment);
+                return;
+            }
+            writer.reply(expectAck(fragment), source, fragment.localOffset(), bytes);
+        } else {
+            writer.put(
+                    expectAck(fragment) | (limiter.isAwaited(fragment) ? 0 : Frames.UNHURRIED),
+                    source,
+                    fragment.localOffset(),
+                    transfer.remote(),
+                    fragment.remoteOffset(),
+                    bytes,
+                    fragment.isLast() ? transfer.counters() : null,
+                    transfer.counter(),
+                    transfer.value());
+        }
+        lent = fragment;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.reprise.internal.transport.ucx;
+
+import dev.reprise.internal.transport.Completion;
+import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.limit.Fragment;
+import java.lang.foreign.Arena;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.openucx.jucx.ucp.UcpRequest;
+
+/** The native memory that one rank's active messages are sent from. It grows to the peak of demand, and is reused. */
+final class SendBufferPool {
+    /** One active message, from its posting until nothing more is to be heard of it. */
+    static final class Envelope {
+        final long header;
+        long number;
+        long bytes;
+
+        /** The bounce buffer of its letter, or 0. */
+        long bounce;
+
+        @Nullable
+        UcpRequest request;
+
+        @Nullable
+        Completion completion;
+
+        /** In place of a completion, if the message holds a transfer slot. */
+        @Nullable
+        Fragment fragment;
+
+        private Envelope(long header) {
+            this.header = header;
+        }
+    }
+
+    private final Arena arena = Arena.ofShared();
+    private final ArrayDeque<Envelope> spare = new ArrayDeque<>();
+    private final int bounceLimit;
+    private long[] spareBounces = {};
+    private int bouncesSpare;
+    private int bouncesInUse;
+
+    SendBufferPool(int bounceLimit) {
+        this.bounceLimit = bounceLimit;
+    }
+
+    /** One that carries neither a put nor a signal yet. */
+    Envelope take() {
+        Envelope envelope = spare.isEmpty()
+                ? new Envelope(arena.allocate(Header.BYTES, Long.BYTES).address())
+                : spare.pop();
+        Header.setPut(envelope.header, Header.NONE, 0);
+        Header.setSignal(envelope.header, Header.NONE, 0, 0);
+        return envelope;
+    }
+
+    void give(Envelope envelope) {
+        envelope.request = null;
+        envelope.completion = null;
+        envelope.fragment = null;
+        spare.push(envelope);
+    }
+
+    /** Whether a peer that holds some bounce buffers may have another. A stopped one must leave some to the others. */
+    boolean hasBounceFor(int held) {
+        return bouncesInUse < bounceLimit && held < Math.max(1, bounceLimit / 4);
+    }
+
+    long takeBounce() {
+        bouncesInUse++;
+        return bouncesSpare > 0
+                ? spareBounces[--bouncesSpare]
+                : arena.allocate(Endpoint.MAX_MESSAGE_BYTES).address();
+    }
+
+    void giveBounce(long bounce) {
+        if (bouncesSpare == spareBounces.length) {
+            spareBounces = Arrays.copyOf(spareBounces, bouncesSpare + bouncesInUse);
+        }
+        spareBounces[bouncesSpare++] = bounce;
+        bouncesInUse--;
+    }
+
+    int bouncesInUse() {
+        return bouncesInUse;
+    }
+
+    void close() {
+        arena.close();
+    }
+}

@@ -1,0 +1,267 @@
+package dev.reprise.internal.transport.ucx;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.reprise.internal.transport.Completion;
+import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Registration;
+import dev.reprise.internal.transport.RemoteMemory;
+import dev.reprise.internal.transport.limit.BulkTransfer;
+import dev.reprise.internal.transport.limit.Fragment;
+import dev.reprise.internal.transport.ucx.Keys.Remote;
+import dev.reprise.internal.transport.ucx.UcxRegions.Region;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.openucx.jucx.ucp.UcpRequest;
+
+/**
+ * The way to one peer. A small put, with its signal, is one active message, sent at once. Any other put, and every get,
+ * waits for the limiter and travels as {@link BulkTransfers}.
+ *
+ * <p>The first operation dials, and greets. Puts and gets wait for the greeting's receipt: by then the peer has an
+ * endpoint of its own for this rank, and closing that endpoint is its one way to stop them.
+ */
+final class UcxEndpoint implements Endpoint {
+    /** Between shared memory and tcp, so that whoever enables ucx gets it between hosts. */
+    private static final int LATENCY_NANOS = 2_000;
+
+    private static final long GREETING = 1;
+
+    /** A peer that leaves breaks its connection too. Its goodbye, or the real cause, comes by control meanwhile. */
+    private static final long GRACE_NANOS = Duration.ofMillis(500).toNanos();
+
+    private final int rank;
+    private final UcxShared shared;
+    private final UcxConnection connection;
+    private final UcxSendQueue sendQueue;
+    private final BulkTransfers bulk;
+    private final Flushes flushes;
+    private final Keys keys = new Keys();
+    private final AckTracker receipts = new AckTracker();
+    private boolean enlisted;
+    private boolean dialling;
+    private boolean reportedLost;
+    private @Nullable UcpRequest lastFlush;
+
+    UcxEndpoint(int rank, byte[] address, UcxShared shared) {
+        this.rank = rank;
+        this.shared = shared;
+        connection = new UcxConnection(shared.worker, address, this::enlist);
+        sendQueue = new UcxSendQueue(shared.site.rank(), connection, shared.sendBuffers, shared.limiter);
+        bulk = new BulkTransfers(connection, sendQueue, shared.limiter, shared.eagerBytes);
+        flushes = new Flushes(rank, shared.limiter, sendQueue);
+    }
+
+    @Override
+    public int latencyNanos() {
+        return LATENCY_NANOS;
+    }
+
+    @Override
+    public boolean maps() {
+        return false;
+    }
+
+    @Override
+    public RemoteMemory open(byte[] key) {
+        return keys.open(key);
+    }
+
+    @Override
+    public boolean tryPut(
+            Registration source, long from, RemoteMemory target, long to, long bytes, Completion completion) {
+        return push(source, from, target, to, bytes, null, 0, 0, completion);
+    }
+
+    @Override
+    public boolean tryPutSignal(
+            Registration source,
+            long from,
+            RemoteMemory target,
+            long to,
+            long bytes,
+            RemoteMemory counters,
+            long counter,
+            long value,
+            Completion completion) {
+        return push(source, from, target, to, bytes, (Remote) counters, counter, value, completion);
+    }
+
+    @Override
+    public boolean trySignal(RemoteMemory counters, long counter, long value, Completion completion) {
+        if (!admits(sendQueue.hasRoom(), 0)) {
+            return connection.isSevered();
+        }
+        sendQueue.signal(((Remote) counters).id(), counter, value, completion);
+        return true;
+    }
+
+    @Override
+    public boolean tryGet(
+            Registration destination, long to, RemoteMemory target, long from, long bytes, Completion completion) {
+        if (!admits(true, bytes)) {
+            return connection.isSevered();
+        }
+        if (bytes > 0) {
+            shared.limiter.pull(rank, destination, to, target, from, bytes, completion);
+        }
+        return true;
+    }
+
+    @Override
+    public boolean tryFlush(Completion completion) {
+        if (!connection.isUnopened() && !connection.isSevered()) {
+            flushes.add(completion);
+            enlist();
+        }
+        return true;
+    }
+
+    @Override
+    public boolean trySend(byte[] message) {
+        checkArgument(message.length <= MAX_MESSAGE_BYTES, "a message of %s bytes is too long", message.length);
+        if (!admits(sendQueue.hasRoomForLetter(), message.length)) {
+            return connection.isSevered();
+        }
+        sendQueue.letter(message);
+        return true;
+    }
+
+    void carry(Fragment fragment) {
+        bulk.add(fragment);
+        enlist();
+    }
+
+    /** Sends the signal of a put whose data has landed, unless it went with the data. */
+    void onWhole(BulkTransfer transfer) {
+        if (transfer.counters() instanceof Remote counters && !bulk.isEager(transfer)) {
+            sendQueue.signal(counters.id(), transfer.counter(), transfer.value(), transfer.completion());
+        }
+    }
+
+    /** Notes a message that has had its effect. Called from inside UCX, so the answer is left to {@link #poll}. */
+    void onMessage(long header) {
+        if (Header.has(header, Header.RECEIPT)) {
+            sendQueue.onReceipt(Header.number(header));
+        } else {
+            receipts.arrived(Header.number(header), Header.has(header, Header.WANTS_RECEIPT));
+        }
+        enlist();
+    }
+
+    int poll() {
+        int moved = 0;
+        if (receipts.isOwed()) {
+            // Not a dial to be limited: UCX hands over the connection that the peer has made.
+            greetIfUnopened();
+            sendQueue.receipt(receipts.give());
+            moved++;
+        }
+        boolean greeted = sendQueue.isConfirmed(GREETING);
+        if (dialling && (greeted || connection.isBroken())) {
+            dialling = false;
+            shared.endDial();
+        }
+        moved += sendQueue.settle() + bulk.advance(greeted) + flushes.advance();
+        if (isLossUnreported() && System.nanoTime() - connection.brokenAtNanos() > GRACE_NANOS) {
+            reportedLost = true;
+            shared.site.inbox().onLost(rank, true, "its UCX connection broke (" + connection.fault() + ")");
+            moved++;
+        }
+        enlisted = false;
+        if (!sendQueue.isIdle() || !bulk.isIdle() || !flushes.isIdle() || isLossUnreported()) {
+            enlist();
+        }
+        return moved;
+    }
+
+    boolean isSent() {
+        return sendQueue.isSent();
+    }
+
+    /** Closing the endpoint stops the peer's UCX puts, but UCX goes on delivering its active messages. */
+    boolean isSevered() {
+        return connection.isSevered();
+    }
+
+    void sever() {
+        connection.sever();
+        shared.limiter.sever(rank);
+        enlist();
+    }
+
+    /** Asks UCX to deliver all that it has taken. No receipt would come from a peer that has heard the goodbye. */
+    void beginClose() {
+        lastFlush = connection.flush();
+    }
+
+    boolean isReadyToClose() {
+        return !connection.isOpen() || connection.isOver(lastFlush);
+    }
+
+    void destroyKeys() {
+        keys.close();
+    }
+
+    private boolean push(
+            Registration source,
+            long from,
+            RemoteMemory target,
+            long to,
+            long bytes,
+            @Nullable Remote counters,
+            long counter,
+            long value,
+            Completion completion) {
+        boolean large = bytes > Math.min(shared.eagerBytes, Tuning.SMALL_BYTES);
+        if (!admits(large || sendQueue.hasRoomForData(bytes), bytes)) {
+            return connection.isSevered();
+        }
+        if (large) {
+            shared.limiter.push(rank, source, from, target, to, bytes, counters, counter, value, completion);
+            // On an idle link it leaves now: the next poll may be long in coming.
+            shared.limiter.poll();
+            bulk.advance(sendQueue.isConfirmed(GREETING));
+        } else {
+            long countersId = counters == null ? Header.NONE : counters.id();
+            sendQueue.put(
+                    (Region) source, from, ((Remote) target).id(), to, bytes, countersId, counter, value, completion);
+        }
+        return true;
+    }
+
+    /** Whether an operation is to be carried out now. If so, it has been counted and the peer dialled. */
+    private boolean admits(boolean hasRoom, long bytes) {
+        if (!hasRoom || connection.isSevered()) {
+            return false;
+        }
+        if (connection.isUnopened()) {
+            dialling = shared.tryBeginDial();
+            if (!dialling) {
+                return false;
+            }
+            greetIfUnopened();
+        }
+        shared.count(bytes);
+        enlist();
+        return true;
+    }
+
+    private void greetIfUnopened() {
+        if (connection.isUnopened()) {
+            connection.open();
+            sendQueue.askForReceipt();
+        }
+    }
+
+    private boolean isLossUnreported() {
+        return connection.isBroken() && !reportedLost;
+    }
+
+    private void enlist() {
+        if (!enlisted) {
+            enlisted = true;
+            shared.enlist(this);
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** Dynamic windows: their nonblocking creation, the memory attached to them, and its retirement. */
-@NullMarked
-package dev.reprise.internal.window;
-
-import org.jspecify.annotations.NullMarked;
