@@ -12,10 +12,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
@@ -26,6 +29,10 @@ import org.junit.jupiter.api.io.TempDir;
 /** The timeline and the JFR events. */
 class ProfileTest {
     private static final String EVENT = "\\{\"ph\":\"[XM]\",\"name\":\"[^\"]+\",\"pid\":[12],\"tid\":\\d+,.*}}";
+    private static final Pattern SLICE =
+            Pattern.compile("\"pid\":(\\d+),.*\"ts\":(.+),\"dur\":(.+),\"args\":\\{\"replay\":(\\d+)");
+    private static final double CLOCK_GRAIN_MICROS = 1000;
+    private static final double ALIGNMENT_MICROS = 100;
 
     @TempDir
     Path folder;
@@ -55,6 +62,52 @@ class ProfileTest {
         assertThat(Stream.of(
                         "rank 0", "rank 1", "duplicating", "committing", "put to rank 1", "reduce", "say \\\"hi\\\""))
                 .allMatch(text::contains);
+    }
+
+    @Test
+    void timesCountFromTheStartOfTheJobOnEveryRank() throws IOException {
+        long begun = System.nanoTime();
+        int turns = 10;
+        Job.of(2).with("trace", folder.toString()).run(world -> {
+            Plan barrier = world.init(Collective.barrier());
+            for (int turn = 0; turn < turns; turn++) {
+                barrier.run();
+            }
+        });
+        double jobMicros = (System.nanoTime() - begun) / 1e3;
+        List<Slice> slices;
+        try (Stream<Path> listing = Files.list(folder)) {
+            slices = SLICE.matcher(Files.readString(listing.findAny().orElseThrow()))
+                    .results()
+                    .map(Slice::of)
+                    .toList();
+        }
+        assertThat(slices).allMatch(slice -> slice.begin() >= 0 && slice.end() <= jobMicros + CLOCK_GRAIN_MICROS);
+        // Nobody leaves a barrier before all have entered it, so one replay's slices overlap if the ranks line up.
+        for (long replay = 1; replay <= turns; replay++) {
+            DoubleSummaryStatistics zero = Slice.span(slices, 0, replay);
+            DoubleSummaryStatistics one = Slice.span(slices, 1, replay);
+            assertThat(Math.max(zero.getMin(), one.getMin()))
+                    .isLessThan(Math.min(zero.getMax(), one.getMax()) + ALIGNMENT_MICROS);
+        }
+    }
+
+    private record Slice(int rank, double begin, double end, long replay) {
+        static Slice of(MatchResult match) {
+            double begin = Double.parseDouble(match.group(2));
+            return new Slice(
+                    Integer.parseInt(match.group(1)) - 1,
+                    begin,
+                    begin + Double.parseDouble(match.group(3)),
+                    Long.parseLong(match.group(4)));
+        }
+
+        static DoubleSummaryStatistics span(List<Slice> slices, int rank, long replay) {
+            return slices.stream()
+                    .filter(slice -> slice.rank == rank && slice.replay == replay)
+                    .flatMapToDouble(slice -> DoubleStream.of(slice.begin, slice.end))
+                    .summaryStatistics();
+        }
     }
 
     @Test

@@ -67,7 +67,8 @@ public final class Engine {
         profiler = new Profiler(
                 site.rank(),
                 config.optional(Setting.TRACE).map(Path::of),
-                cards.getFirst().jobId());
+                cards.getFirst().jobId(),
+                PeerInfo.jobStart(cards));
         control = new Control(site, mail, transports.all(), transports.couriers(), profiler);
         String machine = cards.get(site.rank()).machine();
         long neighbours =

@@ -8,13 +8,16 @@ import dev.reprise.internal.config.Values;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
+import dev.reprise.internal.wire.WireVersion;
 import dev.reprise.internal.wire.WireWriter;
 import dev.reprise.spi.Rendezvous;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,14 +29,18 @@ import java.util.TreeSet;
  *
  * @param error why the rank cannot join; empty if it can
  * @param machine the same for ranks that compete for cores
+ * @param arrival when the rank came to join, by its wall clock
  * @param secret random; rank 0's becomes the job's
  * @param addresses by transport name
  */
 record PeerInfo(
-        int rank, String error, String transports, String machine, byte[] secret, Map<String, byte[]> addresses) {
-    /** Changes with any message between ranks. */
-    private static final long PROTOCOL = 0x5245_5052_4953_0001L;
-
+        int rank,
+        String error,
+        String transports,
+        String machine,
+        Instant arrival,
+        byte[] secret,
+        Map<String, byte[]> addresses) {
     private static final int SECRET_BYTES = 32;
 
     static PeerInfo of(TransportContext site, List<Transport> transports, String error) {
@@ -42,7 +49,7 @@ record PeerInfo(
         Map<String, byte[]> addresses = new LinkedHashMap<>();
         transports.forEach(transport -> addresses.put(transport.name(), transport.address()));
         String wanted = new TreeSet<>(Values.transports(site.config().text(Setting.TRANSPORTS))).toString();
-        return new PeerInfo(site.rank(), error, wanted, machineId(site), secret, addresses);
+        return new PeerInfo(site.rank(), error, wanted, machineId(site), Instant.now(), secret, addresses);
     }
 
     /** Swaps cards, and throws on every rank if any cannot join or they do not fit together. */
@@ -54,11 +61,16 @@ record PeerInfo(
         }
         List<PeerInfo> cards = new ArrayList<>();
         for (byte[] bytes : gathered) {
-            PeerInfo card = read(bytes, cards.size());
+            PeerInfo card = read(WireVersion.open(bytes, cards.size(), rank));
             card.requireFit(cards.size(), cards.isEmpty() ? card : cards.getFirst());
             cards.add(card);
         }
         return cards;
+    }
+
+    /** The same on every rank, and past on every rank's clock. */
+    static Instant jobStart(List<PeerInfo> cards) {
+        return Collections.min(cards.stream().map(PeerInfo::arrival).toList());
     }
 
     /** Names the job without giving its secret away. */
@@ -85,20 +97,22 @@ record PeerInfo(
     }
 
     private byte[] toBytes() {
-        WireWriter out = new WireWriter().putLong(PROTOCOL).putInt(rank).putString(error);
-        out.putString(transports).putString(machine).putBytes(secret).putInt(addresses.size());
+        WireWriter out = WireVersion.stamp().putInt(rank).putString(error);
+        out.putString(transports).putString(machine).putLong(arrival.toEpochMilli());
+        out.putBytes(secret).putInt(addresses.size());
         addresses.forEach((name, address) -> out.putString(name).putBytes(address));
         return out.toBytes();
     }
 
-    private static PeerInfo read(byte[] bytes, int position) {
-        WireReader in = new WireReader(bytes);
-        if (in.remaining() < Long.BYTES || in.getLong() != PROTOCOL) {
-            throw new MismatchException(
-                    "rank " + position + " runs another version of Reprise, or its entry is damaged");
-        }
+    private static PeerInfo read(WireReader in) {
         PeerInfo card = new PeerInfo(
-                in.getInt(), in.getString(), in.getString(), in.getString(), in.getBytes(), new HashMap<>());
+                in.getInt(),
+                in.getString(),
+                in.getString(),
+                in.getString(),
+                Instant.ofEpochMilli(in.getLong()),
+                in.getBytes(),
+                new HashMap<>());
         for (int count = in.getInt(); count > 0; count--) {
             card.addresses.put(in.getString(), in.getBytes());
         }

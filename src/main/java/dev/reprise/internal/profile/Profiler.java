@@ -5,12 +5,16 @@ import static com.google.common.base.Preconditions.checkArgument;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's profiling. While neither a trace nor JFR is on, all that it costs is {@link #isOn}. */
 public final class Profiler {
     private static final System.Logger LOG = System.getLogger("dev.reprise");
+    private static final int CLOCK_READINGS = 16;
 
     private final int rank;
     private final @Nullable Trace trace;
@@ -19,9 +23,9 @@ public final class Profiler {
     private record Trace(Timeline timeline, TraceFile file, Thread atExit) {}
 
     /** With a directory, keeps a timeline and writes it there on closing, or when the JVM is told to end. */
-    public Profiler(int rank, Optional<Path> directory, String jobId) {
+    public Profiler(int rank, Optional<Path> directory, String jobId, Instant jobStart) {
         this.rank = rank;
-        trace = directory.map(folder -> begin(rank, folder, jobId)).orElse(null);
+        trace = directory.map(folder -> begin(rank, folder, jobId, jobStart)).orElse(null);
     }
 
     /** Throws now, rather than when there is something to lose, if a trace could not be written there. */
@@ -36,12 +40,23 @@ public final class Profiler {
         }
     }
 
-    private static Trace begin(int rank, Path directory, String jobId) {
+    private static Trace begin(int rank, Path directory, String jobId, Instant jobStart) {
         Timeline timeline = new Timeline();
-        TraceFile file = new TraceFile(directory.resolve("reprise-" + jobId + ".json"));
+        TraceFile file = new TraceFile(directory.resolve("reprise-" + jobId + ".json"), nanoTimeAt(jobStart));
         Thread atExit = new Thread(() -> write(rank, timeline, file), "reprise-trace");
         Runtime.getRuntime().addShutdownHook(atExit);
         return new Trace(timeline, file, atExit);
+    }
+
+    /**
+     * Wall-clock time is what ranks on different hosts have in common. A pause between reading the two clocks would
+     * shift this rank against the others. It can only make the result later, so the earliest of a few is taken.
+     */
+    private static long nanoTimeAt(Instant past) {
+        return LongStream.generate(() -> -past.until(Instant.now(), ChronoUnit.NANOS) + System.nanoTime())
+                .limit(CLOCK_READINGS)
+                .min()
+                .orElseThrow();
     }
 
     public boolean isOn() {

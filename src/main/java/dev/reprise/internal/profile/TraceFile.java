@@ -6,15 +6,16 @@ import java.math.BigDecimal;
 import java.nio.channels.FileLock;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.concurrent.TimeUnit;
 
 /**
  * One job's trace, in the JSON array format that Perfetto reads. Each rank adds its part, and leaves the array closed.
+ *
+ * @param origin the {@link System#nanoTime} of the job's start. Viewers read times as doubles, in which microseconds
+ *     since 1970 would lose their decimals
  */
-record TraceFile(Path path) {
+record TraceFile(Path path, long origin) {
     private static final String END = "\n]\n";
 
     void append(int rank, List<Timeline.Entry> entries) throws IOException {
@@ -36,10 +37,7 @@ record TraceFile(Path path) {
         }
     }
 
-    private static String describe(int rank, List<Timeline.Entry> entries) {
-        // Wall-clock time is what ranks on different hosts have in common.
-        Instant now = Instant.now();
-        long toEpoch = TimeUnit.SECONDS.toNanos(now.getEpochSecond()) + now.getNano() - System.nanoTime();
+    private String describe(int rank, List<Timeline.Entry> entries) {
         StringJoiner events = new StringJoiner(",\n");
         events.add(title("process_name", rank, 0, "rank " + rank));
         entries.stream()
@@ -47,7 +45,7 @@ record TraceFile(Path path) {
                 .distinct()
                 .forEach(track -> events.add(title("thread_name", rank, track.id(), track.name())));
         for (Timeline.Entry entry : entries) {
-            events.add(head("X", entry.name(), rank, entry.track().id()) + ",\"ts\":" + micros(entry.begin() + toEpoch)
+            events.add(head("X", entry.name(), rank, entry.track().id()) + ",\"ts\":" + micros(entry.begin() - origin)
                     + ",\"dur\":" + micros(entry.end() - entry.begin()) + ",\"args\":{\"replay\":" + entry.replay()
                     + "}}");
         }
