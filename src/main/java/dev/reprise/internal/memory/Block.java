@@ -2,6 +2,7 @@ package dev.reprise.internal.memory;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.reprise.api.Datatype;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A piece of a slab, handed out by a {@link Pool}. It returns there when its last holder releases it. */
@@ -11,6 +12,7 @@ public final class Block {
     private final long address;
     private final long bytes;
     private final AtomicInteger holders = new AtomicInteger(1);
+    private volatile Datatype type = Datatype.BYTE;
 
     Block(Pool pool, Slab slab, long address, long bytes) {
         this.pool = pool;
@@ -38,6 +40,19 @@ public final class Block {
 
     public Span span() {
         return new Span(this, address, bytes);
+    }
+
+    void setType(Datatype allocatedAs) {
+        type = allocatedAs;
+    }
+
+    /** Warns, once for the pool, if the user allocated this for other elements. Bytes fit anything. */
+    public void checkType(Datatype used) {
+        Datatype own = type;
+        boolean halves = own == Datatype.SHORT && used.byteSize() == Short.BYTES;
+        if (own != used && own != Datatype.BYTE && used != Datatype.BYTE && !halves) {
+            pool.warnOfType(own, used);
+        }
     }
 
     /** Adds a holder. The caller is one already. */

@@ -1,19 +1,27 @@
 package dev.reprise.internal.memory;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
-/** The unused parts of one slab. First fit; neighbours merge. */
+/** The unused parts of one slab. Best fit, in logarithmic time; neighbours merge. */
 final class FreeList {
     private final Slab slab;
-    private final NavigableMap<Long, Long> lengthAt = new TreeMap<>();
+    private final NavigableMap<Long, Gap> byAddress = new TreeMap<>();
+    private final NavigableSet<Gap> byLength = new TreeSet<>();
+
+    private record Gap(long address, long bytes) implements Comparable<Gap> {
+        @Override
+        public int compareTo(Gap other) {
+            return bytes == other.bytes ? Long.compare(address, other.address) : Long.compare(bytes, other.bytes);
+        }
+    }
 
     FreeList(Slab slab) {
         this.slab = slab;
-        lengthAt.put(slab.address(), slab.bytes());
+        add(slab.address(), slab.bytes());
     }
 
     Slab slab() {
@@ -22,37 +30,45 @@ final class FreeList {
 
     /** The address of the bytes taken, or 0 if no gap is long enough. */
     long take(long bytes) {
-        long address = firstFit(bytes);
-        if (address != 0) {
-            long rest = requireNonNull(lengthAt.remove(address)) - bytes;
-            if (rest > 0) {
-                lengthAt.put(address + bytes, rest);
-            }
+        Gap gap = byLength.ceiling(new Gap(0, bytes));
+        if (gap == null) {
+            return 0;
         }
-        return address;
-    }
-
-    private long firstFit(long bytes) {
-        for (Map.Entry<Long, Long> gap : lengthAt.entrySet()) {
-            if (gap.getValue() >= bytes) {
-                return gap.getKey();
-            }
+        remove(gap);
+        if (gap.bytes > bytes) {
+            add(gap.address + bytes, gap.bytes - bytes);
         }
-        return 0;
+        return gap.address;
     }
 
     void give(long address, long bytes) {
-        Long following = lengthAt.remove(address + bytes);
-        long length = following == null ? bytes : bytes + following;
-        Map.Entry<Long, Long> preceding = lengthAt.lowerEntry(address);
-        if (preceding != null && preceding.getKey() + preceding.getValue() == address) {
-            lengthAt.put(preceding.getKey(), preceding.getValue() + length);
-        } else {
-            lengthAt.put(address, length);
+        long begin = address;
+        long end = address + bytes;
+        Gap following = byAddress.get(end);
+        if (following != null) {
+            remove(following);
+            end += following.bytes;
         }
+        Map.Entry<Long, Gap> preceding = byAddress.lowerEntry(address);
+        if (preceding != null && preceding.getKey() + preceding.getValue().bytes == address) {
+            remove(preceding.getValue());
+            begin = preceding.getKey();
+        }
+        add(begin, end - begin);
     }
 
     boolean isWhole() {
-        return lengthAt.getOrDefault(slab.address(), 0L) == slab.bytes();
+        return byLength.contains(new Gap(slab.address(), slab.bytes()));
+    }
+
+    private void add(long address, long bytes) {
+        Gap gap = new Gap(address, bytes);
+        byAddress.put(address, gap);
+        byLength.add(gap);
+    }
+
+    private void remove(Gap gap) {
+        byAddress.remove(gap.address);
+        byLength.remove(gap);
     }
 }

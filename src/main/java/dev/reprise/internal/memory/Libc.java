@@ -23,6 +23,10 @@ final class Libc {
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
     private static final int EINTR = 4;
+    private static final int EFBIG = 27;
+
+    /** A signal makes the kernel undo a whole {@code fallocate}, so each must fit between a profiler's signals. */
+    private static final long COMMIT_STEP_BYTES = 256 << 10;
 
     private static final MemoryLayout CALL_STATE = Linker.Option.captureStateLayout();
     private static final long ERRNO = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
@@ -62,7 +66,11 @@ final class Libc {
     }
 
     static void allocate(int descriptor, long offset, long bytes) throws IOException {
-        call("fallocate", (_, state) -> (int) FALLOCATE.invokeExact(state, descriptor, 0, offset, bytes));
+        for (long done = 0; done < bytes; done += COMMIT_STEP_BYTES) {
+            long at = offset + done;
+            long step = Math.min(bytes - done, COMMIT_STEP_BYTES);
+            call("fallocate", (_, state) -> (int) FALLOCATE.invokeExact(state, descriptor, 0, at, step));
+        }
     }
 
     static long map(int descriptor, long bytes) throws IOException {
@@ -84,6 +92,10 @@ final class Libc {
                     return result;
                 }
                 int errno = state.get(JAVA_INT, ERRNO);
+                if (errno == EFBIG) {
+                    throw new IOException(
+                            name + ": shared memory counts as a file, and this is more than 'ulimit -f' allows");
+                }
                 if (errno != EINTR) {
                     throw new IOException(
                             name + ": " + NativeAccess.ALL.getString((long) STRERROR.invokeExact(state, errno)));

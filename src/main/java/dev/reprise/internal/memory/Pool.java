@@ -3,6 +3,7 @@ package dev.reprise.internal.memory;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.api.Datatype;
 import dev.reprise.api.RepriseException;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -11,15 +12,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Carves one rank's counters, staging and user buffers from a few slabs, so that a plan costs no system call. Any
  * thread may call it. Blocks outlive {@link #close}: a program may read its results after it has left the job.
+ *
+ * <p>A rank's progress needs this monitor, so slabs are made and closed outside it.
  */
 public final class Pool {
     static final long LARGEST_POOLED_BYTES = 16L << 20;
+    private static final System.Logger LOG = System.getLogger("dev.reprise");
 
     private static final long SMALLEST_SLAB_BYTES = 1L << 20;
     private static final long LARGEST_SLAB_BYTES = 64L << 20;
@@ -30,6 +35,7 @@ public final class Pool {
     private long slabBytes;
     private long usedBytes;
     private boolean closed;
+    private final AtomicBoolean warnedOfType = new AtomicBoolean();
 
     /** A pool whose blocks add up to at most {@code limit} bytes. */
     public Pool(long limit) {
@@ -37,12 +43,19 @@ public final class Pool {
     }
 
     /** Zeroed memory on a {@link NativeAccess#LINE_PAIR} boundary, with the caller as its one holder. */
-    public Block allocate(long bytes) {
-        Block block = carve(bytes);
-        if (!block.ownsSlab()) {
-            NativeAccess.zero(block.address(), block.bytes());
+    public Block allocate(long wanted) {
+        long bytes = charge(wanted);
+        try {
+            Block block = bytes > LARGEST_POOLED_BYTES ? null : carve(bytes);
+            block = block != null ? block : adopt(grow(bytes), bytes);
+            if (!block.ownsSlab()) {
+                NativeAccess.zero(block.address(), block.bytes());
+            }
+            return block;
+        } catch (RuntimeException e) {
+            refund(bytes);
+            throw e;
         }
-        return block;
     }
 
     /** The span that a segment covers, with the caller as one more holder of its block; null if it is not from here. */
@@ -54,6 +67,17 @@ public final class Pool {
         Block block = below.getValue();
         boolean inside = segment.byteSize() <= block.address() + block.bytes() - segment.address();
         return inside && block.tryRetain() ? new Span(block, segment.address(), segment.byteSize()) : null;
+    }
+
+    /** Reusing memory as another type is allowed, but more often a slip. */
+    void warnOfType(Datatype allocated, Datatype used) {
+        if (!warnedOfType.getAndSet(true)) {
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "memory that was allocated as {0} is used as {1}; to reuse memory so on purpose, allocate it as BYTE",
+                    allocated,
+                    used);
+        }
     }
 
     public synchronized long usedBytes() {
@@ -70,50 +94,82 @@ public final class Pool {
     /** Closes each slab as soon as it is empty. */
     public synchronized void close() {
         closed = true;
-        List.copyOf(slabs.values()).stream().filter(FreeList::isWhole).forEach(free -> drop(free.slab()));
+        for (FreeList free : List.copyOf(slabs.values())) {
+            if (free.isWhole()) {
+                forget(free.slab());
+                free.slab().close();
+            }
+        }
     }
 
-    synchronized void reclaim(Block block) {
+    void reclaim(Block block) {
+        if (giveBack(block)) {
+            block.slab().close();
+        }
+    }
+
+    /** Whether the block's slab has left the pool with it. */
+    private synchronized boolean giveBack(Block block) {
         blocks.remove(block.address());
         usedBytes -= block.bytes();
         FreeList free = requireNonNull(slabs.get(block.slab()));
         free.give(block.address(), block.bytes());
-        if (free.isWhole() && (closed || block.ownsSlab())) {
-            drop(block.slab());
+        boolean unwanted = free.isWhole() && (closed || block.ownsSlab());
+        if (unwanted) {
+            forget(block.slab());
         }
+        return unwanted;
     }
 
-    private synchronized Block carve(long wanted) {
+    /** Counts a block against the limit, and returns its real size. */
+    private synchronized long charge(long wanted) {
         checkState(!closed, "Reprise is closed");
         if (wanted > limit - usedBytes - NativeAccess.LINE_PAIR) {
             throw exhausted(wanted, usedBytes + " are in use, and REPRISE_MEMORY_LIMIT allows " + limit);
         }
         long bytes = NativeAccess.align(Math.max(wanted, 1), NativeAccess.LINE_PAIR);
-        if (bytes > LARGEST_POOLED_BYTES) {
-            FreeList own = grow(bytes);
-            return register(own.slab(), own.take(bytes), bytes);
-        }
+        usedBytes += bytes;
+        return bytes;
+    }
+
+    private synchronized void refund(long bytes) {
+        usedBytes -= bytes;
+    }
+
+    private synchronized @Nullable Block carve(long bytes) {
         for (FreeList free : slabs.values()) {
             long address = free.take(bytes);
             if (address != 0) {
                 return register(free.slab(), address, bytes);
             }
         }
-        long size = Math.clamp(Math.max(slabBytes, 2 * bytes), SMALLEST_SLAB_BYTES, LARGEST_SLAB_BYTES);
-        FreeList fresh = grow(NativeAccess.align(size, SMALLEST_SLAB_BYTES));
-        return register(fresh.slab(), fresh.take(bytes), bytes);
+        return null;
+    }
+
+    private synchronized Block adopt(Slab slab, long bytes) {
+        FreeList free = new FreeList(slab);
+        slabs.put(slab, free);
+        slabBytes += slab.bytes();
+        return register(slab, free.take(bytes), bytes);
     }
 
     private Block register(Slab slab, long address, long bytes) {
         Block block = new Block(this, slab, address, bytes);
         blocks.put(address, block);
-        usedBytes += bytes;
         return block;
     }
 
-    private FreeList grow(long bytes) {
+    private synchronized long slabBytes() {
+        return slabBytes;
+    }
+
+    /** A new slab with room for a block. */
+    private Slab grow(long blockBytes) {
+        long held = slabBytes();
+        long pooled = Math.clamp(Math.max(held, 2 * blockBytes), SMALLEST_SLAB_BYTES, LARGEST_SLAB_BYTES);
+        long bytes = blockBytes > LARGEST_POOLED_BYTES ? blockBytes : NativeAccess.align(pooled, SMALLEST_SLAB_BYTES);
         // The kernel would rather kill a process than refuse it pages, so ask first.
-        long available = bytes > LARGEST_POOLED_BYTES ? SystemMemory.availableBytes() : Long.MAX_VALUE;
+        long available = bytes > LARGEST_POOLED_BYTES ? SystemMemory.availableBytes(held) : Long.MAX_VALUE;
         if (bytes > available) {
             throw exhausted(bytes, "the system has " + available + " available");
         }
@@ -125,19 +181,15 @@ public final class Pool {
                 slab.close();
                 throw e;
             }
-            FreeList free = new FreeList(slab);
-            slabs.put(slab, free);
-            slabBytes += bytes;
-            return free;
+            return slab;
         } catch (IOException e) {
             throw exhausted(bytes, String.valueOf(e.getMessage()));
         }
     }
 
-    private void drop(Slab slab) {
+    private void forget(Slab slab) {
         slabs.remove(slab);
         slabBytes -= slab.bytes();
-        slab.close();
     }
 
     private static RepriseException exhausted(long bytes, String why) {

@@ -1,6 +1,8 @@
 package dev.reprise.internal.memory;
 
+import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalLong;
@@ -11,12 +13,22 @@ import java.util.regex.Pattern;
 final class SystemMemory {
     private SystemMemory() {}
 
-    /** Free and reclaimable memory, within the control group's limit; unlimited where the system does not say. */
-    static long availableBytes() {
+    /**
+     * Free and reclaimable memory, within the container's limit; unlimited where the system does not say.
+     *
+     * @param slabBytes what the caller holds already. Pages that nobody has touched are in no process's figures
+     */
+    static long availableBytes(long slabBytes) {
         long host = number("/proc/meminfo", "MemAvailable:").orElse(Long.MAX_VALUE >> 10) << 10;
-        long held = number("/sys/fs/cgroup/memory.stat", "anon ").orElse(0)
-                + number("/sys/fs/cgroup/memory.stat", "shmem ").orElse(0);
-        return Math.min(host, number("/sys/fs/cgroup/memory.max", "").orElse(Long.MAX_VALUE) - held);
+        long own = slabBytes + (number("/proc/self/status", "RssAnon:").orElse(0) << 10);
+        // Only the root of a container's own hierarchy has this limit, and then the figures beside it cover all ranks.
+        long container = number("/sys/fs/cgroup/memory.max", "").isEmpty()
+                ? 0
+                : number("/sys/fs/cgroup/memory.stat", "anon ").orElse(0)
+                        + number("/sys/fs/cgroup/memory.stat", "shmem ").orElse(0);
+        long limit =
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+        return Math.clamp(limit - Math.max(own, container), 0, host);
     }
 
     private static OptionalLong number(String file, String label) {

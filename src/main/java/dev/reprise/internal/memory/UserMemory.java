@@ -48,6 +48,7 @@ public final class UserMemory {
         checkState(arena.scope().isAlive(), "the arena is closed");
         long bytes = count * type.byteSize();
         Lease lease = new Lease(arena, obtain(bytes), leases);
+        lease.block.setType(type);
         leases.add(lease);
         try {
             return MemorySegment.ofAddress(lease.block.address()).reinterpret(bytes, arena, _ -> lease.end());

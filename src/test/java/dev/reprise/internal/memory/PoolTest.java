@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.stream.LongStream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
@@ -96,5 +97,34 @@ class PoolTest {
         assertThat(pool.usedBytes()).isEqualTo(3 << 20);
         Reference.reachabilityFence(large);
         pool.close();
+    }
+
+    @Test
+    void aSmallBlockTakesTheGapThatFitsItBest() {
+        Pool pool = new Pool(Long.MAX_VALUE);
+        List<Block> blocks =
+                LongStream.of(1024, 128, 256, 128).mapToObj(pool::allocate).toList();
+        blocks.get(0).release();
+        blocks.get(2).release();
+        assertThat(pool.allocate(200).address()).isEqualTo(blocks.get(2).address());
+    }
+
+    @Test
+    void aSlabClosesOutsideThePoolsMonitor() {
+        Pool pool = new Pool(Long.MAX_VALUE);
+        Block block = pool.allocate(Pool.LARGEST_POOLED_BYTES + 1);
+        List<Boolean> held = new ArrayList<>();
+        block.slab().beforeClose(() -> held.add(Thread.holdsLock(pool)));
+        block.release();
+        assertThat(held).containsExactly(false);
+    }
+
+    @Test
+    void whatIsHeldCountsAgainstTheLimitThatTheJvmKnows() {
+        long limit = java.lang.management.ManagementFactory.getPlatformMXBean(
+                        com.sun.management.OperatingSystemMXBean.class)
+                .getTotalMemorySize();
+        assertThat(SystemMemory.availableBytes(0)).isPositive();
+        assertThat(SystemMemory.availableBytes(limit)).isZero();
     }
 }
