@@ -3,6 +3,7 @@ package dev.reprise.internal.comm;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.api.DeadlineException;
 import dev.reprise.api.Request;
 import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
@@ -15,6 +16,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     private final Waiter waiter;
     private final Work work;
     private boolean settled;
+    private volatile boolean timedOut;
     private @Nullable T value;
     private @Nullable Failure failure;
     private @Nullable CompletableFuture<T> future;
@@ -42,6 +44,9 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
 
         /** Throws if the calling thread would wait in vain. */
         default void checkThread() {}
+
+        /** A wait for it has timed out, or the caller has come back after that. Called under the lock. */
+        default void onTimedOut(boolean timedOut) {}
     }
 
     public RequestImpl(Waiter waiter, Work work) {
@@ -68,6 +73,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     @Override
     public boolean test() {
         work.checkThread();
+        setTimedOut(false);
         if (!waiter.progress().test(this)) {
             return false;
         }
@@ -82,7 +88,12 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
 
     @Override
     public T await(Duration limit) {
-        return await(Waiter.nanos(limit));
+        try {
+            return await(Waiter.nanos(limit));
+        } catch (DeadlineException e) {
+            setTimedOut(true);
+            throw e;
+        }
     }
 
     @Override
@@ -96,6 +107,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
                 !work.isConfined(),
                 "%s uses confined memory, which only its owner may touch, so it cannot finish behind a future",
                 label());
+        setTimedOut(false);
         return waiter.progress().lockedGet(() -> future == null ? createFuture() : future);
     }
 
@@ -116,11 +128,21 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
 
     private T await(long limitNanos) {
         work.checkThread();
+        setTimedOut(false);
         if (!waiter.await(this, limitNanos)) {
             withdraw("was interrupted while it waited");
             waiter.awaitUninterruptibly(this);
         }
         return result();
+    }
+
+    private void setTimedOut(boolean value) {
+        if (timedOut != value) {
+            waiter.progress().locked(() -> {
+                timedOut = value && future == null;
+                work.onTimedOut(timedOut);
+            });
+        }
     }
 
     @CanIgnoreReturnValue

@@ -255,8 +255,8 @@ public final class Control {
         List.copyOf(contexts.values()).forEach(context -> context.onPeerChanged(peer));
     }
 
-    /** After an error in a transport nothing is certain, so this rank fails as a whole rather than let anyone hang. */
-    private void breakDown(Throwable error) {
+    /** After an unforeseen error nothing is certain, so this rank fails as a whole rather than let anyone hang. */
+    public void breakDown(Throwable error) {
         LOG.log(System.Logger.Level.ERROR, "rank " + rank + " cannot go on", error);
         if (!stopped) {
             stopped = true;

@@ -73,8 +73,10 @@ public final class Engine {
         String machine = cards.get(site.rank()).machine();
         long neighbours =
                 cards.stream().filter(card -> card.machine().equals(machine)).count();
-        progress =
-                new Progress(new IdleStrategy(neighbours > Runtime.getRuntime().availableProcessors()), control::poll);
+        progress = new Progress(
+                new IdleStrategy(neighbours > Runtime.getRuntime().availableProcessors()),
+                control::poll,
+                control::breakDown);
         Waiter waiter = new Waiter(progress, control, config.duration(Setting.STALL_REPORT));
         Services services = new Services(config, progress, control, waiter, site.pool(), profiler, transports.data());
         planning = new PlanFactory(services, catalog, Values.sync(config.text(Setting.SYNC)));

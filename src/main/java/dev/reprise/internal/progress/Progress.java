@@ -2,7 +2,9 @@ package dev.reprise.internal.progress;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.api.RepriseException;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +21,12 @@ public final class Progress {
     private static final int WORK_PER_SPIN = 32;
 
     private static final int REACHED = -1;
+    private static final int INACTIVE = -1;
 
     private final ProgressLock lock = new ProgressLock();
     private final IdleStrategy idler;
     private final IntSupplier transports;
+    private final Consumer<Throwable> onFault;
 
     private @Nullable Task[] tasks = new Task[8];
     private int taskCount;
@@ -39,6 +43,9 @@ public final class Progress {
 
     private boolean severalCallers;
 
+    /** The first error that escaped from a task or a background thread. What it left undone never ends. */
+    private volatile @Nullable Throwable fault;
+
     /** How a wait ended. */
     public enum Outcome {
         REACHED,
@@ -46,10 +53,16 @@ public final class Progress {
         INTERRUPTED
     }
 
-    /** {@code transports} polls them and handles the messages that they deliver. */
-    public Progress(IdleStrategy idler, IntSupplier transports) {
+    /**
+     * An engine with no tasks. Both functions run under the lock.
+     *
+     * @param transports polls them and handles the messages that they deliver
+     * @param onFault fails the rank, here and on its peers
+     */
+    public Progress(IdleStrategy idler, IntSupplier transports, Consumer<Throwable> onFault) {
         this.idler = idler;
         this.transports = transports;
+        this.onFault = onFault;
     }
 
     public void lock() {
@@ -110,7 +123,11 @@ public final class Progress {
         lock();
         try {
             pollAll(true);
-            return goal.isReached();
+            if (goal.isReached()) {
+                return true;
+            }
+            checkFault();
+            return false;
         } finally {
             unlock();
         }
@@ -142,6 +159,25 @@ public final class Progress {
         }
     }
 
+    /** Takes what escaped from a background thread. */
+    void report(Throwable escaped) {
+        locked(() -> breakDown(escaped));
+    }
+
+    private void breakDown(Throwable escaped) {
+        if (fault == null) {
+            fault = escaped;
+            onFault.accept(escaped);
+        }
+    }
+
+    private void checkFault() {
+        Throwable cause = fault;
+        if (cause != null) {
+            throw new RepriseException("this rank cannot go on after " + cause, cause);
+        }
+    }
+
     /** Whether a task has been activated since the last call. */
     boolean wasUsed() {
         boolean was = used;
@@ -155,6 +191,7 @@ public final class Progress {
         for (int left = spins; ; left--) {
             lock();
             try {
+                attended = false; // Also if the goal throws.
                 work += goal.isReached() ? 0 : pollAll(withTransports || goal.needsTransports());
                 attended = !goal.isReached();
                 if (!attended) {
@@ -187,6 +224,7 @@ public final class Progress {
                 lastWork = now;
                 work = spin(goal, idler.spins(), false);
             } else {
+                checkFault();
                 idler.rest(now - lastWork, limitNanos - (now - began));
                 work = spin(goal, 0, true);
             }
@@ -212,8 +250,9 @@ public final class Progress {
         // A task that has just finished stays listed until the next poll: it is usually started again before that.
         for (int i = 0; i < taskCount; ) {
             Task task = requireNonNull(tasks[i]);
-            if (task.isActive()) {
-                work += task.poll();
+            int done = advance(task);
+            if (done != INACTIVE) {
+                work += done;
                 i++;
             } else {
                 task.listed = false;
@@ -222,5 +261,14 @@ public final class Progress {
             }
         }
         return work;
+    }
+
+    private int advance(Task task) {
+        try {
+            return task.isActive() ? task.poll() : INACTIVE;
+        } catch (RuntimeException | Error e) {
+            breakDown(e);
+            return INACTIVE;
+        }
     }
 }

@@ -28,11 +28,8 @@ public final class ProgressThread {
         this.progress = progress;
         this.chores = chores;
         threads = List.of(
-                Thread.ofPlatform().name("reprise-progress-" + rank).daemon().unstarted(this::run),
-                Thread.ofPlatform()
-                        .name("reprise-heartbeat-" + rank)
-                        .daemon()
-                        .unstarted(() -> beat(heartbeat, beatInterval)));
+                daemon("reprise-progress-" + rank, this::run),
+                daemon("reprise-heartbeat-" + rank, () -> beat(heartbeat, beatInterval)));
     }
 
     public void start() {
@@ -43,6 +40,15 @@ public final class ProgressThread {
         running = false;
         threads.forEach(LockSupport::unpark);
         threads.forEach(Uninterruptibles::joinUninterruptibly);
+    }
+
+    /** Nobody would miss either thread until the job hung, so the end of one fails the rank. */
+    private Thread daemon(String name, Runnable loop) {
+        return Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .uncaughtExceptionHandler((_, escaped) -> progress.report(escaped))
+                .unstarted(loop);
     }
 
     private void beat(Runnable heartbeat, Duration interval) {

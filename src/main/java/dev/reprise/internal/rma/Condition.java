@@ -22,6 +22,9 @@ interface Condition {
     /** Whether the members that hold it up have a call to make. */
     boolean needsCalls();
 
+    /** Nobody will ask again, although it is not met. */
+    default void withdraw() {}
+
     /** Met when each of some members has passed a test. It needs only their progress. */
     static Condition each(int[] members, IntPredicate test) {
         return new Each(members, test, _ -> null, Each.By.PROGRESS);

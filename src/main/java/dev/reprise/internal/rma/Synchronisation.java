@@ -10,6 +10,7 @@ import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Epochs, flushes and signals: what each such call sends, and what it then waits for. It runs under the lock. */
 final class Synchronisation {
@@ -26,8 +27,9 @@ final class Synchronisation {
         long posted;
         long started;
         long signalsSent;
-        long signalsArrived;
-        long signalsTaken;
+
+        @Nullable
+        Signals signals;
     }
 
     Synchronisation(WindowState members, EpochRules rules) {
@@ -119,36 +121,23 @@ final class Synchronisation {
         put.counter = SyncBlock.signalSlot(self, put.value);
     }
 
-    /** Met when the first signal that is not yet taken has come from a member. */
-    Condition nextSignal(int origin) {
+    /** A place in the queue for a member's signals. */
+    Signals.Turn nextSignal(int origin) {
         rules.checkRank(origin);
-        long signal = counts[origin].signalsTaken + 1;
-        return byCallOf(new int[] {origin}, _ -> hasArrived(origin, signal));
-    }
-
-    void takeSignal(int origin) {
-        counts[origin].signalsTaken++;
+        Counts pair = counts[origin];
+        if (pair.signals == null) {
+            pair.signals = new Signals(syncBlock, origin, members.closeProtocol::whyClosed);
+        }
+        return pair.signals.next();
     }
 
     Wait<Void> awaitSignal(int origin) {
-        Condition arrived = nextSignal(origin);
-        takeSignal(origin);
-        return Wait.of("awaitSignal", arrived);
+        return Wait.of("awaitSignal", nextSignal(origin));
     }
 
     /** A put by address has landed once it has left this core's store buffer. */
     static void drainStores() {
         VarHandle.fullFence();
-    }
-
-    private boolean hasArrived(int origin, long signal) {
-        Counts pair = counts[origin];
-        while (pair.signalsArrived < signal
-                && syncBlock.hasReached(
-                        SyncBlock.signalSlot(origin, pair.signalsArrived + 1), pair.signalsArrived + 1)) {
-            pair.signalsArrived++;
-        }
-        return pair.signalsArrived >= signal;
     }
 
     private Condition byCallOf(int[] peers, IntPredicate test) {

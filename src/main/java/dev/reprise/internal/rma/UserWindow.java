@@ -103,7 +103,7 @@ final class UserWindow implements Window {
 
     @Override
     public boolean testSignal(int origin) {
-        return probe(() -> synchronisation.nextSignal(origin), () -> synchronisation.takeSignal(origin));
+        return probe(() -> synchronisation.nextSignal(origin), () -> {});
     }
 
     @Override
@@ -293,6 +293,7 @@ final class UserWindow implements Window {
                 return true;
             }
             Failure obstacle = condition.obstacle();
+            condition.withdraw();
             if (obstacle != null) {
                 life.fail(obstacle);
                 life.checkUsable();

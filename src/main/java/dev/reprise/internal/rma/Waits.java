@@ -16,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class Waits {
     private final Waiter waiter;
     private final RequestImpl.Work window;
+    private final int ownWorldRank;
     private final List<Waiting<?>> waiting = new ArrayList<>();
 
-    /** Cancelling any request withdraws the {@code window}. */
-    Waits(Waiter waiter, RequestImpl.Work window) {
+    /** Cancelling a request withdraws the {@code window}, unless it only waits for a signal. */
+    Waits(Waiter waiter, RequestImpl.Work window, int ownWorldRank) {
+        this.ownWorldRank = ownWorldRank;
         this.waiter = waiter;
         this.window = window;
     }
@@ -126,7 +128,20 @@ final class Waits {
 
         @Override
         public @Nullable Request<Void> withdraw(String deed) {
+            if (call != null && call.condition() instanceof Signals.Turn turn) {
+                turn.withdraw();
+                waiting.remove(this);
+                promise.fail(Failure.cancelled(ownWorldRank, deed));
+                return null;
+            }
             return window.withdraw(deed);
+        }
+
+        @Override
+        public void onTimedOut(boolean timedOut) {
+            if (call != null && call.condition() instanceof Signals.Turn turn) {
+                turn.setTimedOut(timedOut);
+            }
         }
 
         @Override

@@ -66,7 +66,7 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
         this.channel = channel;
         setup = new WindowSetup(services, bounces, channel);
         rules = new EpochRules(channel.group());
-        waits = new Waits(services.waiter(), this);
+        waits = new Waits(services.waiter(), this, channel.group().ownWorldRank());
         creation = new RequestImpl<>(services.waiter(), this);
         quiet = new RequestImpl<>(services.waiter(), this);
     }

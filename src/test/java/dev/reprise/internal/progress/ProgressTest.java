@@ -1,7 +1,11 @@
 package dev.reprise.internal.progress;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.reprise.api.RepriseException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -10,10 +14,13 @@ class ProgressTest {
     private int polls;
 
     /** Every poll does some work, which could be a long copy. */
-    private final Progress busy = new Progress(new IdleStrategy(false), () -> {
-        polls++;
-        return 1;
-    });
+    private final Progress busy = new Progress(
+            new IdleStrategy(false),
+            () -> {
+                polls++;
+                return 1;
+            },
+            _ -> {});
 
     @Test
     void aBusyWaitSoonNoticesItsLimit() {
@@ -30,5 +37,34 @@ class ProgressTest {
         assertThat(Thread.interrupted()).isTrue();
         assertThat(outcome).isEqualTo(Progress.Outcome.INTERRUPTED);
         assertThat(polls).isBetween(1, 32);
+    }
+
+    @Test
+    void anErrorInATaskFailsTheRankAndEndsItsWaits() {
+        List<Throwable> faults = new CopyOnWriteArrayList<>();
+        Progress progress = new Progress(new IdleStrategy(false), () -> 0, faults::add);
+        progress.locked(() -> progress.activate(new Task() {
+            @Override
+            protected boolean isActive() {
+                return true;
+            }
+
+            @Override
+            protected int poll() {
+                throw new StackOverflowError("deep");
+            }
+        }));
+        assertThatThrownBy(() -> progress.await(() -> false, Long.MAX_VALUE, true))
+                .isInstanceOf(RepriseException.class)
+                .hasMessageContaining("deep");
+        assertThat(faults).hasSize(1);
+    }
+
+    @Test
+    void aWaitThatThrowsLeavesTheWorkToTheBackground() {
+        int[] looks = {0};
+        assertThatThrownBy(() -> busy.await(() -> 1 / (2 - looks[0]++) < 0, Long.MAX_VALUE, true))
+                .isInstanceOf(ArithmeticException.class);
+        assertThat(busy.pollUnattended(() -> 0)).isPositive();
     }
 }

@@ -24,7 +24,7 @@ final class Keys {
         return new Remote(id, address, slab);
     }
 
-    /** Destroys every key. They must go before their worker. */
+    /** Destroys every key. They must go before their endpoint. */
     void close() {
         bySlab.values().forEach(SlabKey::destroy);
     }

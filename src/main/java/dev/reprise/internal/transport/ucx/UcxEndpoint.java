@@ -185,6 +185,8 @@ final class UcxEndpoint implements Endpoint {
     }
 
     void sever() {
+        // UCX wants a key destroyed before its endpoint. Closing that at once cancels what still uses one.
+        keys.close();
         connection.sever();
         shared.limiter.sever(rank);
         enlist();
@@ -197,10 +199,6 @@ final class UcxEndpoint implements Endpoint {
 
     boolean isReadyToClose() {
         return !connection.isOpen() || connection.isOver(lastFlush);
-    }
-
-    void destroyKeys() {
-        keys.close();
     }
 
     private boolean push(

@@ -163,7 +163,7 @@ public final class UcxTransport implements Transport {
             worker.progress();
             shared.poll();
         } while (!shared.isSent());
-        known.forEach(UcxEndpoint::destroyKeys);
+
         worker.close();
         shared.sendBuffers.close();
     }

@@ -1,0 +1,50 @@
+package dev.reprise;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.reprise.api.PeerFailedException;
+import dev.reprise.api.Settings;
+import dev.reprise.internal.config.Config;
+import dev.reprise.internal.engine.LocalJob;
+import dev.reprise.internal.engine.Transports;
+import dev.reprise.internal.transport.Courier;
+import dev.reprise.internal.transport.shm.ShmTransport;
+import dev.reprise.testing.Eventually;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+
+class BackgroundFaultTest {
+    @Test
+    void theEndOfTheHeartbeatThreadFailsTheRankOnItsPeers() {
+        AtomicBoolean armed = new AtomicBoolean();
+        CountDownLatch told = new CountDownLatch(1);
+        Config config = Config.of(Settings.defaults());
+        LocalJob.run(
+                2,
+                _ -> config,
+                context -> {
+                    ShmTransport shm = new ShmTransport(context);
+                    Courier faulty = (Courier) java.lang.reflect.Proxy.newProxyInstance(
+                            getClass().getClassLoader(), new Class<?>[] {Courier.class}, (_, method, arguments) -> {
+                                if (method.getName().equals("beat") && context.rank() == 1 && armed.get()) {
+                                    throw new OutOfMemoryError("no beat");
+                                }
+                                return method.invoke(shm, arguments);
+                            });
+                    return new Transports(List.of(faulty), List.of(faulty));
+                },
+                world -> {
+                    world.barrier();
+                    if (world.rank() == 0) {
+                        armed.set(true);
+                        assertThatThrownBy(world::barrier)
+                                .isInstanceOf(PeerFailedException.class)
+                                .hasMessageContainingAll("rank 1", "no beat");
+                        told.countDown();
+                    }
+                    Eventually.pass(told);
+                });
+    }
+}
