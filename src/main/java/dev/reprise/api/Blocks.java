@@ -3,40 +3,57 @@ package dev.reprise.api;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.util.Arrays;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Where each rank's block lies in a buffer: a count and a displacement, both in elements. Immutable. */
 public final class Blocks {
-    private final long[] counts;
-    private final long[] displacements;
-    private final long total;
-    private final long extent;
+    /** The running sum of the counts, which is all that packed blocks need. */
+    private final long[] sums;
 
-    private Blocks(long[] counts, long[] displacements) {
+    /** Null if, and only if, the blocks are packed. */
+    private final long @Nullable [] displacements;
+
+    private Blocks(long[] sums, long @Nullable [] displacements) {
+        this.sums = sums;
+        this.displacements = displacements;
+    }
+
+    /** Takes over the array. */
+    private static Blocks ofOwn(long[] counts) {
+        long sum = 0;
+        for (int rank = 0; rank < counts.length; rank++) {
+            sum = end(sum, counts[rank], rank);
+            counts[rank] = sum;
+        }
+        return new Blocks(counts, null);
+    }
+
+    /** Takes over the arrays. */
+    private static Blocks ofOwn(long[] counts, long[] displacements) {
         checkArgument(
                 counts.length == displacements.length,
                 "%s counts need as many displacements, not %s",
                 counts.length,
                 displacements.length);
+        boolean packed = true;
         long sum = 0;
-        long end = 0;
         for (int rank = 0; rank < counts.length; rank++) {
-            long count = counts[rank];
             long displacement = displacements[rank];
-            checkArgument(count >= 0, "count %s of block %s is negative", count, rank);
             checkArgument(displacement >= 0, "displacement %s of block %s is negative", displacement, rank);
-            checkArgument(
-                    count <= Long.MAX_VALUE - Math.max(sum, displacement),
-                    "count %s of block %s overflows 64 bits",
-                    count,
-                    rank);
-            sum += count;
-            end = count == 0 ? end : Math.max(end, displacement + count);
+            end(displacement, counts[rank], rank);
+            packed &= displacement == sum;
+            sum = end(sum, counts[rank], rank);
+            counts[rank] = sum;
         }
-        this.counts = counts;
-        this.displacements = displacements;
-        this.total = sum;
-        this.extent = end;
+        return new Blocks(counts, packed ? null : displacements);
+    }
+
+    private static long end(long start, long count, int rank) {
+        checkArgument(count >= 0, "count %s of block %s is negative", count, rank);
+        checkArgument(count <= Long.MAX_VALUE - start, "count %s of block %s overflows 64 bits", count, rank);
+        return start + count;
     }
 
     /**
@@ -45,12 +62,7 @@ public final class Blocks {
      * @param counts one for each rank; copied
      */
     public static Blocks packed(long... counts) {
-        long[] copy = counts.clone();
-        long[] displacements = new long[copy.length];
-        for (int rank = 1; rank < copy.length; rank++) {
-            displacements[rank] = displacements[rank - 1] + copy[rank - 1];
-        }
-        return new Blocks(copy, displacements);
+        return ofOwn(counts.clone());
     }
 
     /**
@@ -59,7 +71,7 @@ public final class Blocks {
      * @param counts one for each rank; copied
      */
     public static Blocks packed(int[] counts) {
-        return packed(widen(counts));
+        return ofOwn(widen(counts));
     }
 
     /**
@@ -69,7 +81,7 @@ public final class Blocks {
      * @param displacements one for each rank; copied
      */
     public static Blocks of(long[] counts, long[] displacements) {
-        return new Blocks(counts.clone(), displacements.clone());
+        return ofOwn(counts.clone(), displacements.clone());
     }
 
     /**
@@ -79,16 +91,20 @@ public final class Blocks {
      * @param displacements one for each rank; copied
      */
     public static Blocks of(int[] counts, int[] displacements) {
-        return new Blocks(widen(counts), widen(displacements));
+        return ofOwn(widen(counts), widen(displacements));
     }
 
     private static long[] widen(int[] values) {
-        return Arrays.stream(values).asLongStream().toArray();
+        long[] wide = new long[values.length];
+        for (int i = 0; i < wide.length; i++) {
+            wide[i] = values[i];
+        }
+        return wide;
     }
 
     /** {@return the number of blocks} */
     public int size() {
-        return counts.length;
+        return sums.length;
     }
 
     /**
@@ -97,7 +113,7 @@ public final class Blocks {
      * @param rank whose block
      */
     public long count(int rank) {
-        return counts[rank];
+        return sums[rank] - sumBefore(rank);
     }
 
     /**
@@ -106,33 +122,50 @@ public final class Blocks {
      * @param rank whose block
      */
     public long displacement(int rank) {
-        return displacements[rank];
+        return displacements == null ? sums[rank] - count(rank) : displacements[rank];
+    }
+
+    private long sumBefore(int rank) {
+        return rank == 0 ? 0 : sums[rank - 1];
     }
 
     /** {@return the sum of the counts} */
     public long total() {
-        return total;
+        return sumBefore(sums.length);
     }
 
     /** {@return how many elements a buffer needs to hold every block that is not empty} */
     public long extent() {
+        if (displacements == null) {
+            return total();
+        }
+        long extent = 0;
+        for (int rank = 0; rank < sums.length; rank++) {
+            if (count(rank) > 0) {
+                extent = Math.max(extent, displacements[rank] + count(rank));
+            }
+        }
         return extent;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Blocks that
-                && Arrays.equals(counts, that.counts)
+                && Arrays.equals(sums, that.sums)
                 && Arrays.equals(displacements, that.displacements);
     }
 
     @Override
     public int hashCode() {
-        return 31 * Arrays.hashCode(counts) + Arrays.hashCode(displacements);
+        return 31 * Arrays.hashCode(sums) + Arrays.hashCode(displacements);
     }
 
     @Override
     public String toString() {
-        return "counts " + Arrays.toString(counts) + " at " + Arrays.toString(displacements);
+        return "counts " + list(this::count) + " at " + list(this::displacement);
+    }
+
+    private String list(IntToLongFunction ofRank) {
+        return Arrays.toString(IntStream.range(0, size()).mapToLong(ofRank).toArray());
     }
 }

@@ -15,11 +15,18 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Counts follow from the sizes of the segments. To work in place, pass the same memory twice (with equal blocks in
  * an alltoallv), or pass this rank's own block of the larger buffer as the smaller one. A buffer that a rank does not
- * use may be {@link MemorySegment#NULL}.
+ * use may be {@link MemorySegment#NULL}. Every factory also has a form that takes {@linkplain ArrayCollectives arrays}.
  */
 @CheckReturnValue
-public final class Collective {
-    private final Call call;
+public final class Collective extends ArrayCollectives {
+    private final Kind kind;
+    private final MemorySegment send;
+    private final @Nullable Blocks sent;
+    private final MemorySegment recv;
+    private final @Nullable Blocks received;
+    private final Datatype type;
+    private final @Nullable Op op;
+    private final int root;
     private final Options options;
 
     /** The collectives. */
@@ -64,16 +71,7 @@ public final class Collective {
         }
     }
 
-    private record Buffer(MemorySegment memory, @Nullable Blocks blocks) {}
-
-    private record Call(
-            Kind kind,
-            Buffer send,
-            Buffer recv,
-            Datatype type,
-            @Nullable Op op,
-            int root) {}
-
+    /** Apart, because nearly all calls share {@link #NONE}: building a collective then makes one small object. */
     private record Options(
             @Nullable String algorithm,
             @Nullable Path schedule,
@@ -82,31 +80,43 @@ public final class Collective {
         static final Options NONE = new Options(null, null, Sync.AUTO, null);
     }
 
-    private Collective(Call call, Options options) {
-        this.call = call;
+    private Collective(
+            Kind kind,
+            MemorySegment send,
+            @Nullable Blocks sent,
+            MemorySegment recv,
+            @Nullable Blocks received,
+            Datatype type,
+            @Nullable Op op,
+            int root,
+            Options options) {
+        this.kind = kind;
+        this.send = requireNonNull(send, "the send buffer is null; an unused one is MemorySegment.NULL");
+        this.sent = sent;
+        this.recv = requireNonNull(recv, "the receive buffer is null; an unused one is MemorySegment.NULL");
+        this.received = received;
+        this.type = requireNonNull(type, "type");
+        this.op = op;
+        this.root = root;
         this.options = options;
     }
 
-    private static Collective moving(Kind kind, Buffer send, Buffer recv, Datatype type, int root) {
-        return new Collective(new Call(kind, send, recv, requireNonNull(type, "type"), null, root), Options.NONE);
+    private static Collective moving(Kind kind, MemorySegment send, MemorySegment recv, Datatype type, int root) {
+        return new Collective(kind, send, null, recv, null, type, null, root, Options.NONE);
     }
 
-    private static Collective reducing(Kind kind, Buffer send, Buffer recv, Datatype type, Op op, int root) {
-        return new Collective(
-                new Call(kind, send, recv, requireNonNull(type, "type"), requireNonNull(op, "op"), root), Options.NONE);
+    private static Collective reducing(
+            Kind kind, MemorySegment send, MemorySegment recv, Datatype type, Op op, int root) {
+        return new Collective(kind, send, null, recv, null, type, requireNonNull(op, "op"), root, Options.NONE);
     }
 
-    private static Buffer whole(MemorySegment memory) {
-        return new Buffer(requireNonNull(memory, "a buffer is null; an unused one is MemorySegment.NULL"), null);
-    }
-
-    private static Buffer cut(MemorySegment memory, Blocks blocks) {
-        return new Buffer(whole(memory).memory(), requireNonNull(blocks, "blocks"));
+    private Collective with(Options chosen) {
+        return new Collective(kind, send, sent, recv, received, type, op, root, chosen);
     }
 
     /** {@return a collective that ends on no rank before all have started it} */
     public static Collective barrier() {
-        return moving(Kind.BARRIER, whole(MemorySegment.NULL), whole(MemorySegment.NULL), Datatype.BYTE, 0);
+        return moving(Kind.BARRIER, MemorySegment.NULL, MemorySegment.NULL, Datatype.BYTE, 0);
     }
 
     /**
@@ -118,7 +128,7 @@ public final class Collective {
      * @param op how to combine them
      */
     public static Collective allreduce(MemorySegment send, MemorySegment recv, Datatype type, Op op) {
-        return reducing(Kind.ALLREDUCE, whole(send), whole(recv), type, op, 0);
+        return reducing(Kind.ALLREDUCE, send, recv, type, op, 0);
     }
 
     /**
@@ -175,7 +185,7 @@ public final class Collective {
      * @param root the root
      */
     public static Collective reduce(MemorySegment send, MemorySegment recv, Datatype type, Op op, int root) {
-        return reducing(Kind.REDUCE, whole(send), whole(recv), type, op, root);
+        return reducing(Kind.REDUCE, send, recv, type, op, root);
     }
 
     /**
@@ -187,7 +197,7 @@ public final class Collective {
      * @param op how to combine them
      */
     public static Collective scan(MemorySegment send, MemorySegment recv, Datatype type, Op op) {
-        return reducing(Kind.SCAN, whole(send), whole(recv), type, op, 0);
+        return reducing(Kind.SCAN, send, recv, type, op, 0);
     }
 
     /**
@@ -199,7 +209,7 @@ public final class Collective {
      * @param op how to combine them
      */
     public static Collective exclusiveScan(MemorySegment send, MemorySegment recv, Datatype type, Op op) {
-        return reducing(Kind.EXCLUSIVE_SCAN, whole(send), whole(recv), type, op, 0);
+        return reducing(Kind.EXCLUSIVE_SCAN, send, recv, type, op, 0);
     }
 
     /**
@@ -211,7 +221,7 @@ public final class Collective {
      * @param op how to combine them
      */
     public static Collective reduceScatter(MemorySegment send, MemorySegment recv, Datatype type, Op op) {
-        return reducing(Kind.REDUCE_SCATTER, whole(send), whole(recv), type, op, 0);
+        return reducing(Kind.REDUCE_SCATTER, send, recv, type, op, 0);
     }
 
     /**
@@ -224,7 +234,9 @@ public final class Collective {
      * @param op how to combine them
      */
     public static Collective reduceScatterv(MemorySegment send, Blocks sent, MemorySegment recv, Datatype type, Op op) {
-        return reducing(Kind.REDUCE_SCATTERV, cut(send, sent), whole(recv), type, op, 0);
+        requireNonNull(sent, "sent");
+        requireNonNull(op, "op");
+        return new Collective(Kind.REDUCE_SCATTERV, send, sent, recv, null, type, op, 0, Options.NONE);
     }
 
     /**
@@ -235,7 +247,7 @@ public final class Collective {
      * @param root the root
      */
     public static Collective broadcast(MemorySegment buffer, Datatype type, int root) {
-        return moving(Kind.BROADCAST, whole(buffer), whole(buffer), type, root);
+        return moving(Kind.BROADCAST, buffer, buffer, type, root);
     }
 
     /**
@@ -296,7 +308,7 @@ public final class Collective {
      * @param type the type of the elements
      */
     public static Collective allgather(MemorySegment send, MemorySegment recv, Datatype type) {
-        return moving(Kind.ALLGATHER, whole(send), whole(recv), type, 0);
+        return moving(Kind.ALLGATHER, send, recv, type, 0);
     }
 
     /**
@@ -308,7 +320,8 @@ public final class Collective {
      * @param type the type of the elements
      */
     public static Collective allgatherv(MemorySegment send, MemorySegment recv, Blocks received, Datatype type) {
-        return moving(Kind.ALLGATHERV, whole(send), cut(recv, received), type, 0);
+        requireNonNull(received, "received");
+        return new Collective(Kind.ALLGATHERV, send, null, recv, received, type, null, 0, Options.NONE);
     }
 
     /**
@@ -320,11 +333,11 @@ public final class Collective {
      * @param root the root
      */
     public static Collective gather(MemorySegment send, MemorySegment recv, Datatype type, int root) {
-        return moving(Kind.GATHER, whole(send), whole(recv), type, root);
+        return moving(Kind.GATHER, send, recv, type, root);
     }
 
     /**
-     * {@return a gather of uneven blocks, whose places only the root reads}
+     * {@return a gather of uneven blocks} Ranks other than the root may give null for {@code received}.
      *
      * @param send what this rank gives
      * @param recv where its result goes
@@ -332,8 +345,9 @@ public final class Collective {
      * @param type the type of the elements
      * @param root the root
      */
-    public static Collective gatherv(MemorySegment send, MemorySegment recv, Blocks received, Datatype type, int root) {
-        return moving(Kind.GATHERV, whole(send), cut(recv, received), type, root);
+    public static Collective gatherv(
+            MemorySegment send, MemorySegment recv, @Nullable Blocks received, Datatype type, int root) {
+        return new Collective(Kind.GATHERV, send, null, recv, received, type, null, root, Options.NONE);
     }
 
     /**
@@ -345,11 +359,11 @@ public final class Collective {
      * @param root the root
      */
     public static Collective scatter(MemorySegment send, MemorySegment recv, Datatype type, int root) {
-        return moving(Kind.SCATTER, whole(send), whole(recv), type, root);
+        return moving(Kind.SCATTER, send, recv, type, root);
     }
 
     /**
-     * {@return a scatter of uneven blocks, whose places only the root reads}
+     * {@return a scatter of uneven blocks} Ranks other than the root may give null for {@code sent}.
      *
      * @param send what this rank gives
      * @param sent where the block for each rank lies in {@code send}
@@ -357,8 +371,9 @@ public final class Collective {
      * @param type the type of the elements
      * @param root the root
      */
-    public static Collective scatterv(MemorySegment send, Blocks sent, MemorySegment recv, Datatype type, int root) {
-        return moving(Kind.SCATTERV, cut(send, sent), whole(recv), type, root);
+    public static Collective scatterv(
+            MemorySegment send, @Nullable Blocks sent, MemorySegment recv, Datatype type, int root) {
+        return new Collective(Kind.SCATTERV, send, sent, recv, null, type, null, root, Options.NONE);
     }
 
     /**
@@ -369,7 +384,7 @@ public final class Collective {
      * @param type the type of the elements
      */
     public static Collective alltoall(MemorySegment send, MemorySegment recv, Datatype type) {
-        return moving(Kind.ALLTOALL, whole(send), whole(recv), type, 0);
+        return moving(Kind.ALLTOALL, send, recv, type, 0);
     }
 
     /**
@@ -383,7 +398,9 @@ public final class Collective {
      */
     public static Collective alltoallv(
             MemorySegment send, Blocks sent, MemorySegment recv, Blocks received, Datatype type) {
-        return moving(Kind.ALLTOALLV, cut(send, sent), cut(recv, received), type, 0);
+        requireNonNull(sent, "sent");
+        requireNonNull(received, "received");
+        return new Collective(Kind.ALLTOALLV, send, sent, recv, received, type, null, 0, Options.NONE);
     }
 
     /**
@@ -392,7 +409,7 @@ public final class Collective {
      * @param algorithm a name that {@code reprise algorithms} lists; one that cannot apply is an error
      */
     public Collective withAlgorithm(String algorithm) {
-        return new Collective(call, new Options(requireNonNull(algorithm), null, options.sync, options.name));
+        return with(new Options(requireNonNull(algorithm), null, options.sync, options.name));
     }
 
     /**
@@ -401,7 +418,7 @@ public final class Collective {
      * @param file a {@code .sched} file, which is verified when it is loaded
      */
     public Collective withSchedule(Path file) {
-        return new Collective(call, new Options(null, requireNonNull(file), options.sync, options.name));
+        return with(new Options(null, requireNonNull(file), options.sync, options.name));
     }
 
     /**
@@ -410,8 +427,7 @@ public final class Collective {
      * @param sync the mode
      */
     public Collective withSync(Sync sync) {
-        return new Collective(
-                call, new Options(options.algorithm, options.schedule, requireNonNull(sync), options.name));
+        return with(new Options(options.algorithm, options.schedule, requireNonNull(sync), options.name));
     }
 
     /**
@@ -420,48 +436,47 @@ public final class Collective {
      * @param name the same on every rank
      */
     public Collective withName(String name) {
-        return new Collective(
-                call, new Options(options.algorithm, options.schedule, options.sync, requireNonNull(name)));
+        return with(new Options(options.algorithm, options.schedule, options.sync, requireNonNull(name)));
     }
 
     /** {@return which collective this is} */
     public Kind kind() {
-        return call.kind;
+        return kind;
     }
 
     /** {@return the send buffer} */
     public MemorySegment send() {
-        return call.send.memory;
+        return send;
     }
 
     /** {@return the blocks of the send buffer, where they were given} */
     public Optional<Blocks> sent() {
-        return Optional.ofNullable(call.send.blocks);
+        return Optional.ofNullable(sent);
     }
 
     /** {@return the receive buffer} */
     public MemorySegment recv() {
-        return call.recv.memory;
+        return recv;
     }
 
     /** {@return the blocks of the receive buffer, where they were given} */
     public Optional<Blocks> received() {
-        return Optional.ofNullable(call.recv.blocks);
+        return Optional.ofNullable(received);
     }
 
     /** {@return the type of the elements} */
     public Datatype type() {
-        return call.type;
+        return type;
     }
 
     /** {@return the operation of a reduction} */
     public Optional<Op> op() {
-        return Optional.ofNullable(call.op);
+        return Optional.ofNullable(op);
     }
 
     /** {@return the root, or 0 where there is none} */
     public int root() {
-        return call.root;
+        return root;
     }
 
     /** {@return the algorithm asked for} */
@@ -486,6 +501,6 @@ public final class Collective {
 
     @Override
     public String toString() {
-        return options.name == null ? call.kind.toString() : call.kind + " '" + options.name + "'";
+        return options.name == null ? kind.toString() : kind + " '" + options.name + "'";
     }
 }

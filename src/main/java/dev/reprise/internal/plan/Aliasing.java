@@ -29,7 +29,7 @@ final class Aliasing {
     /**
      * Present if the call is in place: see {@link Shape#inPlaceShift}. Throws if its blocks overlap in any other way.
      */
-    static OptionalLong inPlaceShift(BufferLayout geometry, int rank, int elementBytes) {
+    static OptionalLong inPlaceShift(BufferLayout geometry, int rank, int elementBytes, boolean reduces) {
         BufferLayout.Side input = geometry.input();
         BufferLayout.Side output = geometry.output();
         if (output.blocks() != null) {
@@ -39,6 +39,10 @@ final class Aliasing {
             return OptionalLong.empty();
         }
         long shift = input.memory().address() - output.memory().address();
+        if (shift == 0 && input.blocks() != null && output.blocks() == null && reduces) {
+            // As in MPI, a reduce-scatter may leave its result at the start of its input.
+            return OptionalLong.of(0);
+        }
         if (isInPlace(input, output, shift, rank, elementBytes)) {
             if (input.blocks() != null && output.blocks() == null) {
                 requireApart(List.of(), extents(input, shift, elementBytes, "send"));
@@ -47,6 +51,10 @@ final class Aliasing {
         }
         requireApart(extents(input, shift, elementBytes, "send"), extents(output, 0, elementBytes, "receive"));
         return OptionalLong.empty();
+    }
+
+    static boolean isSameMemory(MemorySegment one, MemorySegment other) {
+        return one.equals(other) && one.byteSize() == other.byteSize() && one.byteSize() > 0;
     }
 
     private static boolean isInPlace(

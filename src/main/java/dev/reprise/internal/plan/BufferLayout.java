@@ -1,6 +1,7 @@
 package dev.reprise.internal.plan;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
@@ -30,10 +31,49 @@ record BufferLayout(
     }
 
     static BufferLayout of(Collective collective, int rank, int size) {
-        return new Rules(collective, rank, size).measure();
+        MemorySegment send = collective.send();
+        MemorySegment recv = collective.recv();
+        if (Aliasing.isSameMemory(send, recv)) {
+            return new Rules(collective, rank, size, send, recv).inPlace().measure();
+        }
+        return new Rules(collective, rank, size, send, recv).measure();
     }
 
-    private record Rules(Collective collective, int rank, int size) {
+    private record Rules(Collective collective, int rank, int size, MemorySegment send, MemorySegment recv) {
+        /** Where one buffer stands for both, cuts the smaller one out of it, at the place that MPI_IN_PLACE means. */
+        Rules inPlace() {
+            boolean atRoot = rank == collective.root();
+            return switch (collective.kind()) {
+                case ALLGATHER -> sending(ownBlock(equalBlocks()));
+                case GATHER -> atRoot ? sending(ownBlock(equalBlocks())) : this;
+                case ALLGATHERV -> sending(ownBlock(received()));
+                case GATHERV -> atRoot ? sending(ownBlock(received())) : this;
+                case SCATTER -> atRoot ? receiving(ownBlock(equalBlocks())) : this;
+                case SCATTERV -> atRoot ? receiving(ownBlock(sent())) : this;
+                case REDUCE_SCATTER ->
+                    receiving(recv.asSlice(0, ownBlock(equalBlocks()).byteSize()));
+                case REDUCE_SCATTERV ->
+                    receiving(recv.asSlice(0, ownBlock(sent()).byteSize()));
+                default -> this;
+            };
+        }
+
+        private Rules sending(MemorySegment block) {
+            return new Rules(
+                    collective, rank, size, send.asSlice(block.address() - send.address(), block.byteSize()), recv);
+        }
+
+        private Rules receiving(MemorySegment block) {
+            return new Rules(
+                    collective, rank, size, send, recv.asSlice(block.address() - recv.address(), block.byteSize()));
+        }
+
+        private MemorySegment ownBlock(Side side) {
+            Blocks blocks = requireNonNull(side.blocks);
+            long bytes = blocks.count(rank) * elementBytes();
+            return side.memory.asSlice(bytes == 0 ? 0 : blocks.displacement(rank) * elementBytes(), bytes);
+        }
+
         BufferLayout measure() {
             int root = collective.root();
             checkArgument(root >= 0 && root < size, "root %s is not a rank of 0..%s", root, size - 1);
@@ -74,10 +114,14 @@ record BufferLayout(
         }
 
         private BufferLayout exchanging() {
+            long count = count(send(), "send") / size;
+            return regular(equalBlocks(), equalBlocks(recv(), "receive", count), count);
+        }
+
+        private Side equalBlocks() {
             long total = count(send(), "send");
             checkArgument(total % size == 0, "the send buffer's %s elements are not %s equal blocks", total, size);
-            long count = total / size;
-            return regular(equalBlocks(send(), "send", count), equalBlocks(recv(), "receive", count), count);
+            return equalBlocks(send(), "send", total / size);
         }
 
         private BufferLayout regular(Side input, Side output, long count) {
@@ -106,14 +150,18 @@ record BufferLayout(
         }
 
         private Side sent() {
-            return given(send(), "send", collective.sent().orElseThrow());
+            return given(send(), "send", collective.sent().orElse(null));
         }
 
         private Side received() {
-            return given(recv(), "receive", collective.received().orElseThrow());
+            return given(recv(), "receive", collective.received().orElse(null));
         }
 
-        private Side given(MemorySegment memory, String name, Blocks blocks) {
+        private Side given(MemorySegment memory, String name, @Nullable Blocks blocks) {
+            if (blocks == null) {
+                throw new IllegalArgumentException(
+                        "the root's " + name + " blocks are null; only the other ranks need none");
+            }
             checkArgument(blocks.size() == size, "there are %s %s blocks for %s ranks", blocks.size(), name, size);
             long room = memory.byteSize() / elementBytes();
             checkArgument(
@@ -161,14 +209,6 @@ record BufferLayout(
 
         private static Side whole(MemorySegment memory) {
             return new Side(memory, null);
-        }
-
-        private MemorySegment send() {
-            return collective.send();
-        }
-
-        private MemorySegment recv() {
-            return collective.recv();
         }
 
         private int elementBytes() {

@@ -67,7 +67,7 @@ final class CachedShot extends VotingShot implements Lifecycle.Observer {
             buffers = entry.buffers;
             buffers.retain();
         }
-        Copies.copy(call.input().memory(), 0, NativeAccess.ALL, buffers.address(), inputBytes);
+        Copies.copy(call.input().reachable(), 0, NativeAccess.ALL, buffers.address(), inputBytes);
         return new Rider(entry == null ? NO_PLAN : new long[] {entry.id}, CachedShot::ifSame);
     }
 
@@ -113,7 +113,7 @@ final class CachedShot extends VotingShot implements Lifecycle.Observer {
     public void onReplayed() {
         long result = requireNonNull(buffers).address() + outputOffset;
         long bytes = call.isBroadcastRoot() ? 0 : outputBytes;
-        deliver(() -> Copies.copy(NativeAccess.ALL, result, call.output().memory(), 0, bytes));
+        deliver(() -> Copies.copy(NativeAccess.ALL, result, call.output().reachable(), 0, bytes));
     }
 
     @Override

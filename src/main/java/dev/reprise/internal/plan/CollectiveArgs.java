@@ -54,12 +54,12 @@ final class CollectiveArgs {
         geometry = BufferLayout.of(collective, rank, group.size());
         UserBuffer.check("send", geometry.input().memory(), type, false);
         UserBuffer.check("receive", geometry.output().memory(), type, !isBroadcastRoot());
-        inPlaceShift = Aliasing.inPlaceShift(geometry, rank, type.byteSize());
+        inPlaceShift = Aliasing.inPlaceShift(geometry, rank, type.byteSize(), op != null);
         algorithm = algorithmAsked();
         input = UserBuffer.of(
-                "send", geometry.input().memory(), planning.services().pool());
+                "send", geometry.input().memory(), type, planning.services().pool());
         output = UserBuffer.of(
-                "receive", geometry.output().memory(), planning.services().pool());
+                "receive", geometry.output().memory(), type, planning.services().pool());
     }
 
     private CollectiveArgs(CollectiveArgs original, int ranks, UserBuffer input, UserBuffer output) {

@@ -40,7 +40,7 @@ final class RidingShot extends VotingShot {
         boolean reduces = call.collective().kind() == Collective.Kind.ALLREDUCE;
         long[] words = new long[reduces || call.isBroadcastRoot() ? (int) Math.ceilDiv(bytes, Long.BYTES) : 0];
         if (words.length > 0) {
-            Copies.copy(call.input().memory(), 0, MemorySegment.ofArray(words), 0, bytes);
+            Copies.copy(call.input().reachable(), 0, MemorySegment.ofArray(words), 0, bytes);
         }
         return new Rider(words, reduces ? this::combine : RidingShot::either);
     }
@@ -59,7 +59,7 @@ final class RidingShot extends VotingShot {
 
     private void copyOut(long[] words) {
         if (bytes > 0 && !call.isBroadcastRoot()) {
-            Copies.copy(MemorySegment.ofArray(words), 0, call.output().memory(), 0, bytes);
+            Copies.copy(MemorySegment.ofArray(words), 0, call.output().reachable(), 0, bytes);
         }
     }
 }

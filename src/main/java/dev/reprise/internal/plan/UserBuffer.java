@@ -34,12 +34,16 @@ record UserBuffer(
         }
     }
 
-    static UserBuffer of(String name, MemorySegment memory, Pool pool) {
+    static UserBuffer of(String name, MemorySegment memory, Datatype type, Pool pool) {
         if (memory.byteSize() == 0) {
             return new UserBuffer(name, MemorySegment.NULL, null, false);
         }
         Span span = memory.isNative() ? pool.retain(memory) : null;
-        return new UserBuffer(name, memory, span, span == null && !memory.isAccessibleBy(STRANGER));
+        if (span == null) {
+            return new UserBuffer(name, memory, null, !memory.isAccessibleBy(STRANGER));
+        }
+        span.block().checkType(type);
+        return new UserBuffer(name, memory, span, false);
     }
 
     /** A buffer of Reprise's own, in place of the user's. */
@@ -58,6 +62,11 @@ record UserBuffer(
                     case FLOAT -> array instanceof float[];
                     case DOUBLE -> array instanceof double[];
                 };
+    }
+
+    /** The memory as any thread for which it {@linkplain #isAccessible is accessible} may touch it. */
+    MemorySegment reachable() {
+        return span == null ? memory : NativeAccess.ALL.asSlice(span.address(), span.bytes());
     }
 
     /** Whether peers can reach it, or have no need to. */

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param output empty where the rank receives nothing; for a broadcast, the buffer on every rank
  * @param inPlaceShift present if input byte {@code i} is the same memory as output byte {@code i + shift}. It is 0 for
  *     the same buffer; in a gather or an allgather the input may be the rank's own block of the output, and in a
- *     scatter or a reduce-scatter the output may be its own block of the input. If absent, no input and output blocks
- *     overlap
+ *     scatter or a reduce-scatter the output may be its own block of the input, or in a reduce-scatter the input's
+ *     start. If absent, no input and output blocks overlap
  */
 public record Shape(int rank, int elementBytes, Side input, Side output, OptionalLong inPlaceShift) {
     public static Shape read(WireReader in) {
