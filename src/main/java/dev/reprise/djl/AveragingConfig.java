@@ -16,7 +16,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The user's configuration with another optimizer, which is closed with the trainer. */
+/** The user's configuration with another optimizer, which joins at each epoch's end, and closes with the trainer. */
 record AveragingConfig(TrainingConfig original, AveragingOptimizer optimizer) implements TrainingConfig {
     @Override
     public Optimizer getOptimizer() {
@@ -25,13 +25,8 @@ record AveragingConfig(TrainingConfig original, AveragingOptimizer optimizer) im
 
     @Override
     public List<TrainingListener> getTrainingListeners() {
-        TrainingListener closer = new TrainingListenerAdapter() {
-            @Override
-            public void onTrainingEnd(Trainer trainer) {
-                optimizer.close();
-            }
-        };
-        return Stream.concat(Stream.of(closer), original.getTrainingListeners().stream())
+
+        return Stream.concat(Stream.of(new Listener(optimizer)), original.getTrainingListeners().stream())
                 .toList();
     }
 
@@ -58,5 +53,24 @@ record AveragingConfig(TrainingConfig original, AveragingOptimizer optimizer) im
     @Override
     public List<Evaluator> getEvaluators() {
         return original.getEvaluators();
+    }
+
+    /** It comes first, so that the user's listeners may call collectives. */
+    static final class Listener extends TrainingListenerAdapter {
+        private final AveragingOptimizer optimizer;
+
+        Listener(AveragingOptimizer optimizer) {
+            this.optimizer = optimizer;
+        }
+
+        @Override
+        public void onEpoch(Trainer trainer) {
+            optimizer.join();
+        }
+
+        @Override
+        public void onTrainingEnd(Trainer trainer) {
+            optimizer.close();
+        }
     }
 }

@@ -1,13 +1,20 @@
 package dev.reprise.djl;
 
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
 import ai.djl.ndarray.NDArray;
 import ai.djl.nn.Block;
 import ai.djl.training.optimizer.Optimizer;
+import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
+import dev.reprise.api.Op;
+import dev.reprise.api.Plan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds back a step's updates until their gradients are averaged over all ranks. A trainer offers each trained
@@ -24,6 +31,11 @@ final class AveragingOptimizer extends Optimizer {
     private List<Weight> weights = List.of();
     private int missing;
 
+    /** How many ranks have data for a step. All ranks sum it before the step's gradients. */
+    private final int[] stepping = new int[1];
+
+    private @Nullable Plan headcount;
+
     AveragingOptimizer(Communicator world, Block block, Optimizer original, long bucketBytes) {
         super(Optimizer.sgd()); // Demanded, but only the original's settings are used.
         this.world = world;
@@ -36,6 +48,7 @@ final class AveragingOptimizer extends Optimizer {
     public void update(String parameterId, NDArray weight, NDArray grad) {
         if (missing == 0) {
             beginStep();
+            count(1);
         }
         Bucket bucket = bucketById.get(parameterId);
         if (bucket == null) {
@@ -44,11 +57,51 @@ final class AveragingOptimizer extends Optimizer {
         }
         bucket.add(parameterId, weight, grad);
         if (--missing == 0) {
-            buckets.forEach(full -> full.applyAverages(original));
+            applyAverages();
         }
     }
 
+    /** Takes the steps of the ranks that still have data, until none has. */
+    void join() {
+        checkState(missing == 0, "an earlier step failed halfway; make a new trainer");
+        while (true) {
+            beginStep();
+            missing = 0;
+            count(0);
+            if (awaitCount() == 0) {
+                return;
+            }
+            buckets.forEach(Bucket::addNothing);
+            applyAverages();
+        }
+    }
+
+    private void count(int own) {
+        if (headcount == null) {
+            headcount = world.init(Collective.allreduce(stepping, Op.SUM).withName("ranks with gradients"));
+        }
+        stepping[0] = own;
+        headcount.start();
+    }
+
+    private int awaitCount() {
+        requireNonNull(headcount).await();
+        return stepping[0];
+    }
+
+    private void applyAverages() {
+        int ranks = awaitCount();
+        buckets.forEach(full -> full.applyAverages(original, ranks));
+    }
+
     void close() {
+        closeBuckets();
+        if (headcount != null) {
+            headcount.close();
+        }
+    }
+
+    private void closeBuckets() {
         buckets.forEach(Bucket::close);
         buckets.clear();
         bucketById.clear();
@@ -62,7 +115,7 @@ final class AveragingOptimizer extends Optimizer {
         if (weights.stream()
                 .anyMatch(weight -> weight.isTrained()
                         != bucketById.containsKey(weight.parameter().getId()))) {
-            close();
+            closeBuckets();
             pack(weights.stream().filter(Weight::isTrained).toList());
         }
         missing = bucketById.size();
@@ -82,7 +135,9 @@ final class AveragingOptimizer extends Optimizer {
             members.add(weight);
             bytes += weight.bytes();
         }
-        addBucket(members);
+        if (!members.isEmpty()) {
+            addBucket(members);
+        }
     }
 
     private void addBucket(List<Weight> members) {

@@ -17,45 +17,52 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The gradients of some parameters of one type, side by side in one buffer that one persistent plan sums. */
 final class Bucket {
     private final Arena arena = Arena.ofShared();
     private final Map<String, MemorySegment> gradients = new LinkedHashMap<>();
-    private final Map<String, NDArray> arrived = new HashMap<>();
+    private final Set<String> arrived = new HashSet<>();
+    private final Map<String, NDArray> weights = new HashMap<>();
     private final DataType type;
-    private final int ranks;
+    private final DataType sumType;
+    private final MemorySegment all;
     private final Plan sum;
 
     Bucket(Communicator world, List<Weight> members, String name) {
         type = members.getFirst().type();
-        ranks = world.size();
-        Datatype datatype = switch (type) {
+        // Two halves of 40,000 have a mean, but no sum; dividing first would lose the smallest instead.
+        sumType = type == DataType.FLOAT16 ? DataType.FLOAT32 : type;
+        Datatype datatype = switch (sumType) {
             case FLOAT32 -> Datatype.FLOAT;
             case FLOAT64 -> Datatype.DOUBLE;
-            case FLOAT16 -> Datatype.FLOAT16;
+
             case BFLOAT16 -> Datatype.BFLOAT16;
             default -> throw new IllegalArgumentException("cannot average the gradient of " + members.getFirst());
         };
-        MemorySegment memory = world.allocate(
-                datatype, members.stream().mapToLong(Weight::count).sum(), arena);
+        all = world.allocate(datatype, members.stream().mapToLong(Weight::count).sum(), arena);
         long offset = 0;
         for (Weight weight : members) {
-            gradients.put(weight.parameter().getId(), memory.asSlice(offset, weight.bytes()));
-            offset += weight.bytes();
+            long bytes = weight.count() * datatype.byteSize();
+            gradients.put(weight.parameter().getId(), all.asSlice(offset, bytes));
+            weights.put(weight.parameter().getId(), weight.parameter().getArray());
+            offset += bytes;
         }
-        sum = world.init(Collective.allreduce(memory, memory, datatype, Op.SUM).withName(name));
+        sum = world.init(Collective.allreduce(all, all, datatype, Op.SUM).withName(name));
     }
 
     /** Copies a gradient, which the trainer is about to close, and starts the sum if it was the last. */
     void add(String parameterId, NDArray weight, NDArray gradient) {
-        checkState(arrived.put(parameterId, weight) == null, "an earlier step failed halfway; make a new trainer");
+        checkState(arrived.add(parameterId), "an earlier step failed halfway; make a new trainer");
+        weights.put(parameterId, weight);
         try (NDScope _ = new NDScope()) {
             // PyTorch's gradient of an unused parameter is FLOAT32, whatever the parameter is.
-            ByteBuffer bytes = gradient.toType(type, false).toByteBuffer(true);
+            ByteBuffer bytes = gradient.toType(sumType, false).toByteBuffer(true);
             requireNonNull(gradients.get(parameterId)).copyFrom(MemorySegment.ofBuffer(bytes));
         }
         if (arrived.size() == gradients.size()) {
@@ -63,15 +70,22 @@ final class Bucket {
         }
     }
 
-    void applyAverages(Optimizer optimizer) {
+    /** Starts the sum for a rank that has no data for this step. */
+    void addNothing() {
+        all.fill((byte) 0);
+        sum.start();
+    }
+
+    void applyAverages(Optimizer optimizer, int ranks) {
         sum.await();
         gradients.forEach((parameterId, memory) -> {
-            NDArray weight = requireNonNull(arrived.get(parameterId));
+            NDArray weight = requireNonNull(weights.get(parameterId));
             ByteBuffer bytes = memory.asByteBuffer().order(ByteOrder.nativeOrder());
             // The total may be a view of the bucket. The optimizer gets an array of its own.
-            try (NDArray total = weight.getManager().create(bytes, weight.getShape(), type);
+            try (NDArray total = weight.getManager().create(bytes, weight.getShape(), sumType);
                     NDArray share = total.div(ranks);
-                    NDArray average = share.toDevice(weight.getDevice(), false)) {
+                    NDArray narrowed = share.toType(type, false);
+                    NDArray average = narrowed.toDevice(weight.getDevice(), false)) {
                 optimizer.update(parameterId, weight, average);
             }
         });

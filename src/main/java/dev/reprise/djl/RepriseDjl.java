@@ -14,6 +14,7 @@ import dev.reprise.api.Communicator;
 import dev.reprise.api.MismatchException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -34,7 +35,7 @@ public final class RepriseDjl {
 
     /**
      * {@return DJL's own trainer, initialized with rank 0's weights} Its {@code step} averages the gradients over all
-     * ranks before the optimizer sees them. All ranks call this, and then take the same number of steps. Closing the
+     * ranks before the optimizer sees them. All ranks call this. Those with less data {@linkplain #join join} the others' steps. Closing the
      * trainer frees its plans and buffers.
      *
      * @param world the ranks that train together
@@ -45,6 +46,24 @@ public final class RepriseDjl {
      */
     public static Trainer newTrainer(Communicator world, Model model, TrainingConfig config, Shape... inputShapes) {
         return newTrainer(world, model, config, BUCKET_BYTES, inputShapes);
+    }
+
+    /**
+     * Lets a rank that has run out of data take part in the others' steps, until all have called this. It adds no
+     * gradient, and applies their averages. {@code EasyTrain.fit} does this at the end of each epoch, as does any loop
+     * that tells the trainer's listeners of one.
+     *
+     * @param trainer from {@link #newTrainer}
+     */
+    public static void join(Trainer trainer) {
+        List<AveragingConfig.Listener> own = new ArrayList<>();
+        trainer.notifyListeners(listener -> {
+            if (listener instanceof AveragingConfig.Listener found) {
+                own.add(found);
+            }
+        });
+        checkArgument(!own.isEmpty(), "the trainer is not from RepriseDjl.newTrainer");
+        own.getFirst().onEpoch(trainer);
     }
 
     static Trainer newTrainer(

@@ -8,6 +8,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.BarrierTaskContext;
@@ -35,20 +36,27 @@ record BarrierRendezvous(BarrierTaskContext task) implements Rendezvous {
 
     @Override
     public InetAddress localAddress() {
-        return address(
-                Stream.of(task.getTaskInfos()).map(BarrierTaskInfo::address).toList(),
-                SparkEnv.get().blockManager().blockManagerId().host());
+        String ownHost = SparkEnv.get().blockManager().blockManagerId().host();
+        List<String> executors =
+                Stream.of(task.getTaskInfos()).map(BarrierTaskInfo::address).toList();
+        return address(executors, ownHost, () -> List.of(task.allGather(ownHost)));
     }
 
     /**
      * Loopback if all executors share a host, and otherwise the address from which they fetch this one's blocks.
      *
      * @param executors each task's, as {@code host:port}
+     * @param ownHosts gathers each task's own idea of its host, which takes Spark a second
      */
-    static InetAddress address(List<String> executors, String ownHost) {
+    static InetAddress address(List<String> executors, String ownHost, Supplier<List<String>> ownHosts) {
         Set<String> hosts = executors.stream()
                 .map(executor -> executor.replaceFirst(":\\d+$", ""))
                 .collect(Collectors.toCollection(TreeSet::new));
+        if (hosts.size() == 1 && executors.stream().distinct().count() > 1) {
+            // Behind NAT or a sidecar, the driver sees one address for executors of many hosts.
+            hosts.clear();
+            hosts.addAll(ownHosts.get());
+        }
         if (hosts.size() == 1) {
             return InetAddress.getLoopbackAddress();
         }

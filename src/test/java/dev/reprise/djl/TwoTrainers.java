@@ -14,11 +14,14 @@ import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
 import ai.djl.nn.Activation;
 import ai.djl.nn.Block;
+import ai.djl.nn.Parameter;
 import ai.djl.nn.SequentialBlock;
 import ai.djl.nn.core.Linear;
 import ai.djl.training.DefaultTrainingConfig;
+import ai.djl.training.EasyTrain;
 import ai.djl.training.GradientCollector;
 import ai.djl.training.Trainer;
+import ai.djl.training.dataset.ArrayDataset;
 import ai.djl.training.loss.Loss;
 import ai.djl.training.optimizer.Optimizer;
 import ai.djl.training.tracker.Tracker;
@@ -27,7 +30,9 @@ import dev.reprise.api.CancelledException;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.MismatchException;
+import dev.reprise.api.Op;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -51,7 +56,7 @@ final class TwoTrainers {
         this.world = world;
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         try (Reprise reprise = Reprise.join()) {
             TwoTrainers checks = new TwoTrainers(reprise.world());
             for (long bucketBytes : new long[] {1, 300, 1 << 20}) {
@@ -64,6 +69,8 @@ final class TwoTrainers {
             checks.twoDevicesAreRefused();
             checks.aRankThatStopsEarlyEndsTheOthersStep();
             checks.aClosedTrainerHoldsNoMemory();
+            checks.unevenSharesEndWithTheSameWeights();
+            checks.largeHalvesHaveAFiniteMean();
             System.out.println("rank " + reprise.world().rank() + " passed");
         }
     }
@@ -115,6 +122,49 @@ final class TwoTrainers {
                         .isInstanceOf(CancelledException.class)
                         .hasMessageContainingAll("gradients", "rank 1");
             }
+        }
+    }
+
+    private void unevenSharesEndWithTheSameWeights() throws Exception {
+        try (Model model = model(0, WIDTH);
+                Trainer trainer = RepriseDjl.newTrainer(world, model, config(ADAM), INPUT)) {
+            NDArray data = trainer.getManager().randomUniform(0, 1, new Shape(513 - world.rank(), WIDTH));
+            ArrayDataset share = new ArrayDataset.Builder()
+                    .setData(data)
+                    .optLabels(data.sum(new int[] {1}, true))
+                    .setSampling(32, false)
+                    .build();
+            for (int epoch = 0; epoch < 2; epoch++) {
+                EasyTrain.fit(trainer, 1, share, null);
+                assertThat(world.allreduce(1L, Op.SUM)).isEqualTo(2);
+            }
+            if (world.rank() == 1) {
+                train(trainer, 0, BATCH, _ -> false);
+            }
+            RepriseDjl.join(trainer);
+            double[] ofRankZero = values(model.getBlock());
+            world.run(Collective.broadcast(ofRankZero, 0));
+            assertThat(values(model.getBlock())).containsExactly(ofRankZero);
+        }
+    }
+
+    private void largeHalvesHaveAFiniteMean() {
+        try (NDManager manager = NDManager.newBaseManager()) {
+            Parameter parameter = Parameter.builder()
+                    .setName("w")
+                    .setType(Parameter.Type.WEIGHT)
+                    .build();
+            NDArray weight = manager.zeros(new Shape(1), DataType.FLOAT16);
+            parameter.setArray(weight);
+            Bucket bucket = new Bucket(world, List.of(new Weight("w", parameter)), "halves");
+            bucket.add(
+                    parameter.getId(),
+                    weight,
+                    manager.create(new float[] {40_000}).toType(DataType.FLOAT16, false));
+            bucket.applyAverages(
+                    Optimizer.sgd().setLearningRateTracker(Tracker.fixed(1)).build(), 2);
+            assertThat(weight.toType(DataType.FLOAT32, true).getFloat(0)).isEqualTo(-40_000);
+            bucket.close();
         }
     }
 
