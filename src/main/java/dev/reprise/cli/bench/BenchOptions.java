@@ -8,6 +8,7 @@ import dev.reprise.api.Collective.Kind;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Sync;
 import dev.reprise.internal.algorithm.Catalog;
+import dev.reprise.internal.algorithm.ScheduleFile;
 import dev.reprise.internal.algorithm.Words;
 import dev.reprise.internal.config.Values;
 import java.io.IOException;
@@ -71,6 +72,12 @@ public final class BenchOptions {
             description = "One that 'reprise algorithms' lists. Default: by the rules.")
     private @Nullable String algorithm;
 
+    @Option(
+            names = "--schedule",
+            paramLabel = "FILE",
+            description = "A .sched file, which also gives the collective and the number of ranks.")
+    private @Nullable Path schedule;
+
     @Option(names = "--buffers", paramLabel = "KIND", description = "shared (default; from allocate), heap or native.")
     private Buffers buffers = Buffers.SHARED;
 
@@ -90,6 +97,12 @@ public final class BenchOptions {
     public int check() throws IOException {
         CountMatrix matrix = trials().getFirst().counts();
         int size = ranks != null ? ranks : matrix != null ? matrix.ranks() : 2;
+        if (schedule != null) {
+            ScheduleFile file = ScheduleFile.load(schedule);
+            checkArgument(
+                    ranks == null || ranks == file.ranks(), "-n is %s, but the schedule is %s", ranks, file.summary());
+            size = file.ranks();
+        }
         checkFits(size, matrix);
         return size;
     }
@@ -103,8 +116,7 @@ public final class BenchOptions {
 
     /** One for each size, ascending. */
     List<Trial> trials() throws IOException {
-        Kind kind =
-                collective != null ? Words.collective(collective) : counts != null ? Kind.ALLTOALLV : Kind.ALLREDUCE;
+        Kind kind = kind();
         checkArgument(replays == null || replays > 0, "-i is %s, but must be 1 or more", replays);
         checkArgument(warmUps == null || warmUps >= 0, "-x is %s, but must be 0 or more", warmUps);
         checkArgument(
@@ -119,11 +131,28 @@ public final class BenchOptions {
             checkArgument(kind == Kind.ALLTOALLV, "--counts is for alltoallv, not %s", kind);
             checkArgument(sizes == null, "--counts gives the sizes, so leave out -m");
             CountMatrix matrix = CountMatrix.read(counts);
-            return List.of(new Trial(kind, matrix.largest() * type.byteSize(), type, buffers, name, sync, matrix));
+            return List.of(
+                    new Trial(kind, matrix.largest() * type.byteSize(), type, buffers, name, sync, matrix, null));
         }
         return (kind == Kind.BARRIER ? LongStream.of(0) : sizes(sizes == null ? DEFAULT_SIZES : sizes))
-                .mapToObj(bytes -> new Trial(kind, bytes, type, buffers, name, sync, null))
+                .mapToObj(bytes -> new Trial(kind, bytes, type, buffers, name, sync, null, schedule))
                 .toList();
+    }
+
+    private Kind kind() {
+        if (schedule == null) {
+            return collective != null ? Words.collective(collective) : counts != null ? Kind.ALLTOALLV : Kind.ALLREDUCE;
+        }
+        checkArgument(algorithm == null, "--schedule and --algorithm exclude each other");
+        ScheduleFile file = ScheduleFile.load(schedule);
+        Kind kind = file.collectives().iterator().next();
+        checkArgument(
+                collective == null || Words.collective(collective) == kind,
+                "no schedule for %s: %s",
+                collective,
+                file.summary());
+        checkArgument(file.root() == 0, "bench has its root at rank 0, unlike %s", file.summary());
+        return kind;
     }
 
     ReplayTimer.Effort effort() {

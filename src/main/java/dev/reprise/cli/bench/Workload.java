@@ -9,6 +9,7 @@ import dev.reprise.api.Op;
 import dev.reprise.api.RepriseException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -73,6 +74,10 @@ public final class Workload implements AutoCloseable {
             case ALLTOALLV -> Collective.alltoallv(send, sent, recv, received, type);
         };
         String algorithm = trial.algorithm();
+        Path schedule = trial.schedule();
+        if (schedule != null) {
+            return plain.withSchedule(schedule).withSync(trial.sync());
+        }
         return (algorithm == null ? plain : plain.withAlgorithm(algorithm)).withSync(trial.sync());
     }
 

@@ -28,13 +28,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.function.DoubleSupplier;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One rank's run of {@code reprise tune}: times every candidate at every size, while rank 0 reports the winners. */
 final class Tuner {
     private static final String ROW = "%-9s %-16s %8s  %-24s %-8s %12s %12s%n";
     private static final int PASSES = 3;
+
+    /** Chance gives one of two equals so many wins in a row less than once in a hundred times. */
+    private static final int DUELS = 7;
+
     /** On so few ranks, many algorithms come to the same schedule, and only the first of them is timed. */
     private static final int FEW_RANKS = 8;
 
@@ -92,11 +98,15 @@ final class Tuner {
     }
 
     private void playHeat(Kind kind, long bytes, TunedRules rules) {
-        List<Trial> trials = new ArrayList<>(candidates(kind, bytes));
-        trials.add(trial(kind, bytes));
-        List<Measurement> results = bestOfPasses(trials);
-        Measurement untuned = results.removeLast();
-        Measurement winner = rules.add(kind, results);
+        Trial byRules = trial(kind, bytes);
+        Measurement untuned = timer.measure(byRules, options.time().dividedBy(PASSES));
+        Measurement winner = rules.favourite(kind, bestOfPasses(candidates(kind, bytes)));
+        Trial challenger = byRules.withAlgorithm(winner.algorithm()).withSync(winner.sync());
+        if (!TunedRules.isSame(winner, untuned) && leadsBeyondNoise(() -> median(challenger), () -> median(byRules))) {
+            rules.add(kind, winner);
+        } else {
+            winner = untuned;
+        }
         out.printf(
                 ROW,
                 ++heat + "/" + heats,
@@ -106,6 +116,16 @@ final class Tuner {
                 TunedRules.word(winner.sync()),
                 String.format(Locale.ROOT, "%.2f", winner.p50()),
                 String.format(Locale.ROOT, "%.2f", untuned.p50()));
+    }
+
+    /** The fastest of many is partly the luckiest, so it must beat the default afresh, and every time. */
+    static boolean leadsBeyondNoise(DoubleSupplier challenger, DoubleSupplier standing) {
+        return IntStream.range(0, DUELS)
+                .allMatch(_ -> TunedRules.MARGIN * challenger.getAsDouble() < standing.getAsDouble());
+    }
+
+    private double median(Trial trial) {
+        return timer.measure(trial, options.time().dividedBy(PASSES)).p50();
     }
 
     /** Taking turns keeps a spell of other work on the machine from deciding against one candidate. */

@@ -62,7 +62,7 @@ final class ProgramParser {
                 Matcher entry = ENTRY.matcher(text);
                 checkArgument(entry.matches(), "'%s' is neither a setting such as 'ranks 4' nor '%s'", text, ROUND);
                 String key = Words.oneOf(entry.group(1), KEYS, "before the first '" + ROUND + "', the word");
-                Line value = new Line(line.file(), line.number(), entry.group(2));
+                Line value = new Line(line.file(), line.number(), entry.group(2), line.typed());
                 checkArgument(values.put(key, value) == null, "'%s' is given twice", key);
             });
         }

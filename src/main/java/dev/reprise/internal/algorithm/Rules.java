@@ -9,10 +9,12 @@ import dev.reprise.internal.config.Values;
 import dev.reprise.internal.wire.Hashes;
 import dev.reprise.spi.Algorithm;
 import dev.reprise.spi.Facts;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ final class Rules {
     private static final String ANY = "*";
     private static final Pattern SPACE_AROUND_SIGN = Pattern.compile(" ?([<>=,]) ?");
     private static final Pattern SPACE_BEFORE_UNIT = Pattern.compile("(?<=\\d) (?=(b|[kmgt]i?b?)( |$))");
+    private static final Pattern SCHEDULE = Pattern.compile("(?i)-> ?([\"']?)(.+\\.sched)\\1((?: .*)?)$");
     private static final Splitter WORDS = Splitter.on(' ').omitEmptyStrings();
 
     private final Map<Kind, List<Rule>> byKind = new EnumMap<>(Kind.class);
@@ -34,17 +37,20 @@ final class Rules {
     static Rules parse(TextFile file, Registry registry) {
         Rules rules = new Rules();
         for (TextFile.Line line : file.body("rules")) {
-            line.parse(text -> rules.add(text, line.origin(), registry));
+            line.parse(text -> rules.add(text, line, registry));
         }
         return rules;
     }
 
-    private void add(String text, String origin, Registry registry) {
+    private void add(String text, TextFile.Line line, Registry registry) {
         List<String> sides = Splitter.on("->").splitToList(text);
         checkArgument(sides.size() == 2, "a rule has one '->', as in 'allreduce bytes<=64KiB -> ring passive'");
         String tight = SPACE_AROUND_SIGN.matcher(sides.get(0)).replaceAll("$1");
         List<String> when = WORDS.splitToList(SPACE_BEFORE_UNIT.matcher(tight).replaceAll(""));
-        List<String> then = WORDS.splitToList(sides.get(1));
+        Matcher file = SCHEDULE.matcher(line.typed());
+        ScheduleFile schedule =
+                file.find() ? ScheduleFile.load(Path.of(line.file()).resolveSibling(file.group(2))) : null;
+        List<String> then = WORDS.splitToList(schedule == null ? sides.get(1) : schedule.name() + file.group(3));
         checkArgument(!when.isEmpty(), "a rule begins with its collectives, or with *");
         checkArgument(then.size() == 1 || then.size() == 2, "'->' is followed by an algorithm and at most a sync mode");
 
@@ -55,8 +61,13 @@ final class Rules {
         Sync sync = then.size() == 2 ? Values.sync(then.get(1)) : Sync.AUTO;
         checkArgument(!name.equals(ANY) || sync != Sync.AUTO, "the rule chooses neither an algorithm nor a sync mode");
         for (Kind kind : kinds) {
-            Algorithm algorithm = name.equals(ANY) ? null : registry.named(kind, name);
-            byKind.computeIfAbsent(kind, _ -> new ArrayList<>()).add(new Rule(conditions, algorithm, sync, origin));
+            if (schedule != null) {
+                checkArgument(
+                        schedule.collectives().contains(kind), "no schedule for %s: %s", kind, schedule.summary());
+            }
+            Algorithm algorithm = schedule != null || name.equals(ANY) ? schedule : registry.named(kind, name);
+            byKind.computeIfAbsent(kind, _ -> new ArrayList<>())
+                    .add(new Rule(conditions, algorithm, sync, line.origin()));
         }
     }
 
@@ -82,7 +93,9 @@ final class Rules {
     Sync sync(Facts facts, Algorithm algorithm) {
         for (Rule rule : of(facts.kind())) {
             Algorithm named = rule.algorithm();
-            if (rule.sync() != Sync.AUTO && (named == null || named.equals(algorithm)) && rule.matches(facts)) {
+            if (rule.sync() != Sync.AUTO
+                    && (named == null || named.name().equals(algorithm.name()))
+                    && rule.matches(facts)) {
                 return rule.sync();
             }
         }

@@ -82,6 +82,14 @@ public final class ScheduleFile implements Algorithm {
                         : "");
     }
 
+    public int ranks() {
+        return header.ranks();
+    }
+
+    public int root() {
+        return header.root();
+    }
+
     private boolean isLimitedByScratch() {
         return header.hasBlocks() && header.scratch() > 0;
     }

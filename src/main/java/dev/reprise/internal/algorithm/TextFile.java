@@ -33,8 +33,8 @@ record TextFile(String name, List<Line> lines) {
     private static final char BYTE_ORDER_MARK = '\uFEFF';
     private static final CharMatcher SPACE = CharMatcher.whitespace().or(CharMatcher.is(BYTE_ORDER_MARK));
 
-    /** One line that says something. */
-    record Line(String file, int number, String text) {
+    /** One line that says something. {@code typed} has the letter case that a file's name needs. */
+    record Line(String file, int number, String text, String typed) {
         String origin() {
             return file + ":" + number;
         }
@@ -95,7 +95,7 @@ record TextFile(String name, List<Line> lines) {
         for (String raw : content.lines().toList()) {
             int comment = raw.indexOf('#');
             String text = SPACE.trimAndCollapseFrom(comment < 0 ? raw : raw.substring(0, comment), ' ');
-            Line line = new Line(name, ++number, text.toLowerCase(Locale.ROOT));
+            Line line = new Line(name, ++number, text.toLowerCase(Locale.ROOT), text);
             if (text.length() > MAX_LINE_CHARS) {
                 throw line.error("longer than the limit of " + MAX_LINE_CHARS + " characters");
             }

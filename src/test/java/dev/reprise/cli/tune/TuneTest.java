@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.api.Collective;
 import dev.reprise.api.Collective.Kind;
-import dev.reprise.api.Datatype;
-import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
 import dev.reprise.api.Sync;
 import dev.reprise.cli.Main;
@@ -19,6 +17,8 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,16 +32,19 @@ class TuneTest {
     void winnersHoldHalfwayToTheNextSizeAndAreNotOustedByNoise() {
         TunedRules rules = new TunedRules(Topology.of(new int[4], "shm", true), true);
 
-        rules.add(
+        add(
+                rules,
                 Kind.ALLREDUCE,
                 List.of(timed(1 << 10, "ring", Sync.PSCW, 2), timed(1 << 10, "direct", Sync.PASSIVE, 1)));
-        rules.add(
+        add(
+                rules,
                 Kind.ALLREDUCE,
                 List.of(timed(4 << 10, "ring", Sync.PSCW, 2), timed(4 << 10, "direct", Sync.PASSIVE, 2.08)));
-        rules.add(
+        add(
+                rules,
                 Kind.ALLREDUCE,
                 List.of(timed(16 << 10, "ring", Sync.PSCW, 4), timed(16 << 10, "direct", Sync.PASSIVE, 4.3)));
-        rules.add(Kind.BARRIER, List.of(timed(0, "direct", Sync.PSCW, 3), timed(0, "direct", Sync.PASSIVE, 2)));
+        add(rules, Kind.BARRIER, List.of(timed(0, "direct", Sync.PSCW, 3), timed(0, "direct", Sync.PASSIVE, 2)));
 
         String setting = "ranks=4 hosts=1 transport=shm allocated=yes";
         assertThat(rules.text().lines().filter(line -> line.contains("->")))
@@ -64,15 +67,14 @@ class TuneTest {
         assertThat(out.toString())
                 .containsPattern("1/3 +scan +16 +recursive-doubling")
                 .contains("3/3", "REPRISE_RULES=" + file);
-        assertThat(Files.readString(file)).contains("scan ranks=" + ranks + " " + setting);
+        // Which sizes get a rule depends on the machine, but the file must load, and any rule must be for this job.
+        assertThat(Files.readString(file).lines().filter(line -> line.contains("->")))
+                .allMatch(rule -> rule.contains("ranks=" + ranks + " " + setting));
+        boolean barrierTuned = Files.readString(file).contains("barrier ranks=");
         Job.of(ranks).over(link).with("rules", file.toString()).run(world -> {
-            Collective scan = Collective.scan(
-                    world.allocate(Datatype.INT, 8), world.allocate(Datatype.INT, 8), Datatype.INT, Op.SUM);
-            for (Collective collective : List.of(scan, Collective.barrier())) {
-                try (Plan plan = world.init(collective)) {
-                    plan.run();
-                    assertThat(plan.explain()).contains("(" + file + ":");
-                }
+            try (Plan plan = world.init(Collective.barrier())) {
+                plan.run();
+                assertThat(plan.explain().contains("(" + file + ":")).isEqualTo(barrierTuned);
             }
         });
     }
@@ -96,5 +98,18 @@ class TuneTest {
 
     private static Measurement timed(long bytes, String algorithm, Sync sync, double micros) {
         return new Measurement(bytes, algorithm, sync, 1, micros, micros, micros, 0, 0, 0);
+    }
+
+    @Test
+    void aDefaultIsReplacedOnlyByALeadThatRepeats() {
+        Random noise = new Random(3);
+        java.util.function.DoubleSupplier equal = () -> 1 + noise.nextDouble();
+        assertThat(IntStream.range(0, 50).filter(_ -> Tuner.leadsBeyondNoise(equal, equal)))
+                .isEmpty();
+        assertThat(Tuner.leadsBeyondNoise(() -> 0.9, equal)).isTrue();
+    }
+
+    private static void add(TunedRules rules, Kind kind, List<Measurement> results) {
+        rules.add(kind, rules.favourite(kind, results));
     }
 }

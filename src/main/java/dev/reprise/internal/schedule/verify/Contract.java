@@ -13,6 +13,10 @@ import java.util.stream.Stream;
 
 /** What a collective takes from each rank, and what it promises each. Empty blocks are left out. */
 final class Contract {
+    private static final String SWAPPED =
+            ". Only the order of operands differs, but that can change bits, as of two NaNs or zeros. Put the lower"
+                    + " rank's operand first on both ranks: '0,2: out = in + in@r^1' and '1,3: out = in@r^1 + in'";
+
     private final AgreedFacts facts;
     private final List<Shape> shapes;
     private final List<List<AreaRange>> inputs;
@@ -78,12 +82,14 @@ final class Contract {
     static void checkSameTree(List<Piece> ofRankZero, List<Piece> pieces, int rank) {
         Piece.zip(ofRankZero, pieces, (expected, piece) -> {
             if (!piece.term().equals(expected.term())) {
+                boolean swapped = piece.term().isBracketedAs(expected.term());
                 throw new VerificationException(
-                        Flaw.WRONG_RESULT,
-                        "%s are combined as %s, but rank 0's as %s",
+                        swapped ? Flaw.OPERAND_ORDER : Flaw.WRONG_RESULT,
+                        "%s are combined as %s, but rank 0's as %s%s",
                         new AreaRange(Area.of(Area.Kind.OUTPUT, rank), piece.origin(), piece.bytes()),
                         piece.term(),
-                        expected.term());
+                        expected.term(),
+                        swapped ? SWAPPED : "");
             }
         });
     }

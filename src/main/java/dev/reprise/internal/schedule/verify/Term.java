@@ -3,6 +3,7 @@ package dev.reprise.internal.schedule.verify;
 import com.google.common.base.Ascii;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -16,6 +17,7 @@ final class Term {
     private final int replay;
     private final BitSet ranks;
     private final boolean inRankOrder;
+    private List<Term> operands = List.of();
     private final Map<Term, Term> combinations = new HashMap<>();
 
     private Term(Supplier<String> text, int replay, BitSet ranks, boolean inRankOrder) {
@@ -55,7 +57,9 @@ final class Term {
         BitSet both = (BitSet) ranks.clone();
         both.or(right.ranks);
         boolean ordered = inRankOrder && right.inRankOrder && ranks.length() <= right.ranks.nextSetBit(0);
-        return new Term(() -> "(" + text.get() + " " + right.text.get() + ")", replay, both, ordered);
+        Term combination = new Term(() -> "(" + text.get() + " " + right.text.get() + ")", replay, both, ordered);
+        combination.operands = List.of(this, right);
+        return combination;
     }
 
     /** Whether it is made of just these ranks' inputs to a replay, once each. */
@@ -64,6 +68,12 @@ final class Term {
                 && ranks.nextSetBit(0) == firstRank
                 && ranks.length() == lastRank + 1
                 && ranks.cardinality() == lastRank + 1 - firstRank;
+    }
+
+    /** Whether the two are the same tree but for which operands come first. */
+    boolean isBracketedAs(Term other) {
+        return ranks.equals(other.ranks)
+                && operands.stream().allMatch(mine -> other.operands.stream().anyMatch(mine::isBracketedAs));
     }
 
     boolean isInRankOrder() {

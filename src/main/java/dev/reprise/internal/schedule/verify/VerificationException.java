@@ -24,7 +24,9 @@ public final class VerificationException extends IllegalArgumentException {
         /** A wait never ends. */
         DEADLOCK,
         /** The collective's promise is not kept. */
-        WRONG_RESULT
+        WRONG_RESULT,
+        /** All ranks get the right parts, bracketed alike, but some with left and right operands swapped. */
+        OPERAND_ORDER
     }
 
     private final Flaw flaw;
