@@ -11,7 +11,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the output of many processes, so that no line is mixed with another. */
@@ -19,6 +24,8 @@ final class Console {
     /** No flag stops a JVM from saying this, and the user did not ask for the module. */
     private static final byte[] INCUBATOR_WARNING =
             "WARNING: Using incubator modules: jdk.incubator.vector\n".getBytes(StandardCharsets.US_ASCII);
+
+    private static final Pattern UNCAUGHT = Pattern.compile("Exception in thread \"main\" (.+)");
 
     private static final int LONGEST_LINE = 1 << 20;
     private static final int READ_BYTES = 1 << 13;
@@ -28,15 +35,28 @@ final class Console {
     private final Sink err;
     private final List<Thread> pumps = new ArrayList<>();
     private final AtomicLong writes = new AtomicLong();
+    private final Map<Integer, String> uncaught = new ConcurrentHashMap<>();
 
     Console(OutputStream out, OutputStream err) {
         this.out = new Sink(out);
         this.err = new Sink(err);
     }
 
-    void follow(InputStream stdout, InputStream stderr) {
-        pumps.add(Thread.ofPlatform().daemon().name("reprise-stdout").start(() -> pump(stdout, out)));
-        pumps.add(Thread.ofPlatform().daemon().name("reprise-stderr").start(() -> pump(stderr, err)));
+    void follow(int rank, InputStream stdout, InputStream stderr) {
+        pumps.add(Thread.ofPlatform().daemon().name("reprise-stdout").start(() -> pump(rank, stdout, out)));
+        pumps.add(Thread.ofPlatform().daemon().name("reprise-stderr").start(() -> pump(rank, stderr, err)));
+    }
+
+    /** The first line of the exception that ended a rank's main thread, as the JVM printed it. */
+    Optional<String> uncaught(int rank) {
+        return Optional.ofNullable(uncaught.get(rank));
+    }
+
+    private void noteUncaught(int rank, ByteArrayOutputStream line) {
+        Matcher found = UNCAUGHT.matcher(line.toString(StandardCharsets.UTF_8));
+        if (found.find()) {
+            uncaught.put(rank, found.group(1));
+        }
     }
 
     /** Adds a line of the launcher's own. */
@@ -63,7 +83,7 @@ final class Console {
         }
     }
 
-    private void pump(InputStream source, Sink sink) {
+    private void pump(int rank, InputStream source, Sink sink) {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         ByteArrayOutputStream whole = new ByteArrayOutputStream();
         byte[] buffer = new byte[READ_BYTES];
@@ -76,6 +96,9 @@ final class Console {
                         start = end;
                         if (sink == out || !Arrays.equals(line.toByteArray(), INCUBATOR_WARNING)) {
                             line.writeTo(whole);
+                        }
+                        if (sink == err) {
+                            noteUncaught(rank, line);
                         }
                         line.reset();
                     }

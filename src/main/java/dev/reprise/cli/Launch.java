@@ -7,6 +7,7 @@ import dev.reprise.internal.bootstrap.RendezvousServer;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -46,6 +47,12 @@ public final class Launch {
     public Launch classPath(String path) {
         classPath.add(path);
         return this;
+    }
+
+    /** Puts these modules, and Reprise's own, on the module path. An empty path means none. */
+    @CanIgnoreReturnValue
+    public Launch modulePath(String path) throws IOException {
+        return path.isEmpty() ? this : jvmOptions(Program.moduleOptions(path));
     }
 
     /** Adds options, which win over the launcher's own. */
@@ -89,9 +96,27 @@ public final class Launch {
      * @param program the name of a main class, or the path of a {@code .java} file
      */
     public int run(String program, List<String> arguments) throws IOException {
+        return run((path, scratch) -> Program.prepare(program, path, scratch), arguments);
+    }
+
+    /** As {@link #run}, for the main class of a jar. */
+    public int runJar(Path jar, List<String> arguments) throws IOException {
+        return run((path, _) -> Program.ofJar(jar, path), arguments);
+    }
+
+    /** As {@link #run}, for {@code module} or {@code module/class}. */
+    public int runModule(String module, List<String> arguments) throws IOException {
+        return run((path, _) -> Program.ofModule(module, path), arguments);
+    }
+
+    private interface Preparation {
+        Program prepare(String classPath, Path scratch) throws IOException;
+    }
+
+    private int run(Preparation program, List<String> arguments) throws IOException {
         try (OrphanReaper reaper = OrphanReaper.start();
                 RendezvousServer server = RendezvousServer.onLoopback(ranks)) {
-            Program main = Program.prepare(program, String.join(File.pathSeparator, classPath), reaper.scratch());
+            Program main = program.prepare(String.join(File.pathSeparator, classPath), reaper.scratch());
             List<List<String>> bindings = bind ? Cores.bindings(ranks) : List.of();
             List<String> java = RankJvm.command(ranks, !bindings.isEmpty(), jvmOptions);
             try (Supervisor supervisor = new Supervisor(new Console(out, err), keepGoing)) {
@@ -99,7 +124,7 @@ public final class Launch {
                     List<String> command = new ArrayList<>(reaper.guard(rank));
                     command.addAll(bindings.isEmpty() ? List.of() : bindings.get(rank));
                     command.addAll(java);
-                    command.addAll(List.of("-cp", main.classPath(), main.className()));
+                    command.addAll(main.words());
                     command.addAll(arguments);
                     supervisor.add(start(command, rank, server.environment(rank)));
                 }

@@ -12,10 +12,62 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.zip.ZipException;
 
-/** What each rank runs. */
-record Program(String classPath, String className) {
+/** What each rank runs, as the last words of a {@code java} command. */
+record Program(List<String> words) {
+    private static final Pattern OWN_MODULE = Pattern.compile("(reprise(-\\d.*)?|guava|failureaccess|jucx)\\.jar");
+
+    Program(String classPath, String className) {
+        this(List.of("-cp", classPath, className));
+    }
+
+    /** {@code java -jar} would drop Reprise from the class path, so this does what it does with the manifest. */
+    static Program ofJar(Path file, String classPath) throws IOException {
+        checkArgument(Files.isRegularFile(file), "there is no jar %s", file);
+        try (JarFile jar = new JarFile(file.toFile())) {
+            Attributes manifest = Objects.requireNonNullElseGet(jar.getManifest(), Manifest::new)
+                    .getMainAttributes();
+            String main = manifest.getValue(Attributes.Name.MAIN_CLASS);
+            checkArgument(main != null, "%s names no Main-Class; run it with -cp and the class's name", file);
+            List<String> words = new ArrayList<>();
+            for (String grant : List.of("add-opens", "add-exports")) {
+                Splitter.on(' ')
+                        .omitEmptyStrings()
+                        .split(Objects.requireNonNullElse(manifest.getValue(grant), ""))
+                        .forEach(target -> words.add("--" + grant + "=" + target + "=ALL-UNNAMED"));
+            }
+            words.addAll(List.of("-cp", classPath + File.pathSeparator + file, main.strip()));
+            return new Program(words);
+        } catch (ZipException e) {
+            throw new IllegalArgumentException(file + " is not a jar: " + e.getMessage(), e);
+        }
+    }
+
+    static Program ofModule(String name, String classPath) {
+        return new Program(List.of("-cp", classPath, "--module", name));
+    }
+
+    /** The flags that put the user's modules, and then Reprise's own, on the module path. */
+    static List<String> moduleOptions(String modulePath) throws IOException {
+        List<String> path = new ArrayList<>(List.of(modulePath));
+        for (Path entry : entries(System.getProperty("java.class.path", ""))) {
+            if (OWN_MODULE.matcher(String.valueOf(entry.getFileName())).matches()) {
+                path.add(entry.toString());
+            }
+        }
+        return List.of(
+                "--module-path=" + String.join(File.pathSeparator, path),
+                "--add-modules=dev.reprise",
+                "--enable-native-access=dev.reprise");
+    }
+
     /** Finds a class, or compiles a source file into {@code scratch}, so that a mistake is reported once. */
     static Program prepare(String name, String classPath, Path scratch) throws IOException {
         List<Path> entries = entries(classPath);

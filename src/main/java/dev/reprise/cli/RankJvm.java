@@ -1,13 +1,14 @@
 package dev.reprise.cli;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The command that starts one of the JVMs that share a host. */
 final class RankJvm {
@@ -45,13 +46,17 @@ final class RankJvm {
 
     private RankJvm() {}
 
+    /** For {@code reprise java}. Takes the host's CPUs, a bound rank's, and the user's options; prints a flag a line. */
+    public static void main(String[] args) {
+        String chosen = chosen(List.of(args).subList(2, args.length));
+        processorOptions(Integer.parseInt(args[0]), Integer.parseInt(args[1]), chosen)
+                .forEach(System.out::println);
+    }
+
     static List<String> command(int ranks, boolean bound, List<String> userOptions) {
         int cores = Runtime.getRuntime().availableProcessors();
         int share = Math.max(1, cores / ranks);
-        String chosen = Stream.concat(
-                        userOptions.stream(), OPTION_VARIABLES.stream().map(System::getenv))
-                .filter(Objects::nonNull)
-                .collect(Collectors.joining(" "));
+        String chosen = chosen(userOptions);
 
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home", ""), "bin", "java").toString());
@@ -59,17 +64,45 @@ final class RankJvm {
         command.add("--enable-native-access=ALL-UNNAMED");
         command.add("-XX:+PerfDisableSharedMem"); // Its file would outlive a rank that is killed.
         JIT_HINTS.forEach(hint -> command.add("-XX:CompileCommand=" + hint));
-        if (bound && !chosen.contains("ActiveProcessorCount")) {
-            // A rank spins only if the host has a core for every rank, so it must see them all.
-            command.add("-XX:ActiveProcessorCount=" + cores);
-        }
-        if (!COLLECTOR.matcher(chosen).find() && !chosen.contains("GCThreads")) {
-            command.add(share <= 2 ? "-XX:+UseSerialGC" : "-XX:ParallelGCThreads=" + share);
-        }
+        command.addAll(processorOptions(bound ? cores : 0, share, chosen));
         if (!chosen.contains("MaxRAM")) {
             command.add(String.format(Locale.ROOT, "-XX:MaxRAMPercentage=%.3f", PERCENT_FOR_ALL_HEAPS / ranks));
         }
         command.addAll(userOptions);
         return command;
+    }
+
+    /** {@code hostCpus} is 0 for a rank that is not bound. */
+    private static List<String> processorOptions(int hostCpus, int share, String chosen) {
+        List<String> options = new ArrayList<>();
+        if (hostCpus > 0 && !chosen.contains("ActiveProcessorCount")) {
+            // A rank spins only if the host has a core for every rank, so it must see them all.
+            options.add("-XX:ActiveProcessorCount=" + hostCpus);
+        }
+        if (!COLLECTOR.matcher(chosen).find() && !chosen.contains("GCThreads")) {
+            options.add(share <= 2 ? "-XX:+UseSerialGC" : "-XX:ParallelGCThreads=" + share);
+        }
+        return options;
+    }
+
+    private static String chosen(List<String> userOptions) {
+        List<String> all = new ArrayList<>(userOptions);
+        for (String variable : OPTION_VARIABLES) {
+            all.add(System.getenv().getOrDefault(variable, ""));
+        }
+        for (String option : userOptions) {
+            if (option.startsWith("@") && !option.startsWith("@@")) {
+                all.add(argumentFile(Path.of(option.substring(1))));
+            }
+        }
+        return String.join(" ", all);
+    }
+
+    private static String argumentFile(Path file) {
+        try {
+            return Files.readString(file, StandardCharsets.ISO_8859_1);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

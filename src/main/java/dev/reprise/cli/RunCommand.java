@@ -1,6 +1,9 @@
 package dev.reprise.cli;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -15,6 +18,8 @@ import picocli.CommandLine.Parameters;
         name = "run",
         description = "Run a program as N processes on this host.",
         sortOptions = false,
+        preprocessor = JavaOptions.class,
+        footer = "Options of java, such as -Xmx2g, -ea and --add-opens, go to every rank's JVM.",
         modelTransformer = RunCommand.OptionsEndAtTheProgram.class)
 final class RunCommand implements Callable<Integer> {
     @Option(
@@ -29,6 +34,20 @@ final class RunCommand implements Callable<Integer> {
             paramLabel = "PATH",
             description = "The program's class path. Default: CLASSPATH, or else the current folder.")
     private String classPath = System.getenv().getOrDefault("CLASSPATH", ".");
+
+    @Option(
+            names = {"-p", "--module-path"},
+            paramLabel = "PATH",
+            description = "The program's module path. Reprise's own modules follow it.")
+    private String modulePath = "";
+
+    @Option(names = "-jar", description = "PROGRAM is a jar with a main class.")
+    private boolean jar;
+
+    @Option(
+            names = {"-m", "--module"},
+            description = "PROGRAM is MODULE or MODULE/CLASS.")
+    private boolean module;
 
     @Option(names = "-D", paramLabel = "NAME=VALUE", description = "A system property for every rank.")
     private List<String> properties = new ArrayList<>();
@@ -50,13 +69,18 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        return Launch.of(ranks)
+        checkArgument(!(jar && module), "-jar and -m exclude each other");
+        Launch launch = Launch.of(ranks)
+                .modulePath(modulePath)
                 .classPath(classPath)
                 .jvmOptions(properties.stream().map(property -> "-D" + property).toList())
                 .jvmOptions(jvmOptions)
                 .keepGoing(keepGoing)
-                .bind(!noBind)
-                .run(program, arguments);
+                .bind(!noBind);
+        if (jar) {
+            return launch.runJar(Path.of(program), arguments);
+        }
+        return module ? launch.runModule(program, arguments) : launch.run(program, arguments);
     }
 
     /** What follows the program is the program's, even if it looks like an option of ours. */

@@ -1,8 +1,11 @@
 package dev.reprise.cli;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.reprise.api.CancelledException;
+import dev.reprise.api.PeerFailedException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -69,7 +72,7 @@ final class Supervisor implements AutoCloseable {
     void add(Process process) {
         int rank = running.size();
         running.put(rank, process);
-        console.follow(process.getInputStream(), process.getErrorStream());
+        console.follow(rank, process.getInputStream(), process.getErrorStream());
         // Not Process.onExit, which waits for the process's streams to be free.
         Thread.ofPlatform().daemon().name("reprise-exit").start(() -> events.add(new Exit(rank, statusOf(process))));
     }
@@ -128,15 +131,27 @@ final class Supervisor implements AutoCloseable {
         boolean survived = keepGoing && exits.stream().anyMatch(exit -> !exit.bySignal());
         Optional<Exit> first = exits.stream()
                 .filter(exit -> exit.status() != 0 && !(survived && exit.bySignal()))
-                .findFirst();
-        if (first.isPresent() && ending) {
+                .min(Comparator.comparing(this::isConsequence));
+        if (first.isPresent() && (ending || console.uncaught(first.get().rank()).isPresent())) {
+            String failure = first.get()
+                    + console.uncaught(first.get().rank())
+                            .map(cause -> ": " + cause)
+                            .orElse("");
             console.say(
                     terminated.isEmpty()
-                            ? first.get().toString()
+                            ? failure
                             : "%s; ended ranks %s, which still ran %s s later"
-                                    .formatted(first.get(), terminated, TIME_TO_REPORT.toSeconds()));
+                                    .formatted(failure, terminated, TIME_TO_REPORT.toSeconds()));
         }
         return first.map(Exit::status).orElse(0);
+    }
+
+    /** A rank that throws tells its peers as it unwinds, so they may well exit before it does. */
+    private boolean isConsequence(Exit exit) {
+        return console.uncaught(exit.rank())
+                .map(cause -> cause.contains(CancelledException.class.getName())
+                        || cause.contains(PeerFailedException.class.getName()))
+                .orElse(terminated.contains(exit.rank()));
     }
 
     /** Signals through the handles, because {@link Process#destroy} would also cut off the last output. */
@@ -155,7 +170,7 @@ final class Supervisor implements AutoCloseable {
 
     private void shutDown() {
         events.add(Order.SHUT_DOWN);
-        // If the time runs out, the warden takes over.
+        // If the time runs out, the reaper takes over.
         var _ = Uninterruptibles.awaitUninterruptibly(closed, LONGEST_SHUTDOWN);
     }
 

@@ -92,6 +92,26 @@ class ClusterLaunchersTest {
     }
 
     @Test
+    void mpichMayGiveAPortInPlaceOfADescriptor() throws Exception {
+        try (Started job = isolated(
+                Launcher.MPICH.tool,
+                "unshare --uts bash -ec 'hostname localhost; \"$TOOL\" -pmi-port -n 3 \"$@\" sum' job \"$@\"")) {
+            assertThat(job.result()).containsExactlyInAnyOrder(SUMS);
+        }
+    }
+
+    @Test
+    void theInnerOfTwoLaunchersMakesTheJob() throws Exception {
+        String mpich = '"' + Launcher.MPICH.tool.toString() + '"';
+        for (String script :
+                List.of(mpich + " -n 1 " + Launcher.OPEN_MPI.command, Launcher.OPEN_MPI.command + " -n 1 " + mpich)) {
+            try (Started job = isolated(Launcher.OPEN_MPI.tool, script + " -n 3 \"$@\" sum")) {
+                assertThat(job.result()).containsExactlyInAnyOrder(SUMS);
+            }
+        }
+    }
+
+    @Test
     void mpichSpansTwoHosts() throws Exception {
         assertSumsAcrossHosts(
                 Launcher.MPICH.tool,

@@ -51,7 +51,7 @@ class MainTest {
             throws IOException {
         Path file = Files.writeString(folder.resolve("App.java"), source);
 
-        assertThat(Program.prepare(file.toString(), "", folder).className()).isEqualTo(name);
+        assertThat(Program.prepare(file.toString(), "", folder).words()).endsWith(name);
     }
 
     @Test

@@ -28,6 +28,7 @@ public final class Probe {
         String task = tasks[Math.min(rank, tasks.length - 1)];
         switch (task) {
             case "sum" -> sum();
+            case "throw" -> fail();
             case "describe" -> describe(rank);
             case "chatter" -> chatter(rank);
             case "hang" -> hang(rank, () -> System.out.println(rank + " was told to stop"));
@@ -42,6 +43,21 @@ public final class Probe {
             Communicator world = reprise.world();
             System.out.println(
                     world.rank() + " of " + world.size() + ": " + world.allreduce(world.rank() + 1L, Op.SUM));
+        }
+    }
+
+    /** Outlives the peers that its failure ends. */
+    private static void fail() throws Exception {
+        try (Reprise reprise = Reprise.join()) {
+            throw new IllegalStateException("no luck on " + reprise.world());
+        } finally {
+            for (ProcessHandle peer :
+                    ProcessHandle.current().parent().orElseThrow().children().toList()) {
+                if (peer.pid() != ProcessHandle.current().pid()
+                        && peer.info().command().orElse("").endsWith("java")) {
+                    peer.onExit().get();
+                }
+            }
         }
     }
 

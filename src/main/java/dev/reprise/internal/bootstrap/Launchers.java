@@ -10,6 +10,7 @@ import dev.reprise.spi.Rendezvous;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Finds out who started this process, and how to meet the other ranks there. */
 public final class Launchers {
@@ -17,10 +18,15 @@ public final class Launchers {
     static final String KEPT_BY_LAUNCHER = "run@";
 
     private static final int LAST_PORT = 65535;
-    private static final List<String> RANK_VARIABLES =
-            List.of("RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID");
+    private static final List<String> RANK_VARIABLES = List.of("PMI_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID");
     private static final List<String> SIZE_VARIABLES =
-            List.of("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS");
+            List.of("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS");
+
+    /** Counts of ranks, in the job or on the host, from launchers that may offer no way to meet. */
+    private static final List<String> OTHER_COUNTS =
+            List.of("MPI_LOCALNRANKS", "MV2_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE", "FLUX_JOB_SIZE", "JSM_NAMESPACE_SIZE");
+
+    private static final List<String> OTHER_RANKS = List.of("PMI_ID", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE");
 
     private final Config config;
     private final Map<String, String> environment;
@@ -52,28 +58,48 @@ public final class Launchers {
             if (has("TORCHELASTIC_RUN_ID")) {
                 return torch();
             }
-            if (has("PMI_FD")) {
-                return AddressResolvingRendezvous.of(
-                        new Pmi(number("PMI_FD"), number("PMI_RANK"), number("PMI_SIZE"), deadline));
-            }
-            if (has("PMIX_RANK")) {
-                return AddressResolvingRendezvous.of(new Pmix(PmixLibrary.load(), deadline));
+            // Open MPI closes the descriptors of an outer launcher, so on a tie its own variable decides.
+            List<String> managers = has("OMPI_COMM_WORLD_RANK")
+                    ? List.of("PMIX_RANK", "PMI_FD", "PMI_PORT")
+                    : List.of("PMI_FD", "PMI_PORT", "PMIX_RANK");
+            Optional<String> manager = Lineage.innermost(managers, environment);
+            if (manager.isPresent()) {
+                return AddressResolvingRendezvous.of(connect(manager.get()));
             }
         }
         if (has("MASTER_ADDR") && find(Setting.SIZE, SIZE_VARIABLES).isPresent()) {
             return torch();
         }
-        // Several processes that each believed itself the whole job would give wrong results without a word.
-        int size = find(Setting.SIZE, SIZE_VARIABLES).orElse(1);
-        checkArgument(
-                size == 1,
-                "this process is one of %s, but has no way to find the others: set %s,"
-                        + " use 'srun --mpi=pmi2' under Slurm, or set %s=1 to run alone",
-                size,
-                Setting.RENDEZVOUS.variable(),
-                Setting.SIZE.variable());
+        return alone();
+    }
+
+    private Rendezvous connect(String variable) {
+        return switch (variable) {
+            case "PMI_FD" -> new Pmi(number("PMI_FD"), number("PMI_RANK"), number("PMI_SIZE"), deadline);
+            case "PMI_PORT" ->
+                Pmi.atPort(address(variable, environment.getOrDefault(variable, "")), number("PMI_ID"), deadline);
+            default -> new Pmix(PmixLibrary.load(), deadline);
+        };
+    }
+
+    /** Several processes that each believed itself the whole job would give wrong results without a word. */
+    private Rendezvous alone() {
+        String advice =
+                "but has no way to find the others: set %s, use 'srun --mpi=pmi2' under Slurm, or set %s=1 to run alone"
+                        .formatted(Setting.RENDEZVOUS.variable(), Setting.SIZE.variable());
+        Optional<Integer> size = find(Setting.SIZE, SIZE_VARIABLES);
+        checkArgument(size.orElse(1) == 1, "this process is one of %s, %s", size.orElse(1), advice);
+        if (size.isEmpty()) {
+            Stream.concat(
+                            OTHER_COUNTS.stream().filter(name -> has(name) && number(name) > 1),
+                            OTHER_RANKS.stream().filter(name -> has(name) && number(name) > 0))
+                    .forEach(name -> {
+                        throw new IllegalArgumentException(
+                                "this process is one of several (%s is %s), %s".formatted(name, number(name), advice));
+                    });
+        }
         if (config.optional(Setting.RANK).isPresent()) {
-            rank(size);
+            rank(1);
         }
         return new SingletonRendezvous();
     }
@@ -92,10 +118,17 @@ public final class Launchers {
             return new SingletonRendezvous();
         }
         int port = number("MASTER_PORT");
+        boolean oneHost = has("LOCAL_WORLD_SIZE") && number("LOCAL_WORLD_SIZE") == size;
+        if (oneHost && has("TORCHELASTIC_RUN_ID")) {
+            String job = Stream.of("TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT", "MASTER_ADDR", "MASTER_PORT")
+                            .map(environment::get)
+                            .toList()
+                    + Addresses.networkIdentity();
+            return RendezvousClient.atFile(rank(size), size, AddressFile.of(job), deadline);
+        }
         if ("True".equalsIgnoreCase(environment.get("TORCHELASTIC_USE_AGENT_STORE"))) {
             port += port < LAST_PORT ? 1 : -1; // torchrun's own store holds that one.
         }
-        boolean oneHost = has("LOCAL_WORLD_SIZE") && number("LOCAL_WORLD_SIZE") == size;
         String host = oneHost
                 ? "localhost"
                 : environment.getOrDefault("MASTER_ADDR", "").strip();
@@ -125,10 +158,14 @@ public final class Launchers {
                 .orElseThrow(() -> new IllegalArgumentException(setting.variable() + " is not set"));
     }
 
+    /** The setting, else the variable that users and torchrun set, else the innermost launcher's. */
     private Optional<Integer> find(Setting setting, List<String> otherNames) {
         return config.optional(setting)
                 .map(Values::natural)
-                .or(() -> otherNames.stream().filter(this::has).findFirst().map(this::number));
+                .or(() -> Optional.of(setting == Setting.RANK ? "RANK" : "WORLD_SIZE")
+                        .filter(this::has)
+                        .or(() -> Lineage.innermost(otherNames, environment))
+                        .map(this::number));
     }
 
     private boolean has(String variable) {

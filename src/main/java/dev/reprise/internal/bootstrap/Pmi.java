@@ -1,6 +1,7 @@
 package dev.reprise.internal.bootstrap;
 
 import com.google.common.base.Splitter;
+import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.DeadlineException;
 import dev.reprise.api.RepriseException;
@@ -100,6 +101,19 @@ final class Pmi implements Rendezvous {
             return all;
         } catch (IOException e) {
             throw new RepriseException("rank " + rank + " cannot join through PMI: " + e.getMessage(), e);
+        }
+    }
+
+    /** The manager answers a process's id with the job's size, its rank and a debug level, a line each. */
+    static Pmi atPort(HostAndPort address, int id, Deadline deadline) {
+        try {
+            Lines lines = new PmiPort(address, deadline);
+            lines.write("cmd=initack pmiid=" + id);
+            new Reply(lines.read(deadline)).check("initack");
+            Reply facts = new Reply(lines.read(deadline) + " " + lines.read(deadline) + " " + lines.read(deadline));
+            return new Pmi(lines, Values.natural(facts.field("rank")), Values.natural(facts.field("size")), deadline);
+        } catch (IOException e) {
+            throw new RepriseException("cannot join through PMI_PORT " + address + ": " + e.getMessage(), e);
         }
     }
 

@@ -22,11 +22,8 @@ final class PmixLibrary {
     private PmixLibrary() {}
 
     static SymbolLookup load() {
-        String library = Stream.iterate(
-                        ProcessHandle.current().parent(),
-                        Optional::isPresent,
-                        process -> process.flatMap(ProcessHandle::parent))
-                .flatMap(process -> loadedBy(process.orElseThrow()).stream())
+        String library = Lineage.ancestors()
+                .flatMap(process -> loadedBy(process).stream())
                 .findFirst()
                 .orElse(NAME);
         try {
@@ -34,8 +31,9 @@ final class PmixLibrary {
         } catch (IllegalArgumentException e) {
             throw new RepriseException(
                     "the launcher speaks PMIx, but " + library
-                            + " does not load; add its folder to LD_LIBRARY_PATH, or set "
-                            + Setting.RENDEZVOUS.variable() + " and " + Setting.TOKEN.variable(),
+                            + " does not load. Open MPI 4 and older may have PMIx built in, with no such library: then give every rank "
+                            + Setting.RENDEZVOUS.variable() + "=host:port and " + Setting.TOKEN.variable()
+                            + " (with mpirun -x)",
                     e);
         }
     }

@@ -17,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.Socket;
 import java.net.SocketException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -38,6 +39,7 @@ final class RendezvousClient implements Rendezvous {
     private Socket socket = new Socket();
     private @Nullable RendezvousServer server;
     private @Nullable BindException portTaken;
+    private @Nullable AddressFile published;
 
     private RendezvousClient(JoinParams params, HostAndPort address) {
         this.params = params;
@@ -54,6 +56,47 @@ final class RendezvousClient implements Rendezvous {
             return client;
         } catch (IOException e) {
             throw new RepriseException(params + " cannot reach its launcher at " + address + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** For a job on one host. A file that a killed job left behind leads nowhere, and is read again. */
+    static RendezvousClient atFile(int rank, int size, AddressFile file, Deadline deadline) {
+        RendezvousServer own = rank == 0 ? publishServer(size, file) : null;
+        while (true) {
+            try {
+                List<String> entry = file.read();
+                InetAddress loopback = InetAddress.getLoopbackAddress();
+                RendezvousClient client = new RendezvousClient(
+                        new JoinParams(rank, size, entry.getLast(), deadline),
+                        HostAndPort.fromParts(loopback.getHostAddress(), Integer.parseInt(entry.getFirst())));
+                client.connect(loopback);
+                client.server = own;
+                client.published = own == null ? null : file;
+                return client;
+            } catch (IOException e) {
+                if (Thread.currentThread().isInterrupted()) {
+                    throw new CancelledException("rank " + rank + " was interrupted while it waited for rank 0");
+                }
+                if (deadline.hasPassed()) {
+                    throw new DeadlineException(JoinRegistry.absence(size, other -> other == 0) + ": " + e);
+                }
+                LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+            }
+        }
+    }
+
+    private static RendezvousServer publishServer(int size, AddressFile file) {
+        try {
+            RendezvousServer server = RendezvousServer.onLoopback(size);
+            try {
+                server.publish(file);
+            } catch (IOException e) {
+                server.close();
+                throw e;
+            }
+            return server;
+        } catch (IOException e) {
+            throw new RepriseException("rank 0 cannot leave its address in " + file.path() + ": " + e, e);
         }
     }
 
@@ -109,7 +152,10 @@ final class RendezvousClient implements Rendezvous {
             sealed.send(mine);
             return new Outcome(sealed.receive(Integer.MAX_VALUE)).parts();
         } catch (IOException e) {
-            String hint = portTaken == null ? "" : "; another process holds the port, which rank 0 should open";
+            String hint = portTaken == null
+                    ? ""
+                    : "; another process holds the port, which rank 0 should open: name a free one in "
+                            + Setting.RENDEZVOUS.variable();
             throw new RepriseException(params + " cannot join at " + address + ": " + e.getMessage() + hint, e);
         }
     }
@@ -118,6 +164,9 @@ final class RendezvousClient implements Rendezvous {
     public void close() {
         try {
             socket.close();
+            if (published != null) {
+                Files.deleteIfExists(published.path());
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {

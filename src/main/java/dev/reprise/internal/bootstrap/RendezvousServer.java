@@ -48,7 +48,7 @@ public final class RendezvousServer implements AutoCloseable {
         this.token = token;
         registry = new JoinRegistry(size);
         listener = new ServerSocket(address.getPort(), BACKLOG, address.getAddress());
-        acceptor = Thread.ofPlatform().daemon().name("reprise-hub").start(this::accept);
+        acceptor = daemon("reprise-hub").start(this::accept);
     }
 
     /** Opens a hub on an ephemeral port of loopback, with a random token. */
@@ -59,6 +59,10 @@ public final class RendezvousServer implements AutoCloseable {
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 size,
                 HexFormat.of().formatHex(token));
+    }
+
+    void publish(AddressFile file) throws IOException {
+        file.write(listener.getLocalPort(), token);
     }
 
     /** The environment variables that lead a process here as the given rank. */
@@ -92,12 +96,18 @@ public final class RendezvousServer implements AutoCloseable {
         visitors.keySet().forEach(RendezvousServer::hangUp);
     }
 
+    private Thread.Builder daemon(String name) {
+        return Thread.ofPlatform().daemon().name(name).uncaughtExceptionHandler((_, escaped) -> {
+            LOG.log(Level.ERROR, "the rendezvous cannot go on", escaped);
+            registry.fail(Outcome.late("the rendezvous failed: " + escaped));
+        });
+    }
+
     private void accept() {
         while (!listener.isClosed()) {
             try {
                 Socket socket = listener.accept();
-                Thread thread =
-                        Thread.ofPlatform().daemon().name("reprise-hub-visitor").unstarted(() -> serve(socket));
+                Thread thread = daemon("reprise-hub-visitor").unstarted(() -> serve(socket));
                 unproven.add(socket);
                 visitors.put(socket, thread);
                 thread.start();

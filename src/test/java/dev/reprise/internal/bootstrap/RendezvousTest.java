@@ -85,7 +85,7 @@ class RendezvousTest {
                             "WORLD_SIZE",
                             "2",
                             "LOCAL_WORLD_SIZE",
-                            "2",
+                            "1",
                             "MASTER_ADDR",
                             "localhost",
                             "MASTER_PORT",
@@ -93,6 +93,37 @@ class RendezvousTest {
                             "REPRISE_TOKEN",
                             "secret"));
         }
+    }
+
+    @Test
+    void torchrunOnOneHostNeedsNeitherATokenNorTheNextPort() throws Exception {
+        try (ServerSocket otherJob = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            assertAllGather(
+                    2,
+                    rank -> Map.of(
+                            "TORCHELASTIC_RUN_ID",
+                            "none",
+                            "TORCHELASTIC_USE_AGENT_STORE",
+                            "True",
+                            "RANK",
+                            "" + rank,
+                            "WORLD_SIZE",
+                            "2",
+                            "LOCAL_WORLD_SIZE",
+                            "2",
+                            "MASTER_ADDR",
+                            "localhost",
+                            "MASTER_PORT",
+                            "" + (otherJob.getLocalPort() - 1)));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MPI_LOCALNRANKS, 2", "PALS_RANKID, 1", "FLUX_JOB_SIZE, 4", "PMI_ID, 1"})
+    void oneOfSeveralWithNoWayToMeetIsRefused(String variable, String value) {
+        assertThatThrownBy(() -> Launchers.detect(Config.of(Settings.defaults()), Map.of(variable, value)))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContainingAll(variable, "REPRISE_RENDEZVOUS");
     }
 
     @Test
