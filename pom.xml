@@ -192,6 +192,7 @@
         <configuration>
           <fork>true</fork>
           <parameters>true</parameters>
+          <useModulePath>false</useModulePath>
           <compilerArgs>
             <arg>--add-modules=jdk.incubator.vector</arg>
             <arg>-J-XX:TieredStopAtLevel=1</arg>
@@ -234,6 +235,18 @@
               </annotationProcessorPaths>
             </configuration>
           </execution>
+          <!-- Apart from the rest, which needs Spark, whose jars are no modules. -->
+          <execution>
+            <id>module-info</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>${project.basedir}/src/main/module</compileSourceRoots>
+              <useIncrementalCompilation>false</useIncrementalCompilation>
+              <showWarnings>false</showWarnings>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
 
@@ -251,9 +264,6 @@
                 <manifest>
                   <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
                 </manifest>
-                <manifestEntries>
-                  <Automatic-Module-Name>dev.reprise</Automatic-Module-Name>
-                </manifestEntries>
               </archive>
             </configuration>
           </execution>
@@ -316,6 +326,7 @@
         <version>3.5.6</version>
         <configuration>
           <argLine>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED ${heavy.jvm.options}</argLine>
+          <useModulePath>false</useModulePath>
           <includes>
             <include>**/*Test.java</include>
             <include>**/*Properties.java</include>
@@ -329,6 +340,50 @@
         </configuration>
       </plugin>
 
+      <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+        <version>0.27.0</version>
+        <configuration>
+          <oldVersion>
+            <file>
+              <path>${project.basedir}/config/released/api.jar</path>
+            </file>
+          </oldVersion>
+          <parameter>
+            <accessModifier>protected</accessModifier>
+            <onlyModified>true</onlyModified>
+            <ignoreMissingClasses>true</ignoreMissingClasses>
+            <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+          </parameter>
+        </configuration>
+        <executions>
+          <execution>
+            <id>released-api</id>
+            <goals>
+              <goal>cmp</goal>
+            </goals>
+          </execution>
+          <!-- Programs implement these, so a new abstract method is a break too. -->
+          <execution>
+            <id>released-spi</id>
+            <goals>
+              <goal>cmp</goal>
+            </goals>
+            <configuration>
+              <parameter>
+                <includes>
+                  <include>dev.reprise.spi</include>
+                  <include>dev.reprise.api.RankProgram</include>
+                  <include>dev.reprise.api.Op$Combiner</include>
+                  <include>dev.reprise.spark.PartitionProgram</include>
+                </includes>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
         <version>3.4.0</version>
@@ -413,6 +468,13 @@
   </build>
 
   <profiles>
+    <!-- For daily work: leaves out the long matrices and the tests that start processes. -->
+    <profile>
+      <id>quick</id>
+      <properties>
+        <excludedGroups>heavy,slow</excludedGroups>
+      </properties>
+    </profile>
     <!-- Adds the tests that need minutes, root, namespaces or other software. -->
     <profile>
       <id>heavy</id>
