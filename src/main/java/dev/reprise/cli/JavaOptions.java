@@ -10,12 +10,12 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Lets {@code reprise run} take the options of {@code java} as they are, by putting {@code -J} before each. */
 final class JavaOptions implements IParameterPreprocessor {
-    private static final Pattern WITH_VALUE = Pattern.compile(
-            "--(add-(modules|opens|exports|reads)|patch-module|limit-modules|upgrade-module-path|enable-native-access)");
-    private static final Pattern WHOLE = Pattern.compile(
-            "@.+|-X.+|-(ea|da|esa|dsa|(en|dis)able(system)?assertions|verbose|javaagent|agentlib|agentpath|server)(:.*)?"
-                    + "|--enable-preview|--(illegal-native-access|sun-misc-unsafe-memory-access|finalization)=.+|"
-                    + WITH_VALUE.pattern() + "=.+");
+    private static final Pattern WITH_VALUE = Pattern.compile("--(add-(modules|opens|exports|reads)"
+            + "|patch-module|limit-modules|upgrade-module-path|enable-native-access)");
+    private static final Pattern WHOLE = Pattern.compile("@.+|-X.+|-(ea|da|esa|dsa|(en|dis)able(system)?assertions"
+            + "|verbose|javaagent|agentlib|agentpath|server)(:.*)?"
+            + "|--enable-preview|--(illegal-native-access|sun-misc-unsafe-memory-access|finalization)=.+|"
+            + WITH_VALUE.pattern() + "=.+");
 
     @Override
     @SuppressWarnings("JdkObsolete") // The stack is picocli's.

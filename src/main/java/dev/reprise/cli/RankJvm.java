@@ -46,7 +46,9 @@ final class RankJvm {
 
     private RankJvm() {}
 
-    /** For {@code reprise java}. Takes the host's CPUs, a bound rank's, and the user's options; prints a flag a line. */
+    /**
+     * For {@code reprise java}. Takes the host's CPUs, a bound rank's, and the user's options; prints a flag a line.
+     */
     public static void main(String[] args) {
         String chosen = chosen(List.of(args).subList(2, args.length));
         processorOptions(Integer.parseInt(args[0]), Integer.parseInt(args[1]), chosen)

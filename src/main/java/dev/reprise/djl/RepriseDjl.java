@@ -35,8 +35,8 @@ public final class RepriseDjl {
 
     /**
      * {@return DJL's own trainer, initialized with rank 0's weights} Its {@code step} averages the gradients over all
-     * ranks before the optimizer sees them. All ranks call this. Those with less data {@linkplain #join join} the others' steps. Closing the
-     * trainer frees its plans and buffers.
+     * ranks before the optimizer sees them. All ranks call this. Those with less data {@linkplain #join join} the
+     * others' steps. Closing the trainer frees its plans and buffers.
      *
      * @param world the ranks that train together
      * @param model with the same block on every rank

@@ -75,7 +75,8 @@ class JavaFormsTest {
                 List.of(
                         "bash",
                         "-c",
-                        "taskset -c \"$(awk -F'[\\t,-]' '/Cpus_allowed_list/ {print $2}' /proc/self/status)\" \"$@\" </dev/null; true",
+                        "taskset -c \"$(awk -F'[\\t,-]' '/Cpus_allowed_list/ {print $2}' /proc/self/status)\" \"$@\""
+                                + " </dev/null; true",
                         "job",
                         Started.REPRISE,
                         "java",

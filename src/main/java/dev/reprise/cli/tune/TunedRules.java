@@ -32,7 +32,9 @@ final class TunedRules {
                 .formatted(topology.size(), topology.hosts(), topology.transport(), allocated ? "yes" : "no");
     }
 
-    /** The fastest at a collective's next size, {@link TuneOptions#STEP} times the last, or the last winner if close. */
+    /**
+     * The fastest at a collective's next size, {@link TuneOptions#STEP} times the last, or the last winner if close.
+     */
     Measurement favourite(Kind kind, List<Measurement> results) {
         Measurement fastest = Collections.min(results, Comparator.comparingDouble(Measurement::p50));
         return results.stream()

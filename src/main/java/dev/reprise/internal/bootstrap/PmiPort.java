@@ -9,7 +9,9 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 
-/** The connection to a PMI-1 manager that gives a port and an id in place of a descriptor, as {@code -pmi-port} does. */
+/**
+ * The connection to a PMI-1 manager that gives a port and an id in place of a descriptor, as {@code -pmi-port} does.
+ */
 final class PmiPort implements Pmi.Lines {
     private final Socket socket;
     private final BufferedReader in;

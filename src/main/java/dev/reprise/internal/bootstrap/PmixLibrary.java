@@ -31,7 +31,8 @@ final class PmixLibrary {
         } catch (IllegalArgumentException e) {
             throw new RepriseException(
                     "the launcher speaks PMIx, but " + library
-                            + " does not load. Open MPI 4 and older may have PMIx built in, with no such library: then give every rank "
+                            + " does not load. Open MPI 4 and older may have PMIx built in, with no such library:"
+                            + " then give every rank "
                             + Setting.RENDEZVOUS.variable() + "=host:port and " + Setting.TOKEN.variable()
                             + " (with mpirun -x)",
                     e);

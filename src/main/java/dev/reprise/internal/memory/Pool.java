@@ -74,7 +74,8 @@ public final class Pool {
         if (!warnedOfType.getAndSet(true)) {
             LOG.log(
                     System.Logger.Level.WARNING,
-                    "memory that was allocated as {0} is used as {1}; to reuse memory so on purpose, allocate it as BYTE",
+                    "memory that was allocated as {0} is used as {1}; to reuse memory so on purpose, allocate it as"
+                            + " BYTE",
                     allocated,
                     used);
         }
