@@ -453,6 +453,8 @@
             <sourceDirectory>src</sourceDirectory>
             <sourceDirectory>examples</sourceDirectory>
           </sourceDirectories>
+          <!-- Checkstyle cannot parse a module declaration. -->
+          <excludes>**/module-info.java</excludes>
           <includeResources>false</includeResources>
           <includeTestResources>false</includeTestResources>
         </configuration>
