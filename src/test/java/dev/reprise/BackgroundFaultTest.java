@@ -7,7 +7,7 @@ import dev.reprise.api.Settings;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.engine.LocalJob;
 import dev.reprise.internal.engine.Transports;
-import dev.reprise.internal.transport.Courier;
+import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.shm.ShmTransport;
 import dev.reprise.testing.Eventually;
 import java.util.List;
@@ -26,8 +26,10 @@ class BackgroundFaultTest {
                 _ -> config,
                 context -> {
                     ShmTransport shm = new ShmTransport(context);
-                    Courier faulty = (Courier) java.lang.reflect.Proxy.newProxyInstance(
-                            getClass().getClassLoader(), new Class<?>[] {Courier.class}, (_, method, arguments) -> {
+                    ControlTransport faulty = (ControlTransport) java.lang.reflect.Proxy.newProxyInstance(
+                            getClass().getClassLoader(),
+                            new Class<?>[] {ControlTransport.class},
+                            (_, method, arguments) -> {
                                 if (method.getName().equals("beat") && context.rank() == 1 && armed.get()) {
                                     throw new OutOfMemoryError("no beat");
                                 }

@@ -52,10 +52,11 @@ public final class ChaosNetwork {
     }
 
     /** The transport of one rank. A network serves one job. */
-    public synchronized ChaosTransport open(TransportContext site) {
-        checkState(!transports.containsKey(site.rank()), "rank %s is already on this network", site.rank());
-        ChaosTransport transport = new ChaosTransport(this, site, new SplittableRandom(seed * 1009 + site.rank()));
-        transports.put(site.rank(), transport);
+    public synchronized ChaosTransport open(TransportContext context) {
+        checkState(!transports.containsKey(context.rank()), "rank %s is already on this network", context.rank());
+        ChaosTransport transport =
+                new ChaosTransport(this, context, new SplittableRandom(seed * 1009 + context.rank()));
+        transports.put(context.rank(), transport);
         return transport;
     }
 

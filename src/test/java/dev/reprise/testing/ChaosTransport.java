@@ -32,10 +32,10 @@ public final class ChaosTransport implements Transport {
     private static final int REFUSE_ONE_IN = 8;
     private static final int MOST_PENDING_PER_PEER = 256;
 
-    private record Letter(int sender, byte[] message) {}
+    private record Received(int sender, byte[] message) {}
 
     private final ChaosNetwork network;
-    private final TransportContext site;
+    private final TransportContext context;
     private final SplittableRandom random;
     private final Map<Integer, Way> ways = new LinkedHashMap<>();
     private final Map<Long, Local> registered = new HashMap<>();
@@ -43,16 +43,16 @@ public final class ChaosTransport implements Transport {
     private final BitSet reachable = new BitSet();
     private final BitSet severed = new BitSet();
     private final List<ChaosOperation> incoming = new ArrayList<>();
-    private final List<Letter> letters = new ArrayList<>();
+    private final List<Received> received = new ArrayList<>();
     private long nextKey;
     private long queries;
     private long bytes;
     private long messages;
     private boolean closed;
 
-    ChaosTransport(ChaosNetwork network, TransportContext site, SplittableRandom random) {
+    ChaosTransport(ChaosNetwork network, TransportContext context, SplittableRandom random) {
         this.network = network;
-        this.site = site;
+        this.context = context;
         this.random = random;
     }
 
@@ -103,7 +103,7 @@ public final class ChaosTransport implements Transport {
     @Override
     public int poll() {
         int moved = 0;
-        List<Letter> arrived;
+        List<Received> arrived;
         synchronized (network) {
             for (Way way : ways.values()) {
                 moved += way.step();
@@ -112,10 +112,10 @@ public final class ChaosTransport implements Transport {
                 moved += operation.fly() ? 1 : 0;
             }
             incoming.removeIf(operation -> operation.stage() == null);
-            arrived = List.copyOf(letters);
-            letters.clear();
+            arrived = List.copyOf(received);
+            received.clear();
         }
-        arrived.forEach(letter -> site.inbox().onActiveMessage(letter.sender, letter.message));
+        arrived.forEach(message -> context.handler().onActiveMessage(message.sender, message.message));
         return moved + arrived.size();
     }
 
@@ -123,7 +123,7 @@ public final class ChaosTransport implements Transport {
     public boolean sever(int peer) {
         synchronized (network) {
             severed.set(peer);
-            letters.removeIf(letter -> letter.sender == peer);
+            received.removeIf(message -> message.sender == peer);
             if (ways.containsKey(peer)) {
                 ways.get(peer).abandon();
             }
@@ -164,7 +164,7 @@ public final class ChaosTransport implements Transport {
     }
 
     int rank() {
-        return site.rank();
+        return context.rank();
     }
 
     long queries() {
@@ -184,7 +184,7 @@ public final class ChaosTransport implements Transport {
     }
 
     void receive(int sender, byte[] message) {
-        letters.add(new Letter(sender, message));
+        received.add(new Received(sender, message));
     }
 
     private Stream<ChaosOperation> outgoing() {

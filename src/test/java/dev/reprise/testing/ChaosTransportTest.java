@@ -28,11 +28,11 @@ class ChaosTransportTest extends TransportContract {
     private int expectedViolations;
 
     @Override
-    protected List<Transport> open(TransportContext site) {
-        if (site.rank() == 0) {
+    protected List<Transport> open(TransportContext context) {
+        if (context.rank() == 0) {
             network = new ChaosNetwork(7);
         }
-        return List.of(network.open(site));
+        return List.of(network.open(context));
     }
 
     @AfterEach
@@ -70,9 +70,9 @@ class ChaosTransportTest extends TransportContract {
             next += accepted ? 1 : 0;
             refusals += accepted ? 0 : 1;
         }
-        cluster.pollUntil("all arrive", () -> route.target().letters().size() == 100);
-        List<Byte> order = route.target().letters().stream()
-                .map(letter -> letter.message()[0])
+        cluster.pollUntil("all arrive", () -> route.target().received().size() == 100);
+        List<Byte> order = route.target().received().stream()
+                .map(message -> message.message()[0])
                 .toList();
 
         assertThat(refusals).isPositive();

@@ -66,19 +66,19 @@ public final class Job {
     public void run(RankProgram program) {
         if (custom == null && link == Link.CHAOS) {
             ChaosNetwork network = new ChaosNetwork(seed);
-            LocalJob.run(ranks, this::config, site -> beside(site, network.open(site)), program);
+            LocalJob.run(ranks, this::config, context -> beside(context, network.open(context)), program);
             assertThat(network.violations())
                     .as("breaches of the transport contract")
                     .isEmpty();
         } else if (custom == null) {
             LocalJob.run(ranks, this::config, Transports::open, program);
         } else {
-            LocalJob.run(ranks, this::config, site -> beside(site, custom.apply(site)), program);
+            LocalJob.run(ranks, this::config, context -> beside(context, custom.apply(context)), program);
         }
     }
 
-    private static Transports beside(TransportContext site, Transport data) {
-        return new Transports(List.of(data), List.of(new ShmTransport(site)));
+    private static Transports beside(TransportContext context, Transport data) {
+        return new Transports(List.of(data), List.of(new ShmTransport(context)));
     }
 
     private Config config(int rank) {

@@ -49,15 +49,15 @@ final class Tuner {
     private final TuneOptions options;
     private final Topology topology;
     private final PrintWriter out;
-    private final int heats;
-    private int heat;
+    private final int trials;
+    private int trial;
 
     private Tuner(ReplayTimer timer, TuneOptions options, Topology topology, PrintWriter out) {
         this.timer = timer;
         this.options = options;
         this.topology = topology;
         this.out = out;
-        this.heats = options.collectives().stream()
+        this.trials = options.collectives().stream()
                 .mapToInt(kind -> options.sizes(kind).size())
                 .sum();
     }
@@ -109,7 +109,7 @@ final class Tuner {
         }
         out.printf(
                 ROW,
-                ++heat + "/" + heats,
+                ++trial + "/" + trials,
                 kind,
                 TunedRules.size(bytes),
                 winner.algorithm(),

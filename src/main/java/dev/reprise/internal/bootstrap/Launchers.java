@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** Finds out who started this process, and how to meet the other ranks there. */
 public final class Launchers {
-    /** Marks the address of a hub that {@code reprise run} keeps, so that rank 0 opens none. */
+    /** Marks the address of a server that {@code reprise run} keeps, so that rank 0 opens none. */
     static final String KEPT_BY_LAUNCHER = "run@";
 
     private static final int LAST_PORT = 65535;

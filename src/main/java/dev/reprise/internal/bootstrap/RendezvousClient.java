@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's visit to a {@link RendezvousServer}, which may be its own. */
 final class RendezvousClient implements Rendezvous {
-    /** The hub names the missing ranks when this rank's time is up; its word needs time to arrive. */
+    /** The server names the missing ranks when this rank's time is up; its word needs time to arrive. */
     private static final Duration ANSWER_ALLOWANCE = Duration.ofSeconds(10);
 
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
@@ -48,7 +48,7 @@ final class RendezvousClient implements Rendezvous {
                 || address.getHost().equalsIgnoreCase("localhost");
     }
 
-    /** The hub was open before this process began, so one try is enough. */
+    /** The server was open before this process began, so one try is enough. */
     static RendezvousClient atLauncher(JoinParams params, HostAndPort address) {
         RendezvousClient client = new RendezvousClient(params, address);
         try {
@@ -100,7 +100,9 @@ final class RendezvousClient implements Rendezvous {
         }
     }
 
-    /** Rank 0 opens the hub. The others keep trying, since they may start before it does, or before its name exists. */
+    /**
+     * Rank 0 opens the server. The others keep trying, since they may start before it does, or before its name exists.
+     */
     static RendezvousClient atRankZero(JoinParams params, HostAndPort address) {
         RendezvousClient client = new RendezvousClient(params, address);
         while (true) {
@@ -135,7 +137,9 @@ final class RendezvousClient implements Rendezvous {
         return params.size();
     }
 
-    /** The address that routes to the hub. Debian maps a host's own name to loopback, which other hosts cannot use. */
+    /**
+     * The address that routes to the server. Debian maps a host's own name to loopback, which other hosts cannot use.
+     */
     @Override
     public InetAddress localAddress() {
         InetAddress route = socket.getLocalAddress();

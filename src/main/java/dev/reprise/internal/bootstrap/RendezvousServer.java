@@ -48,10 +48,10 @@ public final class RendezvousServer implements AutoCloseable {
         this.token = token;
         registry = new JoinRegistry(size);
         listener = new ServerSocket(address.getPort(), BACKLOG, address.getAddress());
-        acceptor = daemon("reprise-hub").start(this::accept);
+        acceptor = daemon("reprise-rendezvous").start(this::accept);
     }
 
-    /** Opens a hub on an ephemeral port of loopback, with a random token. */
+    /** Opens a server on an ephemeral port of loopback, with a random token. */
     public static RendezvousServer onLoopback(int size) throws IOException {
         byte[] token = new byte[TOKEN_BYTES];
         new SecureRandom().nextBytes(token);
@@ -107,7 +107,7 @@ public final class RendezvousServer implements AutoCloseable {
         while (!listener.isClosed()) {
             try {
                 Socket socket = listener.accept();
-                Thread thread = daemon("reprise-hub-visitor").unstarted(() -> serve(socket));
+                Thread thread = daemon("reprise-rendezvous-visitor").unstarted(() -> serve(socket));
                 unproven.add(socket);
                 visitors.put(socket, thread);
                 thread.start();

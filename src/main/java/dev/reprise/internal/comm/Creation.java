@@ -20,7 +20,7 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
     private final String call;
     private final Membership membership;
     private final Function<Context, T> wrap;
-    private final RequestImpl<T> promise;
+    private final RequestImpl<T> request;
 
     /** How the members of the new communicator are found. */
     interface Membership {
@@ -48,7 +48,7 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
         this.wrap = wrap;
         child = channel.context().reserveChild(channel);
         membership = protocol.apply(channel);
-        promise = new RequestImpl<>(services.waiter(), this);
+        request = new RequestImpl<>(services.waiter(), this);
     }
 
     public static <T> Request<T> idup(Services services, Context parent, Function<Context, T> wrap) {
@@ -78,7 +78,7 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
             Creation<T> creation = new Creation<>(services, opener.get(), call, protocol, wrap);
             creation.channel.setOwner(creation);
             creation.onEvent();
-            return creation.promise;
+            return creation.request;
         });
     }
 
@@ -89,7 +89,7 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
             if (members != null) {
                 child.establish(members);
                 channel.close();
-                promise.complete(wrap.apply(child));
+                request.complete(wrap.apply(child));
             } else if (isAborted()) {
                 fail(channel.cause());
             }
@@ -105,7 +105,7 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
 
     @Override
     public @Nullable Request<Void> withdraw(String deed) {
-        if (!promise.isReached()) {
+        if (!request.isReached()) {
             fail(services.control().causeOfClosing(deed));
         }
         return null;
@@ -136,7 +136,7 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
         channel.announceEnd(channel.group().others());
         child.abandon(channel.group(), cause);
         channel.close();
-        promise.fail(cause);
+        request.fail(cause);
     }
 
     private record SameMembers(CallContext channel, Idup idup) implements Membership {

@@ -21,7 +21,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     private @Nullable Failure failure;
     private @Nullable CompletableFuture<T> future;
 
-    /** What a promise stands for. */
+    /** What a request stands for. */
     public interface Work {
         String label();
 
@@ -29,7 +29,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
         Stall stall();
 
         /**
-         * Withdraws the work, which then settles its promise. Called under the lock.
+         * Withdraws the work, which then settles its request. Called under the lock.
          *
          * @param deed to follow "rank 2 "
          * @return done when the user's buffers are left alone; null if they are already
@@ -54,7 +54,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
         this.work = work;
     }
 
-    /** Does nothing if the promise is settled. */
+    /** Does nothing if the request is settled. */
     public void complete(@Nullable T result) {
         if (!settled) {
             value = result;
@@ -62,7 +62,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
         }
     }
 
-    /** Does nothing if the promise is settled. */
+    /** Does nothing if the request is settled. */
     public void fail(Failure cause) {
         if (!settled) {
             failure = cause;

@@ -167,7 +167,7 @@ public final class CallContext {
         }
     }
 
-    /** Passes the limit and its cause on, to the overlay and to the partners that may be waiting for this rank. */
+    /** Passes the limit and its cause on, to the hypercube and to the partners that may be waiting for this rank. */
     public void announceEnd(int... partners) {
         WireWriter notice = cause().write(MessageType.ENDED
                 .begin()

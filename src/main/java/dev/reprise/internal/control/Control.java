@@ -4,7 +4,7 @@ import com.google.common.collect.Comparators;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.profile.Profiler;
-import dev.reprise.internal.transport.Courier;
+import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
@@ -28,7 +28,7 @@ public final class Control {
     private final int rank;
     private final Mail mail;
     private final List<Transport> transports;
-    private final List<Courier> couriers;
+    private final List<ControlTransport> controlTransports;
     private final Duration heartbeatTimeout;
     private final Peers peers;
     private final StallDiagnostics diagnostics;
@@ -40,19 +40,23 @@ public final class Control {
 
     private boolean stopped;
 
-    /** {@code couriers} are in order of preference, and are among the {@code transports}. */
+    /** {@code controlTransports} are in order of preference, and are among the {@code transports}. */
     public Control(
-            TransportContext site, Mail mail, List<Transport> transports, List<Courier> couriers, Profiler profiler) {
-        this.rank = site.rank();
+            TransportContext context,
+            Mail mail,
+            List<Transport> transports,
+            List<ControlTransport> controlTransports,
+            Profiler profiler) {
+        this.rank = context.rank();
         this.mail = mail;
         this.transports = transports;
-        this.couriers = couriers;
-        heartbeatTimeout = site.config().duration(Setting.HEARTBEAT_TIMEOUT);
-        peers = new Peers(rank, site.size(), this::routeTo, transports, profiler, this::onPeerChanged);
+        this.controlTransports = controlTransports;
+        heartbeatTimeout = context.config().duration(Setting.HEARTBEAT_TIMEOUT);
+        peers = new Peers(rank, context.size(), this::routeTo, transports, profiler, this::onPeerChanged);
         diagnostics = new StallDiagnostics(peers);
         deadlocks = new Deadlocks(peers, contexts::get);
         world = register(WORLD_ID);
-        world.establish(new Group(IntStream.range(0, site.size()).toArray(), rank));
+        world.establish(new Group(IntStream.range(0, context.size()).toArray(), rank));
         for (int neighbour : world.group().hypercube().neighbours) {
             peers.send(neighbour, MessageType.HELLO.begin());
         }
@@ -91,7 +95,7 @@ public final class Control {
 
     /** Shows a sign of life. Called by the heartbeat thread alone, <em>without</em> the lock. */
     public void beat() {
-        couriers.forEach(Courier::beat);
+        controlTransports.forEach(ControlTransport::beat);
     }
 
     public Duration beatInterval() {
@@ -108,7 +112,7 @@ public final class Control {
             long elapsed = Math.min(now - lastCheck, 2 * interval);
             lastCheck = now;
             try {
-                couriers.forEach(Courier::checkPeers);
+                controlTransports.forEach(ControlTransport::checkPeers);
                 work = poll();
                 peers.checkPulses(elapsed, heartbeatTimeout);
             } catch (RuntimeException | Error e) {
@@ -266,9 +270,9 @@ public final class Control {
         }
     }
 
-    private Courier routeTo(int peer) {
-        return couriers.stream()
-                .filter(courier -> courier.reaches(peer))
+    private ControlTransport routeTo(int peer) {
+        return controlTransports.stream()
+                .filter(transport -> transport.reaches(peer))
                 .findFirst()
                 .orElseThrow(() -> new RepriseException("rank " + rank + " cannot reach rank " + peer
                         + " through shared memory, and tcp is not among REPRISE_TRANSPORTS"));

@@ -1,13 +1,13 @@
 package dev.reprise.internal.control;
 
-import dev.reprise.internal.transport.Inbox;
+import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.wire.WireReader;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** What the transports have delivered. It is handled after they have returned, so that handlers may call them. */
-public final class Mail implements Inbox {
+public final class Mail implements MessageHandler {
     private final Queue<Item> items = new ArrayDeque<>();
 
     sealed interface Item {}

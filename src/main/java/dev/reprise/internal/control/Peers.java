@@ -3,7 +3,7 @@ package dev.reprise.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.profile.Profiler;
-import dev.reprise.internal.transport.Courier;
+import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.wire.WireWriter;
 import java.time.Duration;
@@ -35,7 +35,7 @@ final class Peers {
 
     private static final class Peer {
         final int rank;
-        final Courier courier;
+        final ControlTransport transport;
         boolean watched;
         boolean heardFrom;
 
@@ -49,16 +49,16 @@ final class Peers {
         long pulse;
         long silentNanos;
 
-        Peer(int rank, Courier courier) {
+        Peer(int rank, ControlTransport transport) {
             this.rank = rank;
-            this.courier = courier;
+            this.transport = transport;
         }
     }
 
     Peers(
             int self,
             int size,
-            IntFunction<Courier> routes,
+            IntFunction<ControlTransport> routes,
             List<Transport> transports,
             Profiler profiler,
             IntConsumer onChange) {
@@ -74,7 +74,7 @@ final class Peers {
         Peer peer = peer(rank);
         if (peer.absence == null) {
             watch(peer);
-            peer.courier.send(rank, message.toBytes());
+            peer.transport.send(rank, message.toBytes());
             messagesSent++;
         }
     }
@@ -169,7 +169,7 @@ final class Peers {
         for (int i = 0; i < watched.size(); i++) {
             Peer peer = watched.get(i);
             if (peer.absence == null) {
-                long pulse = peer.courier.pulse(peer.rank);
+                long pulse = peer.transport.pulse(peer.rank);
                 peer.silentNanos = pulse == peer.pulse ? peer.silentNanos + elapsedNanos : 0;
                 peer.pulse = pulse;
                 if (peer.silentNanos > timeout.toNanos()) {
@@ -188,7 +188,7 @@ final class Peers {
         }
         peer.absence = peer.absence == null ? cause : peer.absence;
         // A lost connection is taken for an exit, but where memory is mapped this rank can see for itself.
-        peer.lostAccess |= cutOff || (gone && peer.courier.sever(peer.rank));
+        peer.lostAccess |= cutOff || (gone && peer.transport.sever(peer.rank));
         onChange.accept(peer.rank);
     }
 

@@ -5,7 +5,7 @@ public final class Tags {
     public static final int OPEN = 0;
     public static final int AUDIT = 1;
     public static final int SPLIT = 2;
-    public static final int CENSUS = 3;
+    public static final int REACHABILITY = 3;
     public static final int HOST_BLOCKS = 4;
     public static final int DEMAND = 5;
     public static final int OFFER = 6;

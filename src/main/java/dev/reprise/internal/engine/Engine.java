@@ -42,49 +42,50 @@ import java.util.function.Supplier;
 public final class Engine {
     private static final System.Logger LOG = System.getLogger("dev.reprise");
 
-    private final TransportContext site;
+    private final TransportContext context;
     private final Transports transports;
     private final Profiler profiler;
     private final Control control;
     private final Progress progress;
     private final ProgressThread progressThread;
-    private final PlanFactory planning;
+    private final PlanFactory plans;
     private final Windows windows;
     private final UserMemory userMemory;
     private final Communicator world;
     private boolean closed;
 
     private Engine(
-            TransportContext site,
+            TransportContext context,
             Mail mail,
             Transports transports,
             Catalog catalog,
-            List<PeerInfo> cards,
+            List<PeerInfo> peers,
             Supplier<Arena> arenas) {
-        this.site = site;
+        this.context = context;
         this.transports = transports;
-        Config config = site.config();
+        Config config = context.config();
         profiler = new Profiler(
-                site.rank(),
+                context.rank(),
                 config.optional(Setting.TRACE).map(Path::of),
-                cards.getFirst().jobId(),
-                PeerInfo.jobStart(cards));
-        control = new Control(site, mail, transports.all(), transports.couriers(), profiler);
-        String machine = cards.get(site.rank()).machine();
+                peers.getFirst().jobId(),
+                PeerInfo.jobStart(peers));
+        control = new Control(context, mail, transports.all(), transports.controlTransports(), profiler);
+        String machine = peers.get(context.rank()).machine();
         long neighbours =
-                cards.stream().filter(card -> card.machine().equals(machine)).count();
+                peers.stream().filter(info -> info.machine().equals(machine)).count();
         progress = new Progress(
                 new IdleStrategy(neighbours > Runtime.getRuntime().availableProcessors()),
                 control::poll,
                 control::breakDown);
         Waiter waiter = new Waiter(progress, control, config.duration(Setting.STALL_REPORT));
-        Services services = new Services(config, progress, control, waiter, site.pool(), profiler, transports.data());
-        planning = new PlanFactory(services, catalog, Values.sync(config.text(Setting.SYNC)));
-        userMemory = new UserMemory(site.pool(), arenas);
+        Services services =
+                new Services(config, progress, control, waiter, context.pool(), profiler, transports.data());
+        plans = new PlanFactory(services, catalog, Values.sync(config.text(Setting.SYNC)));
+        userMemory = new UserMemory(context.pool(), arenas);
         windows = new Windows(services);
-        world = new EngineCommunicator(this, planning, control.world());
-        progressThread =
-                new ProgressThread(site.rank(), progress, control::checkPeers, control::beat, control.beatInterval());
+        world = new EngineCommunicator(this, plans, control.world());
+        progressThread = new ProgressThread(
+                context.rank(), progress, control::checkPeers, control::beat, control.beatInterval());
         progressThread.start();
     }
 
@@ -127,9 +128,9 @@ public final class Engine {
     }
 
     /** Tells the other ranks why this one cannot start, so that they do not wait for it. */
-    private static void reportJoinFailure(Rendezvous rendezvous, TransportContext site, RuntimeException why) {
+    private static void reportJoinFailure(Rendezvous rendezvous, TransportContext context, RuntimeException why) {
         try {
-            PeerInfo.of(site, List.of(), String.valueOf(why.getMessage())).exchange(rendezvous);
+            PeerInfo.of(context, List.of(), String.valueOf(why.getMessage())).exchange(rendezvous);
         } catch (RepriseException echo) {
             LOG.log(System.Logger.Level.DEBUG, "the other ranks have been told", echo);
         }
@@ -137,32 +138,32 @@ public final class Engine {
 
     private static Engine join(
             Rendezvous rendezvous,
-            TransportContext site,
+            TransportContext context,
             Mail mail,
             Function<TransportContext, Transports> opener,
             Supplier<Arena> arenas) {
         Catalog catalog;
         Transports transports;
         try {
-            catalog = Catalog.load(site.config().optional(Setting.RULES).map(Path::of));
-            site.config().optional(Setting.TRACE).map(Path::of).ifPresent(Profiler::prepare);
-            transports = opener.apply(site);
+            catalog = Catalog.load(context.config().optional(Setting.RULES).map(Path::of));
+            context.config().optional(Setting.TRACE).map(Path::of).ifPresent(Profiler::prepare);
+            transports = opener.apply(context);
         } catch (RuntimeException e) {
-            reportJoinFailure(rendezvous, site, e);
+            reportJoinFailure(rendezvous, context, e);
             throw e;
         }
         try {
-            List<PeerInfo> cards = PeerInfo.of(site, transports.all(), "").exchange(rendezvous);
+            List<PeerInfo> peers = PeerInfo.of(context, transports.all(), "").exchange(rendezvous);
             for (Transport transport : transports.all()) {
                 transport.connect(
-                        cards.stream().map(card -> card.addressOf(transport)).toList(),
-                        cards.getFirst().secret());
+                        peers.stream().map(info -> info.addressOf(transport)).toList(),
+                        peers.getFirst().secret());
             }
-            transports = transports.withoutSpareCouriers(site);
-            return new Engine(site, mail, transports, catalog, cards, arenas);
+            transports = transports.withoutSpares(context);
+            return new Engine(context, mail, transports, catalog, peers, arenas);
         } catch (RuntimeException | Error e) {
             transports.close(System.nanoTime());
-            site.pool().close();
+            context.pool().close();
             throw e;
         }
     }
@@ -182,7 +183,7 @@ public final class Engine {
             Failure earlier = control.causeOfClosing("closed Reprise");
             return earlier.kind() == Failure.Kind.PEER_FAILED
                     ? earlier
-                    : Failure.peerFailed(site.rank(), "its program threw " + thrown);
+                    : Failure.peerFailed(context.rank(), "its program threw " + thrown);
         });
     }
 
@@ -202,7 +203,7 @@ public final class Engine {
             control.report(sink);
             windows.report(sink);
         });
-        site.pool().report(sink);
+        context.pool().report(sink);
         return Collections.unmodifiableMap(counters);
     }
 
@@ -212,7 +213,7 @@ public final class Engine {
             return;
         }
         closed = true;
-        Duration patience = site.config().duration(Setting.CLOSE_TIMEOUT);
+        Duration patience = context.config().duration(Setting.CLOSE_TIMEOUT);
         long deadline = System.nanoTime() + patience.toNanos();
         Failure cause = progress.lockedGet(reason);
         progress.locked(() -> control.closeAll(cause));
@@ -221,20 +222,20 @@ public final class Engine {
             progress.locked(() -> control.announceLeaving(cause));
         } else {
             String why = "it closed Reprise, and a peer did not take its data within REPRISE_CLOSE_TIMEOUT";
-            progress.locked(() -> control.announceFailure(Failure.peerFailed(site.rank(), why)));
+            progress.locked(() -> control.announceFailure(Failure.peerFailed(context.rank(), why)));
         }
         if (!reaches(control::isFlushed, deadline) || !delivered) {
             LOG.log(
                     System.Logger.Level.WARNING,
                     "rank {0} leaves although, after {1} ms, a peer has not taken all that was sent to it",
-                    site.rank(),
+                    context.rank(),
                     patience.toMillis());
         }
         progressThread.stop();
         progress.locked(() -> {
             List<CallContext.Owner> retiring = control.stop();
             transports.close(deadline);
-            site.pool().close();
+            context.pool().close();
             retiring.forEach(CallContext.Owner::dispose);
         });
         profiler.close();

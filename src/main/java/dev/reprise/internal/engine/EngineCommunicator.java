@@ -25,19 +25,19 @@ import java.util.Map;
 /** A communicator: one {@link Context} of an {@link Engine}. */
 final class EngineCommunicator implements Communicator {
     private final Engine engine;
-    private final PlanFactory planning;
+    private final PlanFactory plans;
     private final Services services;
     private final Context context;
     private final Group group;
     private final OneShots oneShots;
 
-    EngineCommunicator(Engine engine, PlanFactory planning, Context context) {
+    EngineCommunicator(Engine engine, PlanFactory plans, Context context) {
         this.engine = engine;
-        this.planning = planning;
-        this.services = planning.services();
+        this.plans = plans;
+        this.services = plans.services();
         this.context = context;
         group = context.group();
-        oneShots = new OneShots(planning, context);
+        oneShots = new OneShots(plans, context);
     }
 
     @Override
@@ -69,7 +69,7 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Plan init(Collective collective) {
-        return planning.init(context, collective);
+        return plans.init(context, collective);
     }
 
     @Override
@@ -140,6 +140,6 @@ final class EngineCommunicator implements Communicator {
     }
 
     private Communicator child(Context created) {
-        return new EngineCommunicator(engine, planning, created);
+        return new EngineCommunicator(engine, plans, created);
     }
 }

@@ -25,11 +25,11 @@ public final class LocalJob {
 
     private static final Duration GLANCE = Duration.ofMillis(100);
 
-    private final List<CompletableFuture<byte[]>> cards;
+    private final List<CompletableFuture<byte[]>> peers;
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
 
     private LocalJob(int ranks) {
-        cards = Stream.generate(CompletableFuture<byte[]>::new).limit(ranks).toList();
+        peers = Stream.generate(CompletableFuture<byte[]>::new).limit(ranks).toList();
     }
 
     /** Runs every rank to its end, and throws the first failure, with the others suppressed. */
@@ -42,27 +42,31 @@ public final class LocalJob {
         LocalJob job = new LocalJob(ranks);
         List<Thread> threads = new ArrayList<>();
         for (int rank = 0; rank < ranks; rank++) {
-            Seat seat = job.new Seat(rank);
+            LocalRendezvous rendezvous = job.new LocalRendezvous(rank);
             Config config = configs.apply(rank);
             threads.add(Thread.ofPlatform()
                     .name("reprise-rank-" + rank)
-                    .unstarted(() -> job.runRank(seat, config, opener, program)));
+                    .unstarted(() -> job.runRank(rendezvous, config, opener, program)));
         }
         threads.forEach(Thread::start);
         job.awaitAll(threads);
         job.throwFirstFailure();
     }
 
-    private void runRank(Seat seat, Config config, Function<TransportContext, Transports> opener, RankProgram program) {
+    private void runRank(
+            LocalRendezvous rendezvous,
+            Config config,
+            Function<TransportContext, Transports> opener,
+            RankProgram program) {
         Engine engine = null;
         try {
-            engine = Engine.join(seat, config, opener);
+            engine = Engine.join(rendezvous, config, opener);
             program.run(engine.world());
             engine.close();
         } catch (Throwable thrown) {
             // Noted before the peers hear of it, so that the cause comes before its consequences.
             failures.add(thrown);
-            cards.get(seat.rank).completeExceptionally(thrown);
+            peers.get(rendezvous.rank).completeExceptionally(thrown);
             if (engine != null) {
                 engine.abandon(thrown);
             }
@@ -99,10 +103,10 @@ public final class LocalJob {
         }
     }
 
-    private final class Seat implements Rendezvous {
+    private final class LocalRendezvous implements Rendezvous {
         private final int rank;
 
-        Seat(int rank) {
+        LocalRendezvous(int rank) {
             this.rank = rank;
         }
 
@@ -113,13 +117,13 @@ public final class LocalJob {
 
         @Override
         public int size() {
-            return cards.size();
+            return peers.size();
         }
 
         @Override
         public List<byte[]> allgather(byte[] mine) {
-            cards.get(rank).complete(mine);
-            return cards.stream().map(CompletableFuture::join).toList();
+            peers.get(rank).complete(mine);
+            return peers.stream().map(CompletableFuture::join).toList();
         }
     }
 }

@@ -43,34 +43,34 @@ record PeerInfo(
         Map<String, byte[]> addresses) {
     private static final int SECRET_BYTES = 32;
 
-    static PeerInfo of(TransportContext site, List<Transport> transports, String error) {
+    static PeerInfo of(TransportContext context, List<Transport> transports, String error) {
         byte[] secret = new byte[SECRET_BYTES];
         new SecureRandom().nextBytes(secret);
         Map<String, byte[]> addresses = new LinkedHashMap<>();
         transports.forEach(transport -> addresses.put(transport.name(), transport.address()));
-        String wanted = new TreeSet<>(Values.transports(site.config().text(Setting.TRANSPORTS))).toString();
-        return new PeerInfo(site.rank(), error, wanted, machineId(site), Instant.now(), secret, addresses);
+        String wanted = new TreeSet<>(Values.transports(context.config().text(Setting.TRANSPORTS))).toString();
+        return new PeerInfo(context.rank(), error, wanted, machineId(context), Instant.now(), secret, addresses);
     }
 
-    /** Swaps cards, and throws on every rank if any cannot join or they do not fit together. */
+    /** Swaps entries, and throws on every rank if any cannot join or they do not fit together. */
     List<PeerInfo> exchange(Rendezvous rendezvous) {
         List<byte[]> gathered = rendezvous.allgather(toBytes());
         if (gathered.size() != rendezvous.size()) {
             throw new RepriseException(
                     "the rendezvous gathered " + gathered.size() + " entries for " + rendezvous.size() + " ranks");
         }
-        List<PeerInfo> cards = new ArrayList<>();
+        List<PeerInfo> peers = new ArrayList<>();
         for (byte[] bytes : gathered) {
-            PeerInfo card = read(WireVersion.open(bytes, cards.size(), rank));
-            card.requireFit(cards.size(), cards.isEmpty() ? card : cards.getFirst());
-            cards.add(card);
+            PeerInfo info = read(WireVersion.open(bytes, peers.size(), rank));
+            info.requireFit(peers.size(), peers.isEmpty() ? info : peers.getFirst());
+            peers.add(info);
         }
-        return cards;
+        return peers;
     }
 
     /** The same on every rank, and past on every rank's clock. */
-    static Instant jobStart(List<PeerInfo> cards) {
-        return Collections.min(cards.stream().map(PeerInfo::arrival).toList());
+    static Instant jobStart(List<PeerInfo> peers) {
+        return Collections.min(peers.stream().map(PeerInfo::arrival).toList());
     }
 
     /** Names the job without giving its secret away. */
@@ -105,7 +105,7 @@ record PeerInfo(
     }
 
     private static PeerInfo read(WireReader in) {
-        PeerInfo card = new PeerInfo(
+        PeerInfo info = new PeerInfo(
                 in.getInt(),
                 in.getString(),
                 in.getString(),
@@ -114,16 +114,16 @@ record PeerInfo(
                 in.getBytes(),
                 new HashMap<>());
         for (int count = in.getInt(); count > 0; count--) {
-            card.addresses.put(in.getString(), in.getBytes());
+            info.addresses.put(in.getString(), in.getBytes());
         }
-        return card;
+        return info;
     }
 
-    private static String machineId(TransportContext site) {
+    private static String machineId(TransportContext context) {
         try {
             return Files.readString(Path.of("/proc/sys/kernel/random/boot_id"));
         } catch (IOException notLinux) {
-            return site.address().getHostAddress();
+            return context.address().getHostAddress();
         }
     }
 }

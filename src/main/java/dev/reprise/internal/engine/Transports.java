@@ -3,7 +3,7 @@ package dev.reprise.internal.engine;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
-import dev.reprise.internal.transport.Courier;
+import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.shm.ShmTransport;
@@ -19,28 +19,28 @@ import java.util.stream.Stream;
  * A rank's transports.
  *
  * @param data those that may carry the data of plans and windows
- * @param couriers those that may carry control messages, best first
+ * @param controlTransports those that may carry control messages, best first
  */
-public record Transports(List<Transport> data, List<Courier> couriers) {
+public record Transports(List<Transport> data, List<ControlTransport> controlTransports) {
     /** Opens what the settings ask for, or throws. */
-    public static Transports open(TransportContext site) {
-        List<String> names = Values.transports(site.config().text(Setting.TRANSPORTS));
+    public static Transports open(TransportContext context) {
+        List<String> names = Values.transports(context.config().text(Setting.TRANSPORTS));
         Transports opened = new Transports(new ArrayList<>(), new ArrayList<>());
         try {
             if (names.contains("shm")) {
                 Optional<String> obstacle = ShmTransport.obstacle();
                 if (obstacle.isEmpty()) {
-                    opened.add(new ShmTransport(site), true);
+                    opened.add(new ShmTransport(context), true);
                 } else if (names.size() == 1) {
                     throw new RepriseException("the shm transport is not available: " + obstacle.get());
                 }
             }
             // UCX cannot tell that a peer has stopped, so control stays on tcp.
             if (names.contains("tcp") || names.contains("ucx")) {
-                opened.add(new TcpTransport(site), names.contains("tcp"));
+                opened.add(new TcpTransport(context), names.contains("tcp"));
             }
             if (names.contains("ucx")) {
-                opened.add(new UcxTransport(site), true);
+                opened.add(new UcxTransport(context), true);
             }
             return opened;
         } catch (RuntimeException | Error e) {
@@ -53,33 +53,35 @@ public record Transports(List<Transport> data, List<Courier> couriers) {
         if (carriesData) {
             data.add(transport);
         }
-        if (transport instanceof Courier courier) {
-            couriers.add(courier);
+        if (transport instanceof ControlTransport control) {
+            controlTransports.add(control);
         }
     }
 
     List<Transport> all() {
-        return Stream.concat(couriers.stream(), data.stream()).distinct().toList();
+        return Stream.concat(controlTransports.stream(), data.stream())
+                .distinct()
+                .toList();
     }
 
     /**
-     * Closes a courier that is never needed because a better one reaches every peer: a job on one host keeps no port
+     * Closes a transport that is never needed because a better one reaches every peer: a job on one host keeps no port
      * open.
      */
-    Transports withoutSpareCouriers(TransportContext site) {
-        Courier best = couriers.getFirst();
+    Transports withoutSpares(TransportContext context) {
+        ControlTransport best = controlTransports.getFirst();
         boolean suffices = data.contains(best)
-                && IntStream.range(0, site.size()).allMatch(peer -> peer == site.rank() || best.reaches(peer));
+                && IntStream.range(0, context.size()).allMatch(peer -> peer == context.rank() || best.reaches(peer));
         if (!suffices) {
             return this;
         }
-        List<Courier> spare = couriers.subList(1, couriers.size());
-        spare.forEach(courier -> courier.close(System.nanoTime()));
+        List<ControlTransport> spare = controlTransports.subList(1, controlTransports.size());
+        spare.forEach(transport -> transport.close(System.nanoTime()));
         return new Transports(
                 data.stream().filter(used -> !spare.contains(used)).toList(), List.of(best));
     }
 
-    /** Data first: the peers hear of this rank's going from the couriers. */
+    /** Data first: the peers hear of this rank's going from the controlTransports. */
     void close(long deadlineNanos) {
         all().reversed().forEach(transport -> transport.close(deadlineNanos));
     }

@@ -12,7 +12,7 @@ public final class Icreate {
     public Icreate(Routes routes, BufferTraits own) {
         this.routes = routes;
         reachability = new Agreement<>(
-                routes.channel(), Tags.CENSUS, ReachabilityVote.of(routes, own), ReachabilityVote::read);
+                routes.channel(), Tags.REACHABILITY, ReachabilityVote.of(routes, own), ReachabilityVote::read);
     }
 
     /** The window, or null while it is not complete. Not to be called again once it has given one. */

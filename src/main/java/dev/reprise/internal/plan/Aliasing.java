@@ -29,9 +29,9 @@ final class Aliasing {
     /**
      * Present if the call is in place: see {@link Shape#inPlaceShift}. Throws if its blocks overlap in any other way.
      */
-    static OptionalLong inPlaceShift(BufferLayout geometry, int rank, int elementBytes, boolean reduces) {
-        BufferLayout.Side input = geometry.input();
-        BufferLayout.Side output = geometry.output();
+    static OptionalLong inPlaceShift(BufferLayout layout, int rank, int elementBytes, boolean reduces) {
+        BufferLayout.Side input = layout.input();
+        BufferLayout.Side output = layout.output();
         if (output.blocks() != null) {
             requireApart(List.of(), extents(output, 0, elementBytes, "receive"));
         }

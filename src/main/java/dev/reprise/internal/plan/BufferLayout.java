@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one rank's buffers are cut up in a collective, once their sizes have been checked against its rules.
  *
- * @param count the elements that all ranks must agree on; 0 in a vector collective, which has a ledger instead
+ * @param count the elements that all ranks must agree on; 0 in a vector collective, which has a count check instead
  * @param blockBytes the whole buffer in an elementwise collective, otherwise this rank's largest block
  */
 record BufferLayout(

@@ -55,7 +55,7 @@ final class CachedShot extends VotingShot implements Lifecycle.Observer {
             case BARRIER, ALLREDUCE, BROADCAST, REDUCE, SCAN, EXCLUSIVE_SCAN -> 1;
             default -> ranks;
         };
-        return call.geometry().countCheck() == null && call.geometry().blockBytes() <= MOST_BYTES / blocks;
+        return call.layout().countCheck() == null && call.layout().blockBytes() <= MOST_BYTES / blocks;
     }
 
     @Override

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class CollectiveArgs {
     private final Collective collective;
     private final int rank;
-    private final BufferLayout geometry;
+    private final BufferLayout layout;
     private final OptionalLong inPlaceShift;
     private final @Nullable Kernel kernel;
     private final @Nullable Algorithm algorithm;
@@ -42,30 +42,30 @@ final class CollectiveArgs {
     private final UserBuffer output;
 
     /** Throws, and holds nothing, if an argument breaks a rule. */
-    CollectiveArgs(Collective collective, Group group, PlanFactory planning) {
+    CollectiveArgs(Collective collective, Group group, PlanFactory plans) {
         this.collective = collective;
         rank = group.rank();
-        catalog = planning.catalog();
-        sync = collective.sync() == Sync.AUTO ? planning.sync() : collective.sync();
+        catalog = plans.catalog();
+        sync = collective.sync() == Sync.AUTO ? plans.sync() : collective.sync();
         Datatype type = collective.type();
         Op op = collective.op().orElse(null);
         checkArgument(!Op.REPLACE.equals(op), "REPLACE is an operation for windows only");
         kernel = op == null ? null : Kernels.of(type, op);
-        geometry = BufferLayout.of(collective, rank, group.size());
-        UserBuffer.check("send", geometry.input().memory(), type, false);
-        UserBuffer.check("receive", geometry.output().memory(), type, !isBroadcastRoot());
-        inPlaceShift = Aliasing.inPlaceShift(geometry, rank, type.byteSize(), op != null);
+        layout = BufferLayout.of(collective, rank, group.size());
+        UserBuffer.check("send", layout.input().memory(), type, false);
+        UserBuffer.check("receive", layout.output().memory(), type, !isBroadcastRoot());
+        inPlaceShift = Aliasing.inPlaceShift(layout, rank, type.byteSize(), op != null);
         algorithm = algorithmAsked();
         input = UserBuffer.of(
-                "send", geometry.input().memory(), type, planning.services().pool());
+                "send", layout.input().memory(), type, plans.services().pool());
         output = UserBuffer.of(
-                "receive", geometry.output().memory(), type, planning.services().pool());
+                "receive", layout.output().memory(), type, plans.services().pool());
     }
 
     private CollectiveArgs(CollectiveArgs original, int ranks, UserBuffer input, UserBuffer output) {
         collective = moved(original.collective, input.memory(), output.memory());
         rank = original.rank;
-        geometry = BufferLayout.of(collective, rank, ranks);
+        layout = BufferLayout.of(collective, rank, ranks);
         kernel = original.kernel;
         algorithm = original.algorithm;
         sync = original.sync;
@@ -124,7 +124,7 @@ final class CollectiveArgs {
                 signature.with(Signature.Field.COMMUTATIVE, Boolean.toString(op.isCommutative()));
             }
         }
-        signature.with(Signature.Field.COUNT, geometry.count());
+        signature.with(Signature.Field.COUNT, layout.count());
         if (collective.root() != 0 || op == null || collective.kind() == Collective.Kind.REDUCE) {
             signature.with(Signature.Field.ROOT, collective.root());
         }
@@ -140,15 +140,15 @@ final class CollectiveArgs {
 
     BufferTraits traits() {
         return new BufferTraits(
-                input.isAllocated() && output.isAllocated(), inPlaceShift.isPresent(), geometry.blockBytes());
+                input.isAllocated() && output.isAllocated(), inPlaceShift.isPresent(), layout.blockBytes());
     }
 
     Shape shape() {
         return new Shape(
                 rank,
                 collective.type().byteSize(),
-                side(geometry.input(), input),
-                side(geometry.output(), output),
+                side(layout.input(), input),
+                side(layout.output(), output),
                 inPlaceShift);
     }
 
@@ -181,8 +181,8 @@ final class CollectiveArgs {
         return collective;
     }
 
-    BufferLayout geometry() {
-        return geometry;
+    BufferLayout layout() {
+        return layout;
     }
 
     /** Only in a reduction. */

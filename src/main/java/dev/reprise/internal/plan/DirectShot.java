@@ -18,7 +18,7 @@ final class DirectShot extends Shot implements Lifecycle.Observer {
 
     DirectShot(Services services, CallContext channel, CollectiveArgs call, Signature signature) {
         super(services, channel, call);
-        Idup idup = new Idup(channel, signature, call.geometry().countCheck(), Rider.NONE);
+        Idup idup = new Idup(channel, signature, call.layout().countCheck(), Rider.NONE);
         life = new Lifecycle(services, channel, call, idup, this);
     }
 
@@ -30,7 +30,7 @@ final class DirectShot extends Shot implements Lifecycle.Observer {
 
     @Override
     public void onReplayed() {
-        promise.complete(null);
+        request.complete(null);
         life.end(Failure.cancelled(ownWorldRank(), "is through with it"));
     }
 
@@ -39,7 +39,7 @@ final class DirectShot extends Shot implements Lifecycle.Observer {
     public void onChange() {
         Failure failure = life.failure();
         if (failure != null && life.isQuiet()) {
-            promise.fail(failure);
+            request.fail(failure);
             if (quiet != null) {
                 quiet.complete(null);
             }

@@ -12,27 +12,27 @@ import dev.reprise.internal.control.Context;
  * agreement as a plan, so a mismatch is an error and never a hang, however the call then runs.
  */
 public final class OneShots {
-    private final PlanFactory planning;
+    private final PlanFactory plans;
     private final Context context;
     private final PlanCache cache = new PlanCache();
 
-    public OneShots(PlanFactory planning, Context context) {
-        this.planning = planning;
+    public OneShots(PlanFactory plans, Context context) {
+        this.plans = plans;
         this.context = context;
     }
 
     public Request<Void> irun(Collective collective) {
-        CollectiveArgs call = planning.check(context, collective, true);
+        CollectiveArgs call = plans.check(context, collective, true);
         Signature signature = call.signature("run");
-        return planning.open(context, call, channel -> {
+        return plans.open(context, call, channel -> {
             Shot shot = shotFor(channel, call, signature);
             shot.launch();
-            return shot.promise;
+            return shot.request;
         });
     }
 
     private Shot shotFor(CallContext channel, CollectiveArgs call, Signature signature) {
-        Services services = planning.services();
+        Services services = plans.services();
         if (RidingShot.suits(call)) {
             return new RidingShot(services, channel, call, signature);
         }

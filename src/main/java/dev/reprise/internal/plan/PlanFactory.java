@@ -24,7 +24,7 @@ public record PlanFactory(Services services, Catalog catalog, Sync sync) {
         CollectiveArgs call = check(context, collective, false);
         Signature signature = call.signature("init");
         return open(context, call, channel -> {
-            Idup idup = new Idup(channel, signature, call.geometry().countCheck(), Rider.NONE);
+            Idup idup = new Idup(channel, signature, call.layout().countCheck(), Rider.NONE);
             return PersistentPlan.begin(services, channel, call, idup);
         });
     }

@@ -17,14 +17,14 @@ final class RidingShot extends VotingShot {
 
     RidingShot(Services services, CallContext channel, CollectiveArgs call, Signature signature) {
         super(services, channel, call, signature);
-        bytes = call.geometry().blockBytes();
+        bytes = call.layout().blockBytes();
     }
 
     /** Depends on the signature alone, so ranks that agree go the same way. */
     static boolean suits(CollectiveArgs call) {
         return switch (call.collective().kind()) {
             case BARRIER, ALLREDUCE, BROADCAST ->
-                call.leavesEveryChoice() && call.geometry().blockBytes() <= MOST_BYTES;
+                call.leavesEveryChoice() && call.layout().blockBytes() <= MOST_BYTES;
             default -> false;
         };
     }

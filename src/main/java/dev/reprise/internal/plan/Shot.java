@@ -15,14 +15,14 @@ abstract class Shot extends Task implements RequestImpl.Work {
     final Services services;
     final CallContext channel;
     final CollectiveArgs call;
-    final RequestImpl<Void> promise;
+    final RequestImpl<Void> request;
     private @Nullable Runnable delivery;
 
     Shot(Services services, CallContext channel, CollectiveArgs call) {
         this.services = services;
         this.channel = channel;
         this.call = call;
-        promise = new RequestImpl<>(services.waiter(), this);
+        request = new RequestImpl<>(services.waiter(), this);
     }
 
     /** Called once, under the lock. */
@@ -42,10 +42,10 @@ abstract class Shot extends Task implements RequestImpl.Work {
     }
 
     final void fail(Failure cause) {
-        if (!promise.isReached()) {
+        if (!request.isReached()) {
             delivery = null;
             release();
-            promise.fail(cause);
+            request.fail(cause);
         }
     }
 
@@ -72,7 +72,7 @@ abstract class Shot extends Task implements RequestImpl.Work {
         }
         delivery = null;
         release();
-        promise.complete(null);
+        request.complete(null);
         return 1;
     }
 

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * a put or get on an allocated region, with an allocated buffer   one operation of the transport, of any size
  *                                      with any other buffer      the same, through bounce buffers
  * a signal alone                                                  a signal of the transport
- * all else                                                        errands for the peer's progress
+ * all else                                                        requests for the peer's progress
  * </pre>
  */
 final class InFlightOps {
@@ -54,7 +54,7 @@ final class InFlightOps {
         PINNED,
         BOUNCED,
         SIGNAL,
-        ERRAND
+        REQUEST
     }
 
     private static final class Flight {
@@ -64,7 +64,7 @@ final class InFlightOps {
         @Nullable
         Operation operation;
 
-        Way way = Way.ERRAND;
+        Way way = Way.REQUEST;
         long from;
         long bytes;
         boolean signals;
@@ -109,7 +109,7 @@ final class InFlightOps {
         return switch (wayOf(operation)) {
             case PINNED, SIGNAL -> left;
             case BOUNCED -> Math.min(left, BouncePool.BUFFER_BYTES);
-            case ERRAND -> Math.min(left, RmaRequest.MOST_BYTES);
+            case REQUEST -> Math.min(left, RmaRequest.MOST_BYTES);
         };
     }
 
@@ -157,7 +157,7 @@ final class InFlightOps {
             case PINNED -> tryTransfer(flight, operation, requireNonNull(operation.pinned));
             case BOUNCED -> tryBounce(flight, operation);
             case SIGNAL -> endpoint.trySignal(syncBlock, operation.counter, operation.value, flight.completion);
-            case ERRAND ->
+            case REQUEST ->
                 endpoint.trySend(RmaRequest.write(window.routes().channel(), flight.id, operation, (int) bytes));
         };
         if (accepted) {
@@ -180,7 +180,7 @@ final class InFlightOps {
         int before = flying.size();
         for (int i = before - 1; i >= 0; i--) {
             Flight flight = flying.get(i);
-            if (freeIfPossible(flight) && (flight.way == Way.ERRAND || flight.completion.isDone())) {
+            if (freeIfPossible(flight) && (flight.way == Way.REQUEST || flight.completion.isDone())) {
                 flight.operation().flying--;
                 flight.operation = null;
                 flight.answer = null;
@@ -209,7 +209,7 @@ final class InFlightOps {
         // Only its owner could empty a bounce buffer into a confined destination, and that thread may be long away.
         boolean transferable = opCode == OpCode.PUT || (opCode == OpCode.GET && operation.owner == null);
         if (!transferable || requireNonNull(operation.region).remote == null) {
-            return Way.ERRAND;
+            return Way.REQUEST;
         }
         return operation.pinned == null ? Way.BOUNCED : Way.PINNED;
     }
@@ -257,7 +257,7 @@ final class InFlightOps {
     @CanIgnoreReturnValue
     private boolean freeIfPossible(Flight flight) {
         Operation operation = flight.operation();
-        if (flight.way == Way.ERRAND ? flight.answer == null : !flight.completion.isLocallyDone()) {
+        if (flight.way == Way.REQUEST ? flight.answer == null : !flight.completion.isLocallyDone()) {
             return false;
         }
         if (flight.borrows) {

@@ -123,9 +123,9 @@ final class RegionTable {
         return known;
     }
 
-    /** The region that an errand names. */
+    /** The region that a request names. */
     WindowRegion served(long id) {
-        Own mine = requireNonNull(own.get(id), "an errand for a region that is not attached");
+        Own mine = requireNonNull(own.get(id), "a request for a region that is not attached");
         checkState(
                 mine.attachment != null || mine.memory.scope().isAlive(),
                 "the arena of %s was closed while it was attached",

@@ -15,7 +15,7 @@ final class RmaRequestHandler {
     private final SyncBlock syncBlock;
     private final RegionTable regionTable;
 
-    /** Errands that wait for the latch, or for their turn at the lock. */
+    /** Requests that wait for the latch, or for their turn at the lock. */
     private final List<Visit> waiting = new ArrayList<>();
 
     /** Answers that a transport has refused so far, by origin. */

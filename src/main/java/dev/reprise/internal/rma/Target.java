@@ -32,7 +32,7 @@ final class Target {
     private final WindowStats stats;
     private final int rank;
 
-    /** The member's board, if it is in reach. */
+    /** The member's sync block, if it is in reach. */
     private final @Nullable SyncBlock syncBlock;
 
     /** Null for this rank itself. */

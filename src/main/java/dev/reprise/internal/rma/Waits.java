@@ -31,14 +31,14 @@ final class Waits {
         if (!request.tryComplete()) {
             waiting.add(request);
         }
-        return request.promise;
+        return request.request;
     }
 
     /** A request on a window that has failed. It fails with the others. */
     <T> Request<T> addDoomed() {
         Waiting<T> request = new Waiting<>(null);
         waiting.add(request);
-        return request.promise;
+        return request.request;
     }
 
     boolean isEmpty() {
@@ -77,13 +77,13 @@ final class Waits {
     }
 
     void failAll(Failure cause) {
-        waiting.forEach(request -> request.promise.fail(cause));
+        waiting.forEach(request -> request.request.fail(cause));
         waiting.clear();
     }
 
     private final class Waiting<T> implements RequestImpl.Work {
         private final @Nullable Wait<T> call;
-        private final RequestImpl<T> promise = new RequestImpl<>(waiter, this);
+        private final RequestImpl<T> request = new RequestImpl<>(waiter, this);
         private volatile @Nullable Thread owner;
 
         Waiting(@Nullable Wait<T> call) {
@@ -104,7 +104,7 @@ final class Waits {
             if (isConfined()) {
                 owner = null;
             }
-            promise.complete(call().outcome().get());
+            request.complete(call().outcome().get());
             return true;
         }
 
@@ -131,7 +131,7 @@ final class Waits {
             if (call != null && call.condition() instanceof Signals.Turn turn) {
                 turn.withdraw();
                 waiting.remove(this);
-                promise.fail(Failure.cancelled(ownWorldRank, deed));
+                request.fail(Failure.cancelled(ownWorldRank, deed));
                 return null;
             }
             return window.withdraw(deed);

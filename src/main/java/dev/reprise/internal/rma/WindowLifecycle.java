@@ -137,11 +137,11 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
         if (isBusy()) {
             return withdraw("closed the window " + business());
         }
-        RequestImpl<Void> promise = new RequestImpl<>(services.waiter(), this);
-        closing = promise;
+        RequestImpl<Void> request = new RequestImpl<>(services.waiter(), this);
+        closing = request;
         departure = services.control().causeOfClosing("closed the window");
         onEvent();
-        return promise;
+        return request;
     }
 
     /**

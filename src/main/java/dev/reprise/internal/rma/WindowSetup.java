@@ -49,7 +49,7 @@ final class WindowSetup {
     /** How do they reach each other? */
     private record Creating(Icreate icreate) implements Stage {}
 
-    /** Has each got its board, and will each answer when another retires? No key leaves before that is so. */
+    /** Has each got its sync block, and will each answer when another retires? No key leaves before that is so. */
     private record Pairing(Attachment syncBlock, Agreement<AllgatherVote> paired) implements Stage {}
 
     /** They tell each other where their boards are. */
@@ -123,22 +123,22 @@ final class WindowSetup {
     /** Each member also draws a number. The first one names the window: sibling communicators share their ids. */
     private Stage publish(Attachment syncBlock) {
         requireNonNull(window).expose();
-        byte[] card = new WireWriter()
+        byte[] info = new WireWriter()
                 .putBytes(syncBlock.keys())
                 .putLong(RANDOM.nextLong())
                 .toBytes();
-        return new Publishing(syncBlock, AllgatherVote.allgather(channel, Tags.KEYS, card));
+        return new Publishing(syncBlock, AllgatherVote.allgather(channel, Tags.KEYS, info));
     }
 
     private Stage join(Attachment syncBlock, AllgatherVote all) {
-        List<WireReader> cards = all.parts().stream().map(WireReader::new).toList();
-        List<byte[]> keys = cards.stream().map(WireReader::getBytes).toList();
+        List<WireReader> peers = all.parts().stream().map(WireReader::new).toList();
+        List<byte[]> keys = peers.stream().map(WireReader::getBytes).toList();
         SyncBlock own = new SyncBlock(syncBlock.memory().address());
         membership = new WindowState(
                 requireNonNull(window),
                 services.pool(),
                 bounces,
-                cards.getFirst().getLong(),
+                peers.getFirst().getLong(),
                 own,
                 keys);
         return new Committing(AllgatherVote.barrier(channel, Tags.COMMIT));

@@ -32,19 +32,24 @@ final class WindowState {
 
     private long exchanges;
 
-    /** {@code boardKeys} has the {@link Attachment#keys} of each member's board. */
+    /** {@code syncBlockKeys} has the {@link Attachment#keys} of each member's sync block. */
     WindowState(
-            DynamicWindow window, Pool pool, BouncePool bounces, long id, SyncBlock syncBlock, List<byte[]> boardKeys) {
+            DynamicWindow window,
+            Pool pool,
+            BouncePool bounces,
+            long id,
+            SyncBlock syncBlock,
+            List<byte[]> syncBlockKeys) {
         this.syncBlock = syncBlock;
         channel = window.routes().channel();
         notices = new WindowControl(channel);
         regionTable = new RegionTable(window, pool, notices, id);
         requestHandler = new RmaRequestHandler(window, syncBlock, regionTable);
-        targets = new Target[boardKeys.size()];
+        targets = new Target[syncBlockKeys.size()];
         targets[rank()] = new Target(window, pool, stats, rank(), syncBlock, null);
         for (int peer : channel.group().others()) {
             PeerState partner = window.partner(peer);
-            RemoteMemory remote = partner.open(window.routes().keyOf(peer, boardKeys.get(peer)));
+            RemoteMemory remote = partner.open(window.routes().keyOf(peer, syncBlockKeys.get(peer)));
             SyncBlock mapped = partner.endpoint().maps() ? new SyncBlock(remote.mappedAddress()) : null;
             targets[peer] =
                     new Target(window, pool, stats, peer, mapped, new InFlightOps(window, peer, remote, bounces));

@@ -48,7 +48,7 @@ public interface Endpoint {
     /** Completes, locally and remotely at once, when every put and signal accepted before it has landed. */
     boolean tryFlush(Completion completion);
 
-    /** Sends an active message to the peer's {@link Inbox}. The array is not changed afterwards. */
+    /** Sends an active message to the peer's {@link MessageHandler}. The array is not changed afterwards. */
     boolean trySend(byte[] message);
 
     /** Counts an access that the caller made by address, as if it had been an operation. */

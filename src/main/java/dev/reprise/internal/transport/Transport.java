@@ -29,7 +29,7 @@ public interface Transport {
     Registration register(Span memory);
 
     /**
-     * Moves a bounded amount, and delivers messages to the {@link TransportContext}'s inbox. Returns 0 if nothing
+     * Moves a bounded amount, and delivers messages to the {@link TransportContext}'s handler. Returns 0 if nothing
      * moved.
      */
     int poll();

@@ -9,4 +9,5 @@ import java.net.InetAddress;
  *
  * @param address the one address that a network transport may listen on
  */
-public record TransportContext(int rank, int size, Config config, InetAddress address, Pool pool, Inbox inbox) {}
+public record TransportContext(
+        int rank, int size, Config config, InetAddress address, Pool pool, MessageHandler handler) {}

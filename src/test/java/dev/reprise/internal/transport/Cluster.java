@@ -30,7 +30,7 @@ public final class Cluster implements AutoCloseable {
     private static final byte[] SECRET = "the secret of one test's cluster".getBytes(StandardCharsets.UTF_8);
 
     /** An active message as it was delivered. */
-    public record Letter(int sender, byte[] message) {}
+    public record Received(int sender, byte[] message) {}
 
     private final List<Rank> ranks = new ArrayList<>();
 
@@ -122,13 +122,13 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    /** One rank's transports, memory and inbox. */
-    public static final class Rank implements Inbox {
+    /** One rank's transports, memory and handler. */
+    public static final class Rank implements MessageHandler {
         private final int id;
         private final Pool pool = new Pool(Long.MAX_VALUE);
         private final List<Transport> transports = new ArrayList<>();
         private final List<Block> blocks = new ArrayList<>();
-        private final List<Letter> letters = new ArrayList<>();
+        private final List<Received> received = new ArrayList<>();
         private final Map<Integer, String> lost = new HashMap<>();
         private boolean paused;
         private boolean closed;
@@ -160,8 +160,8 @@ public final class Cluster implements AutoCloseable {
                     .orElseThrow();
         }
 
-        public List<Letter> letters() {
-            return letters;
+        public List<Received> received() {
+            return received;
         }
 
         /** Why each peer was reported lost. */
@@ -188,7 +188,7 @@ public final class Cluster implements AutoCloseable {
 
         @Override
         public void onActiveMessage(int peer, byte[] message) {
-            letters.add(new Letter(peer, message));
+            received.add(new Received(peer, message));
         }
 
         @Override

@@ -12,10 +12,10 @@ import org.junit.jupiter.api.Test;
 class MixedContractTest {
     private abstract static class Mixed extends TransportContract {
         @Override
-        protected List<Transport> open(TransportContext site) {
-            return site.rank() == 2
-                    ? List.of(new TcpTransport(site))
-                    : List.of(new ShmTransport(site), new TcpTransport(site));
+        protected List<Transport> open(TransportContext context) {
+            return context.rank() == 2
+                    ? List.of(new TcpTransport(context))
+                    : List.of(new ShmTransport(context), new TcpTransport(context));
         }
     }
 

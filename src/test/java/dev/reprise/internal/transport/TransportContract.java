@@ -10,7 +10,7 @@ import dev.reprise.api.Settings;
 import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
-import dev.reprise.internal.transport.Cluster.Letter;
+import dev.reprise.internal.transport.Cluster.Received;
 import dev.reprise.internal.transport.Route.Far;
 import dev.reprise.internal.transport.Route.Near;
 import java.nio.ByteBuffer;
@@ -42,7 +42,7 @@ public abstract class TransportContract {
     /** From rank 0 to the {@link #peer}. */
     protected Route route;
 
-    protected abstract List<Transport> open(TransportContext site);
+    protected abstract List<Transport> open(TransportContext context);
 
     /** The rank at the far end of most tests. */
     protected int peer() {
@@ -215,14 +215,14 @@ public abstract class TransportContract {
             sent.add(ByteBuffer.wrap(message));
             route.send(message);
         }
-        List<Letter> letters = route.target().letters();
+        List<Received> received = route.target().received();
 
-        cluster.pollUntil("the messages arrive", () -> letters.size() >= sent.size());
+        cluster.pollUntil("the messages arrive", () -> received.size() >= sent.size());
         cluster.pollAWhile();
 
-        assertThat(letters).allMatch(letter -> letter.sender() == 0);
-        assertThat(letters.stream()
-                        .map(letter -> ByteBuffer.wrap(letter.message()))
+        assertThat(received).allMatch(message -> message.sender() == 0);
+        assertThat(received.stream()
+                        .map(message -> ByteBuffer.wrap(message.message()))
                         .sorted()
                         .toList()
                         .equals(sent.stream().sorted().toList()))
@@ -402,7 +402,7 @@ public abstract class TransportContract {
 
         cluster.pollUntil(
                 "all arrives",
-                () -> counters.counter(0) == 1 && !route.target().letters().isEmpty());
+                () -> counters.counter(0) == 1 && !route.target().received().isEmpty());
         assertHolds(sink.span(), sent);
     }
 

@@ -3,7 +3,7 @@ package dev.reprise.internal.transport.shm;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.transport.Inbox;
+import dev.reprise.internal.transport.MessageHandler;
 import java.lang.foreign.MemorySegment;
 
 /** The receiving end of a {@link Ring}. */
@@ -12,15 +12,15 @@ final class RingReader {
 
     private final Ring ring;
     private final int sender;
-    private final Inbox inbox;
+    private final MessageHandler handler;
     private long head;
     private byte[] message = NONE;
     private int filled;
 
-    RingReader(Ring ring, int sender, Inbox inbox) {
+    RingReader(Ring ring, int sender, MessageHandler handler) {
         this.ring = ring;
         this.sender = sender;
-        this.inbox = inbox;
+        this.handler = handler;
     }
 
     /** Delivers all that the ring holds, and so at most its capacity. */
@@ -57,9 +57,9 @@ final class RingReader {
         head += recordBytes;
         if (filled == message.length) {
             if (Ring.kind(header) == Ring.CONTROL) {
-                inbox.onControl(sender, message);
+                handler.onControl(sender, message);
             } else {
-                inbox.onActiveMessage(sender, message);
+                handler.onActiveMessage(sender, message);
             }
             message = NONE;
             filled = 0;

@@ -8,7 +8,7 @@ import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.SlabName;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
-import dev.reprise.internal.transport.Inbox;
+import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.transport.TransportContext;
@@ -23,7 +23,7 @@ final class ShmEndpoint implements Endpoint {
     private final Mailbox mailbox;
     private final RingWriter outgoing;
     private final RingReader incoming;
-    private final Inbox inbox;
+    private final MessageHandler handler;
     private final MappedSlabs slabs = new MappedSlabs();
 
     private boolean watched;
@@ -32,14 +32,14 @@ final class ShmEndpoint implements Endpoint {
     private long bytes;
     private long messages;
 
-    ShmEndpoint(TransportContext site, Mailbox own, int peer, SlabName mailboxName, Mapping mailboxMapping) {
+    ShmEndpoint(TransportContext context, Mailbox own, int peer, SlabName mailboxName, Mapping mailboxMapping) {
         this.peer = peer;
         this.mailboxName = mailboxName;
         this.mailboxMapping = mailboxMapping;
-        this.inbox = site.inbox();
-        mailbox = new Mailbox(mailboxMapping.address(), site.size());
-        outgoing = new RingWriter(mailbox.ringFrom(site.rank()));
-        incoming = new RingReader(own.ringFrom(peer), peer, inbox);
+        this.handler = context.handler();
+        mailbox = new Mailbox(mailboxMapping.address(), context.size());
+        outgoing = new RingWriter(mailbox.ringFrom(context.rank()));
+        incoming = new RingReader(own.ringFrom(peer), peer, handler);
     }
 
     @Override
@@ -146,7 +146,7 @@ final class ShmEndpoint implements Endpoint {
             lost = true;
             // Its last words may be a goodbye.
             incoming.poll();
-            inbox.onLost(peer, true, "its process " + mailboxName.process() + " ended without closing Reprise");
+            handler.onLost(peer, true, "its process " + mailboxName.process() + " ended without closing Reprise");
         }
     }
 

@@ -11,7 +11,7 @@ import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.memory.SlabName;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.progress.IdleStrategy;
-import dev.reprise.internal.transport.Courier;
+import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.TransportContext;
@@ -29,31 +29,31 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches the ranks, processes or threads, whose mailboxes this rank can map and which can map its own. */
-public final class ShmTransport implements Courier {
+public final class ShmTransport implements ControlTransport {
     private static final System.Logger LOG = System.getLogger("dev.reprise");
     private static final long VERDICT_POLL_NANOS = 200_000;
 
-    private final TransportContext site;
+    private final TransportContext context;
     private final Slab slab;
     private final Mailbox mailbox;
     private final @Nullable ShmEndpoint[] byRank;
     private ShmEndpoint[] endpoints = {};
 
-    public ShmTransport(TransportContext site) {
-        this.site = site;
-        byRank = new ShmEndpoint[site.size()];
+    public ShmTransport(TransportContext context) {
+        this.context = context;
+        byRank = new ShmEndpoint[context.size()];
         try {
-            slab = Slab.reserve(Mailbox.ringOffset(site.size(), site.size()));
+            slab = Slab.reserve(Mailbox.ringOffset(context.size(), context.size()));
         } catch (IOException e) {
             throw noMemory(e);
         }
         try {
-            slab.commit(0, Mailbox.headerBytes(site.size()));
+            slab.commit(0, Mailbox.headerBytes(context.size()));
         } catch (IOException e) {
             slab.close();
             throw noMemory(e);
         }
-        mailbox = new Mailbox(slab.address(), site.size());
+        mailbox = new Mailbox(slab.address(), context.size());
     }
 
     /** Why this system cannot have the transport, if it cannot. */
@@ -68,7 +68,7 @@ public final class ShmTransport implements Courier {
 
     @Override
     public byte[] address() {
-        WireWriter out = new WireWriter().putString(site.config().text(Setting.HOST));
+        WireWriter out = new WireWriter().putString(context.config().text(Setting.HOST));
         slab.name().write(out);
         return out.toBytes();
     }
@@ -78,22 +78,22 @@ public final class ShmTransport implements Courier {
     public void connect(List<byte[]> addresses, byte[] secret) {
         Map<Integer, Candidate> candidates = new LinkedHashMap<>();
         try {
-            for (int peer = 0; peer < site.size(); peer++) {
-                Candidate candidate = peer == site.rank() ? null : probe(peer, addresses.get(peer));
+            for (int peer = 0; peer < context.size(); peer++) {
+                Candidate candidate = peer == context.rank() ? null : probe(peer, addresses.get(peer));
                 if (candidate != null) {
                     candidates.put(peer, candidate);
-                    slab.commit(Mailbox.ringOffset(site.size(), peer), Ring.BYTES);
+                    slab.commit(Mailbox.ringOffset(context.size(), peer), Ring.BYTES);
                 }
                 // Release: pairs with the acquire in awaitVerdict, after which the peer writes the ring.
                 NativeAccess.setRelease(
                         mailbox.verdictOn(peer), candidate == null ? Mailbox.OUT_OF_REACH : Mailbox.MAPPED);
             }
             long deadline = System.nanoTime()
-                    + site.config().duration(Setting.JOIN_TIMEOUT).toNanos();
+                    + context.config().duration(Setting.JOIN_TIMEOUT).toNanos();
             for (int peer : List.copyOf(candidates.keySet())) {
                 Candidate candidate = requireNonNull(candidates.get(peer));
                 if (awaitVerdict(peer, candidate, deadline) == Mailbox.MAPPED) {
-                    byRank[peer] = new ShmEndpoint(site, mailbox, peer, candidate.name, candidate.mapping);
+                    byRank[peer] = new ShmEndpoint(context, mailbox, peer, candidate.name, candidate.mapping);
                     candidates.remove(peer);
                 }
             }
@@ -109,7 +109,7 @@ public final class ShmTransport implements Courier {
 
     private @Nullable Candidate probe(int peer, byte[] address) {
         WireReader in = new WireReader(address);
-        if (address.length == 0 || !in.getString().equals(site.config().text(Setting.HOST))) {
+        if (address.length == 0 || !in.getString().equals(context.config().text(Setting.HOST))) {
             return null;
         }
         SlabName name = SlabName.read(in);
@@ -122,7 +122,7 @@ public final class ShmTransport implements Courier {
     }
 
     private long awaitVerdict(int peer, Candidate candidate, long deadline) {
-        long word = new Mailbox(candidate.mapping.address(), site.size()).verdictOn(site.rank());
+        long word = new Mailbox(candidate.mapping.address(), context.size()).verdictOn(context.rank());
         while (true) {
             boolean alive = candidate.name.isHeld();
             // Acquire: pairs with the release of the verdict in connect.

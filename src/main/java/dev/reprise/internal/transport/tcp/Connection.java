@@ -3,7 +3,7 @@ package dev.reprise.internal.transport.tcp;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.transport.Completion;
-import dev.reprise.internal.transport.Inbox;
+import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.limit.Limiter;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** One peer: what goes to it from the first use on, and what comes from it once a channel has been authenticated. */
 final class Connection implements FrameReader.Listener {
     private final int peer;
-    private final Inbox inbox;
+    private final MessageHandler handler;
     private final Limiter limiter;
     private final TcpSendQueue sendQueue;
     private final Completion replies = Completion.local();
@@ -26,9 +26,9 @@ final class Connection implements FrameReader.Listener {
     /** Whether the transport has it on its list of those to pump. */
     boolean listed;
 
-    Connection(int peer, Inbox inbox, Limiter limiter) {
+    Connection(int peer, MessageHandler handler, Limiter limiter) {
         this.peer = peer;
-        this.inbox = inbox;
+        this.handler = handler;
         this.limiter = limiter;
         this.sendQueue = new TcpSendQueue(peer, limiter);
     }
@@ -121,14 +121,14 @@ final class Connection implements FrameReader.Listener {
     @Override
     public void onMessage(byte[] message) {
         if (delivering) {
-            inbox.onActiveMessage(peer, message);
+            handler.onActiveMessage(peer, message);
         }
     }
 
     @Override
     public void onControl(byte[] message) {
         if (delivering) {
-            inbox.onControl(peer, message);
+            handler.onControl(peer, message);
         }
     }
 }

@@ -35,7 +35,7 @@ final class ConnectionManager implements Acceptor.Host {
         boolean isSevered(int peer);
     }
 
-    private final TransportContext site;
+    private final TransportContext context;
     private final Subscriber subscriber;
     private final Acceptor acceptor;
     private final Connector connector;
@@ -47,18 +47,18 @@ final class ConnectionManager implements Acceptor.Host {
     private int stride = 1;
     private int pollsUntilClock;
 
-    ConnectionManager(TransportContext site, Subscriber subscriber) {
-        Duration timeout = site.config().duration(Setting.HEARTBEAT_TIMEOUT);
-        this.site = site;
+    ConnectionManager(TransportContext context, Subscriber subscriber) {
+        Duration timeout = context.config().duration(Setting.HEARTBEAT_TIMEOUT);
+        this.context = context;
         this.subscriber = subscriber;
-        this.connector = new Connector(site.config().number(Setting.DIALS), timeout);
+        this.connector = new Connector(context.config().number(Setting.DIALS), timeout);
         try {
-            this.acceptor =
-                    new Acceptor(site.rank(), site.address(), Collections.min(List.of(timeout, LONGEST_PATIENCE)));
+            this.acceptor = new Acceptor(
+                    context.rank(), context.address(), Collections.min(List.of(timeout, LONGEST_PATIENCE)));
         } catch (IOException e) {
             throw new RepriseException(
-                    "rank " + site.rank() + " cannot listen on "
-                            + site.address().getHostAddress() + ": " + Sockets.describe(e) + "; "
+                    "rank " + context.rank() + " cannot listen on "
+                            + context.address().getHostAddress() + ": " + Sockets.describe(e) + "; "
                             + Setting.INTERFACE.variable() + " chooses the interface",
                     e);
         }
@@ -83,11 +83,11 @@ final class ConnectionManager implements Acceptor.Host {
 
     void connect(List<byte[]> all, byte[] secret) {
         addresses = List.copyOf(all);
-        handshake = new Handshake(site.rank(), site.size(), secret);
+        handshake = new Handshake(context.rank(), context.size(), secret);
     }
 
     boolean reaches(int peer) {
-        return peer != site.rank() && addresses.get(peer).length > 0;
+        return peer != context.rank() && addresses.get(peer).length > 0;
     }
 
     /** Only takes note: the next poll dials. */
@@ -145,7 +145,7 @@ final class ConnectionManager implements Acceptor.Host {
         if (subscriber.isSevered(peer)) {
             return Handshake.Verdict.REFUSED;
         }
-        boolean crossed = subscriber.isConnected(peer) || (site.rank() < peer && connector.isDialling(peer));
+        boolean crossed = subscriber.isConnected(peer) || (context.rank() < peer && connector.isDialling(peer));
         return crossed ? Handshake.Verdict.DEFERRED : Handshake.Verdict.ACCEPTED;
     }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.memory.Span;
-import dev.reprise.internal.transport.Courier;
+import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.TransportContext;
@@ -32,10 +32,10 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link ConnectionManager} makes channels. On each, a {@link FrameReader} applies what arrives to the {@link
  * Regions}, and an {@link TcpSendQueue} orders what leaves through a {@link FrameWriter}.
  */
-public final class TcpTransport implements Courier {
+public final class TcpTransport implements ControlTransport {
     private static final long CLOSING_PAUSE_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
 
-    private final TransportContext site;
+    private final TransportContext context;
     private final Limiter limiter;
     private final ConnectionManager manager;
     private final Regions regions = new Regions(this::release);
@@ -45,20 +45,20 @@ public final class TcpTransport implements Courier {
     private final long[] pulses;
     private final BitSet severed = new BitSet();
 
-    /** Every connection whose outbox is not empty. */
+    /** Every connection whose send queue is not empty. */
     private final ArrayDeque<Connection> busy = new ArrayDeque<>();
 
     private long bytes;
     private long messages;
     private boolean closing;
 
-    /** Starts to listen, on the site's address alone. */
-    public TcpTransport(TransportContext site) {
-        this.site = site;
-        this.connections = new Connection[site.size()];
-        this.pulses = new long[site.size()];
-        this.limiter = new Limiter(site.config(), site.size(), Frames.FRAGMENT_BYTES, this::carry);
-        this.manager = new ConnectionManager(site, new Channels());
+    /** Starts to listen, on the context's address alone. */
+    public TcpTransport(TransportContext context) {
+        this.context = context;
+        this.connections = new Connection[context.size()];
+        this.pulses = new long[context.size()];
+        this.limiter = new Limiter(context.config(), context.size(), Frames.FRAGMENT_BYTES, this::carry);
+        this.manager = new ConnectionManager(context, new Channels());
     }
 
     @Override
@@ -201,7 +201,7 @@ public final class TcpTransport implements Courier {
         if (connections[peer] == null && !severed.get(peer)) {
             checkArgument(reaches(peer), "tcp does not reach rank %s", peer);
             manager.dial(peer);
-            connections[peer] = new Connection(peer, site.inbox(), limiter);
+            connections[peer] = new Connection(peer, context.handler(), limiter);
         }
         return connections[peer];
     }
@@ -264,7 +264,7 @@ public final class TcpTransport implements Courier {
 
     private void lose(int peer, boolean wasEstablished, String why) {
         if (!closing) {
-            site.inbox().onLost(peer, wasEstablished, why);
+            context.handler().onLost(peer, wasEstablished, why);
         }
         sever(peer);
     }
@@ -286,10 +286,10 @@ public final class TcpTransport implements Courier {
     }
 
     private void warn(String deed) {
-        Sockets.LOG.log(System.Logger.Level.WARNING, "rank " + site.rank() + " " + deed);
+        Sockets.LOG.log(System.Logger.Level.WARNING, "rank " + context.rank() + " " + deed);
     }
 
-    /** What the switchboard sees of this transport. */
+    /** What the connection manager sees of this transport. */
     private final class Channels implements ConnectionManager.Subscriber {
         @Override
         public boolean isConnected(int peer) {
@@ -305,11 +305,11 @@ public final class TcpTransport implements Courier {
         @Override
         public void onConnected(int peer, SocketChannel channel) {
             Connection waiting = connections[peer];
-            Connection connection = waiting == null ? new Connection(peer, site.inbox(), limiter) : waiting;
+            Connection connection = waiting == null ? new Connection(peer, context.handler(), limiter) : waiting;
             connections[peer] = connection;
             connection.establish(channel, regions);
             try {
-                Sockets.limitSendBuffer(channel, site.config().bytes(Setting.TCP_SEND_BUFFER));
+                Sockets.limitSendBuffer(channel, context.config().bytes(Setting.TCP_SEND_BUFFER));
                 established.add(connection);
             } catch (IOException e) {
                 throw new UncheckedIOException("tcp cannot set up its connection to rank " + peer, e);

@@ -14,7 +14,7 @@ import org.openucx.jucx.ucp.UcpRequest;
  * The admitted fragments of one peer, as UCX puts and gets. An eager put is one active message, with its signal.
  *
  * <pre>
- * eager put   waiting ─► the outbox, until its receipt
+ * eager put   waiting ─► the send queue, until its receipt
  * put         waiting ─► leaving ─► flushing ─► landed
  * get         waiting ────────────► fetching ─► landed
  * </pre>

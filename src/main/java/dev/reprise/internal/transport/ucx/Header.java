@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import dev.reprise.internal.memory.NativeAccess;
 
 /**
- * The header of an active message. The data of a put, or a letter for the inbox, follows as its payload.
+ * The header of an active message. The data of a put, or a letter for the handler, follows as its payload.
  *
  * <pre>
  *  0        4       8        16       24       32         40        48      56
@@ -19,7 +19,7 @@ final class Header {
     static final int BYTES = 56;
     static final long NONE = 0;
 
-    /** The payload is for the inbox. */
+    /** The payload is for the handler. */
     static final int LETTER = 1;
 
     /** The sender waits to hear that this message, and all before it, have had their effect. */

@@ -47,7 +47,7 @@ final class UcxEndpoint implements Endpoint {
         this.rank = rank;
         this.shared = shared;
         connection = new UcxConnection(shared.worker, address, this::enlist);
-        sendQueue = new UcxSendQueue(shared.site.rank(), connection, shared.sendBuffers, shared.limiter);
+        sendQueue = new UcxSendQueue(shared.context.rank(), connection, shared.sendBuffers, shared.limiter);
         bulk = new BulkTransfers(connection, sendQueue, shared.limiter, shared.eagerBytes);
         flushes = new Flushes(rank, shared.limiter, sendQueue);
     }
@@ -165,7 +165,7 @@ final class UcxEndpoint implements Endpoint {
         moved += sendQueue.settle() + bulk.advance(greeted) + flushes.advance();
         if (isLossUnreported() && System.nanoTime() - connection.brokenAtNanos() > GRACE_NANOS) {
             reportedLost = true;
-            shared.site.inbox().onLost(rank, true, "its UCX connection broke (" + connection.fault() + ")");
+            shared.context.handler().onLost(rank, true, "its UCX connection broke (" + connection.fault() + ")");
             moved++;
         }
         enlisted = false;

@@ -9,7 +9,7 @@ import java.util.function.ObjLongConsumer;
 
 /** What the peers of one rank share: the worker, the limits, the counts, and the list of those with work to do. */
 final class UcxShared {
-    final TransportContext site;
+    final TransportContext context;
     final Worker worker;
     final Limiter limiter;
     final SendBufferPool sendBuffers;
@@ -22,13 +22,13 @@ final class UcxShared {
     private long bytes;
     private long messages;
 
-    UcxShared(TransportContext site, Worker worker, int eagerBytes, FragmentSender sender) {
+    UcxShared(TransportContext context, Worker worker, int eagerBytes, FragmentSender sender) {
         this.eagerBytes = eagerBytes;
-        this.site = site;
+        this.context = context;
         this.worker = worker;
-        limiter = new Limiter(site.config(), site.size(), Tuning.FRAGMENT_BYTES, sender);
-        sendBuffers = new SendBufferPool(site.config().number(Setting.BOUNCE_BUFFERS));
-        dialLimit = site.config().number(Setting.DIALS);
+        limiter = new Limiter(context.config(), context.size(), Tuning.FRAGMENT_BYTES, sender);
+        sendBuffers = new SendBufferPool(context.config().number(Setting.BOUNCE_BUFFERS));
+        dialLimit = context.config().number(Setting.DIALS);
     }
 
     /** Has a peer polled until it is idle. */

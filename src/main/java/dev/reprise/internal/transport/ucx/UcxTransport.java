@@ -37,33 +37,33 @@ public final class UcxTransport implements Transport {
 
     private static final long CLOSING_PAUSE_NANOS = 50_000;
 
-    private record Letter(int sender, byte[] message) {}
+    private record Received(int sender, byte[] message) {}
 
-    private final TransportContext site;
+    private final TransportContext context;
     private final Worker worker;
     private final UcxShared shared;
     private final UcxRegions regions = new UcxRegions();
     private final @Nullable UcxEndpoint[] peers;
-    private final ArrayDeque<Letter> letters = new ArrayDeque<>();
+    private final ArrayDeque<Received> letters = new ArrayDeque<>();
     private List<byte[]> addresses = List.of();
     private long dropped;
     private boolean closed;
 
     /** Starts UCX, which is slow. A {@link RepriseException} says what is missing, and how to get it. */
-    public UcxTransport(TransportContext site) {
-        whyUnavailable(site.config()).ifPresent(why -> {
+    public UcxTransport(TransportContext context) {
+        whyUnavailable(context.config()).ifPresent(why -> {
             throw new RepriseException("the ucx transport is unavailable: " + why);
         });
-        this.site = site;
-        peers = new UcxEndpoint[site.size()];
+        this.context = context;
+        peers = new UcxEndpoint[context.size()];
         int eagerBytes;
         try {
             eagerBytes = Tuning.eagerBytes(RDMA_DEVICES);
-            worker = new Worker(Tuning.settings(site.address(), System.getenv(), RDMA_DEVICES), this::receive);
+            worker = new Worker(Tuning.settings(context.address(), System.getenv(), RDMA_DEVICES), this::receive);
         } catch (IOException e) {
             throw new RepriseException("cannot choose the network devices for UCX: " + e.getMessage(), e);
         }
-        shared = new UcxShared(site, worker, eagerBytes, new FragmentSender() {
+        shared = new UcxShared(context, worker, eagerBytes, new FragmentSender() {
             @Override
             public void carry(Fragment fragment) {
                 peer(fragment.transfer().peer()).carry(fragment);
@@ -116,8 +116,8 @@ public final class UcxTransport implements Transport {
         }
         int moved = worker.progress();
         while (!letters.isEmpty()) {
-            Letter letter = letters.remove();
-            site.inbox().onActiveMessage(letter.sender, letter.message);
+            Received letter = letters.remove();
+            context.handler().onActiveMessage(letter.sender, letter.message);
         }
         return moved + shared.poll();
     }
@@ -169,7 +169,7 @@ public final class UcxTransport implements Transport {
     }
 
     private boolean reaches(int peer) {
-        return peer != site.rank() && peer >= 0 && peer < addresses.size() && addresses.get(peer).length > 0;
+        return peer != context.rank() && peer >= 0 && peer < addresses.size() && addresses.get(peer).length > 0;
     }
 
     private UcxEndpoint peer(int rank) {
@@ -189,8 +189,8 @@ public final class UcxTransport implements Transport {
         }
         UcxEndpoint peer = peer(sender);
         if (Header.has(header, Header.LETTER)) {
-            letters.add(
-                    new Letter(sender, NativeAccess.ALL.asSlice(payload, bytes).toArray(JAVA_BYTE)));
+            letters.add(new Received(
+                    sender, NativeAccess.ALL.asSlice(payload, bytes).toArray(JAVA_BYTE)));
         } else if (peer.isSevered() || !tryWrite(header, payload, bytes) || !trySignal(header)) {
             dropped++;
         }

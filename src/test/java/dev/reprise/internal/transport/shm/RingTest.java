@@ -3,7 +3,7 @@ package dev.reprise.internal.transport.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.transport.Inbox;
+import dev.reprise.internal.transport.MessageHandler;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -18,7 +18,7 @@ class RingTest {
                     new Ring(arena.allocate(Ring.BYTES, NativeAccess.LINE_PAIR).address());
             Queue<byte[]> expected = new ArrayDeque<>();
             RingWriter writer = new RingWriter(ring);
-            RingReader reader = new RingReader(ring, 0, new Inbox() {
+            RingReader reader = new RingReader(ring, 0, new MessageHandler() {
                 @Override
                 public void onControl(int peer, byte[] message) {
                     assertThat(message).isEqualTo(expected.remove());

@@ -7,7 +7,7 @@ import java.util.List;
 
 class ShmContractTest extends TransportContract {
     @Override
-    protected List<Transport> open(TransportContext site) {
-        return List.of(new ShmTransport(site));
+    protected List<Transport> open(TransportContext context) {
+        return List.of(new ShmTransport(context));
     }
 }

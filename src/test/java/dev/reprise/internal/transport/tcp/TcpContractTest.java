@@ -7,7 +7,7 @@ import java.util.List;
 
 class TcpContractTest extends TransportContract {
     @Override
-    protected List<Transport> open(TransportContext site) {
-        return List.of(new TcpTransport(site));
+    protected List<Transport> open(TransportContext context) {
+        return List.of(new TcpTransport(context));
     }
 }

@@ -2,7 +2,7 @@ package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.api.Settings;
 import dev.reprise.internal.transport.Cluster;
-import dev.reprise.internal.transport.Inbox;
+import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.transport.TransportContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -50,9 +50,9 @@ abstract class TcpFixture {
         }
         logger.addHandler(handler);
         logger.setUseParentHandlers(false);
-        cluster = new Cluster(ranks, all, site -> {
+        cluster = new Cluster(ranks, all, context -> {
             transports.add(new TcpTransport(new TransportContext(
-                    site.rank(), ranks, site.config(), site.address(), site.pool(), new Notes(site))));
+                    context.rank(), ranks, context.config(), context.address(), context.pool(), new Notes(context))));
             return List.of(transports.getLast());
         });
     }
@@ -88,26 +88,26 @@ abstract class TcpFixture {
         }
     }
 
-    private final class Notes implements Inbox {
-        private final TransportContext site;
+    private final class Notes implements MessageHandler {
+        private final TransportContext context;
 
-        Notes(TransportContext site) {
-            this.site = site;
+        Notes(TransportContext context) {
+            this.context = context;
         }
 
         @Override
         public void onControl(int peer, byte[] message) {
-            controls.add(new Control(peer, site.rank(), message));
+            controls.add(new Control(peer, context.rank(), message));
         }
 
         @Override
         public void onActiveMessage(int peer, byte[] message) {
-            site.inbox().onActiveMessage(peer, message);
+            context.handler().onActiveMessage(peer, message);
         }
 
         @Override
         public void onLost(int peer, boolean established, String why) {
-            losses.add(new Loss(site.rank(), peer, established, why));
+            losses.add(new Loss(context.rank(), peer, established, why));
         }
     }
 }

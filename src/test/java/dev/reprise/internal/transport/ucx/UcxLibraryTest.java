@@ -26,9 +26,10 @@ class UcxLibraryTest {
     @Test
     void aHomeWithoutUcxIsNamedWithTheRemedy(@TempDir Path empty) {
         Config config = Config.of(Settings.defaults().with("ucx.home", empty.toString()));
-        TransportContext site = new TransportContext(0, 1, config, InetAddress.getLoopbackAddress(), new Pool(0), null);
+        TransportContext context =
+                new TransportContext(0, 1, config, InetAddress.getLoopbackAddress(), new Pool(0), null);
 
-        assertThatThrownBy(() -> new UcxTransport(site))
+        assertThatThrownBy(() -> new UcxTransport(context))
                 .isInstanceOf(RepriseException.class)
                 .hasMessageContainingAll(empty.toString(), "lib/libucp.so.0", "bin/install-ucx");
     }

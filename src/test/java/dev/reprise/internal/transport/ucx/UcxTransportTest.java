@@ -24,9 +24,9 @@ import org.junit.jupiter.api.Test;
 
 class UcxTransportTest extends TransportContract {
     @Override
-    protected List<Transport> open(TransportContext site) {
+    protected List<Transport> open(TransportContext context) {
         Ucx.assumeAvailable();
-        return List.of(new UcxTransport(site));
+        return List.of(new UcxTransport(context));
     }
 
     @Test
@@ -120,7 +120,7 @@ class UcxTransportTest extends TransportContract {
         route.target().setPaused(false);
         other.send(new byte[1]);
 
-        cluster.pollUntil("it arrives", () -> !other.target().letters().isEmpty());
+        cluster.pollUntil("it arrives", () -> !other.target().received().isEmpty());
     }
 
     @Test

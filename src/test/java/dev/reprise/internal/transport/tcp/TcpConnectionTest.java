@@ -2,6 +2,7 @@ package dev.reprise.internal.transport.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.djl.training.loss.Loss;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Route;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Connections, control messages and signs of life. */
-class TcpCourierTest extends TcpFixture {
+class TcpConnectionTest extends TcpFixture {
     @Test
     void nothingIsDialledUntilItIsUsed() {
         open(3);

@@ -1,8 +1,11 @@
 package dev.reprise.internal.transport;
 
-/** Where transports deliver, from inside {@link Transport#poll} or {@link Courier#checkPeers}. No method calls back. */
-public interface Inbox {
-    /** A message from {@link Courier#send}. */
+/**
+ * Where transports deliver, from inside {@link Transport#poll} or {@link ControlTransport#checkPeers}. No method calls
+ * back.
+ */
+public interface MessageHandler {
+    /** A message from {@link ControlTransport#send}. */
     void onControl(int peer, byte[] message);
 
     /** A message from {@link Endpoint#trySend}. */

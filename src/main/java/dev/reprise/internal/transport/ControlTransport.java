@@ -2,9 +2,9 @@ package dev.reprise.internal.transport;
 
 /**
  * A transport that also carries control messages: of any length, in order for each peer, never refused, and never
- * behind more than one fragment of data. It reports to the {@link Inbox} when such a peer's process is lost.
+ * behind more than one fragment of data. It reports to the {@link MessageHandler} when such a peer's process is lost.
  */
-public interface Courier extends Transport {
+public interface ControlTransport extends Transport {
     /** Whether messages can be sent to another rank. Both ends answer alike. */
     boolean reaches(int peer);
 
