@@ -88,7 +88,17 @@ class AlgorithmMatrixTest {
         }
         drawn.parallelStream().forEach(Cell::prove);
         List<Trial> trials = drawn.stream().map(AlgorithmMatrixTest::trialOf).toList();
-        Job.of(ranks).over(link).seed(ranks).run(world -> trials.forEach(trial -> trial.replay(world, REPLAYS)));
+        List<Trial> calls = drawn.stream()
+                .map(cell -> new Trial(
+                        cell.workload(),
+                        collective -> cell.sync() == Sync.PSCW
+                                ? collective
+                                : collective.withAlgorithm(cell.algorithm().name())))
+                .toList();
+        Job.of(ranks).over(link).seed(ranks).run(world -> {
+            trials.forEach(trial -> trial.replay(world, REPLAYS));
+            calls.forEach(trial -> trial.call(world, 2));
+        });
     }
 
     private static Trial trialOf(Cell cell) {

@@ -5,10 +5,13 @@ import static dev.reprise.testing.LongBuffers.assertSums;
 import static dev.reprise.testing.LongBuffers.fill;
 import static dev.reprise.testing.LongBuffers.sum;
 
+import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
+import dev.reprise.api.Op;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.Plan;
+import dev.reprise.api.Request;
 import dev.reprise.api.Settings;
 import dev.reprise.api.Sync;
 import dev.reprise.spi.Rendezvous;
@@ -82,8 +85,24 @@ final class Casualty {
             }
             world.idup().await().close();
             world.barrier();
+            world.run(Collective.allreduce(new long[COUNTS[common.nextInt(COUNTS.length)]], Op.SUM));
+            passAround(world, COUNTS[common.nextInt(COUNTS.length)]);
             say("tick");
         }
+    }
+
+    /** The barrier tells a rank whose own neighbours live that the ring is broken. */
+    private static void passAround(Communicator world, int count) {
+        MemorySegment sent = world.allocate(Datatype.LONG, count);
+        MemorySegment got = MemorySegment.ofArray(new long[count]);
+        int previous = (world.rank() + world.size() - 1) % world.size();
+        fill(sent, world.rank());
+        List<Request<?>> both = List.of(
+                world.ireceive(got, Datatype.LONG, previous, 0),
+                world.isend(sent, Datatype.LONG, (world.rank() + 1) % world.size(), 0));
+        world.barrier();
+        Request.awaitAll(both);
+        assertAll(got, previous);
     }
 
     /** The world ranks that are left. Another may die at any point of this. */

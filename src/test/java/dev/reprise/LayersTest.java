@@ -5,6 +5,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.reprise.api.Plan;
@@ -18,10 +19,13 @@ class LayersTest {
             List.of("dev.reprise.cli..", "dev.reprise.spark..", "dev.reprise.djl.."),
             List.of("dev.reprise"),
             internal("engine"),
-            internal("plan", "rma"),
+            internal("rma"),
+            internal("coll"),
+            internal("plan", "p2p"),
             internal("exposure"),
             internal("comm"),
             internal("control"),
+            internal("msg"),
             internal("transport"),
             internal("bootstrap"),
             internal("algorithm"),
@@ -56,6 +60,16 @@ class LayersTest {
         slices().matching("dev.reprise.internal.(*)..")
                 .should()
                 .beFreeOfCycles()
+                .check(MAIN);
+    }
+
+    @Test
+    void plansAndMessagesDoNotUseEachOther() {
+        slices().matching("dev.reprise.internal.(p*)..")
+                .that(DescribedPredicate.describe(
+                        "plan and p2p", slice -> List.of("plan", "p2p").contains(slice.getNamePart(1))))
+                .should()
+                .notDependOnEachOther()
                 .check(MAIN);
     }
 

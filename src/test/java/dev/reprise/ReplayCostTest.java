@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.management.ThreadMXBean;
 import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
+import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
@@ -17,6 +18,7 @@ import dev.reprise.api.Sync;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.CyclicBarrier;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -62,5 +64,38 @@ class ReplayCostTest {
             assertThat(world.counters()).containsEntry("control.messages", messages);
             meet(counted);
         });
+    }
+
+    @Test
+    void warmMessagesAndScalarsAllocateNothingAndRunLittle() {
+        Reprise.runLocal(2, world -> {
+            int peer = 1 - world.rank();
+            MemorySegment small = world.allocate(Datatype.LONG, 2);
+            MemorySegment large = world.allocate(Datatype.LONG, 4096);
+            awaitGarbageBelow(1, world, () -> {
+                for (int turn = 0; turn < 4; turn++) {
+                    if (turn % 2 == world.rank()) {
+                        world.send(turn < 2 ? small : large, Datatype.LONG, peer, 0);
+                    } else {
+                        world.receive(turn < 2 ? small : large, Datatype.LONG, peer, 0);
+                    }
+                }
+                world.barrier();
+                world.allreduce(1.5, Op.SUM);
+            });
+            awaitGarbageBelow(200, world, () -> world.run(sum(small, small)));
+        });
+    }
+
+    /** The time limit ends a call that always allocates. */
+    private static void awaitGarbageBelow(long bytesPerCall, Communicator world, Runnable call) {
+        long garbage;
+        do {
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            for (int i = 0; i < REPLAYS_PER_BATCH; i++) {
+                call.run();
+            }
+            garbage = world.allreduce(THREADS.getCurrentThreadAllocatedBytes() - before, Op.MAX);
+        } while (garbage >= bytesPerCall * REPLAYS_PER_BATCH);
     }
 }

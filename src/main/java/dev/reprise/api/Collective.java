@@ -471,7 +471,7 @@ public final class Collective extends ArrayCollectives {
 
     /** {@return the operation of a reduction} */
     public Optional<Op> op() {
-        return Optional.ofNullable(op);
+        return op == null ? Optional.empty() : op.present();
     }
 
     /** {@return the root, or 0 where there is none} */

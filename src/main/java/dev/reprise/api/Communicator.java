@@ -8,7 +8,19 @@ import java.util.Map;
  * An ordered group of ranks. All members make its creating and one-shot calls in one order; plans may be started in any
  * order. Not for outside implementation.
  */
-public interface Communicator extends AutoCloseable {
+public interface Communicator extends Messaging, AutoCloseable {
+    /** As a source: whichever rank's message comes first. */
+    int ANY_SOURCE = -1;
+
+    /** As the tag of a receive: any. */
+    int ANY_TAG = -1;
+
+    /** As a peer: nobody, as past the edge of a grid. Nothing moves. */
+    int NO_RANK = -2;
+
+    /** As the color of a split: leaves this rank out. */
+    int NO_COLOR = Integer.MIN_VALUE;
+
     /** {@return this member's number, from 0} */
     int rank();
 
@@ -81,16 +93,32 @@ public interface Communicator extends AutoCloseable {
     /** Waits until every member has called this. */
     void barrier();
 
+    /**
+     * {@return what all ranks sent to this one} An alltoallv whose receivers do not know the counts.
+     *
+     * @param send what this rank gives
+     * @param sent where the block for each rank lies in {@code send}
+     * @param type the type of its elements
+     */
+    Shuffled shuffle(MemorySegment send, Blocks sent, Datatype type);
+
     /** {@return a new communicator with the same members} Never waits for a peer. */
     Request<Communicator> idup();
 
     /**
      * {@return a new communicator of the members that give the same color} Never waits for a peer.
      *
-     * @param color 0 or more
+     * @param color 0 or more; or {@link #NO_COLOR}, and then the request yields null
      * @param key orders the new ranks; equal keys keep their order
      */
     Request<Communicator> isplit(int color, int key);
+
+    /**
+     * {@return a new communicator of the members on this rank's host} Never waits for a peer.
+     *
+     * @param key orders the new ranks; equal keys keep their order
+     */
+    Request<Communicator> isplitByHost(int key);
 
     /**
      * {@return a new communicator of the members that have neither failed nor left, in their order} All survivors call

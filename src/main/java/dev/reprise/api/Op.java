@@ -46,6 +46,9 @@ public final class Op implements Serializable {
     /** Null for a built-in operation. */
     private final @Nullable Combiner combiner;
 
+    /** Made once, so that a call that asks a collective for its operation allocates nothing. */
+    private final transient Optional<Op> present = Optional.of(this);
+
     private Op(String name, int width, boolean commutative, @Nullable Combiner combiner) {
         this.name = name;
         this.width = width;
@@ -84,6 +87,10 @@ public final class Op implements Serializable {
         return new Op(name, 1, commutative, null);
     }
 
+    Optional<Op> present() {
+        return present;
+    }
+
     /** {@return the name} */
     public String name() {
         return name;
@@ -114,6 +121,6 @@ public final class Op implements Serializable {
         return Stream.of(SUM, PRODUCT, MIN, MAX, AND, OR, XOR, REPLACE)
                 .filter(op -> combiner == null && op.name.equals(name))
                 .findFirst()
-                .orElse(this);
+                .orElseGet(() -> new Op(name, width, commutative, combiner));
     }
 }

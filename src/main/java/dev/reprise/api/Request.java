@@ -1,7 +1,10 @@
 package dev.reprise.api;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -41,4 +44,45 @@ public interface Request<T extends @Nullable Object> {
      * @throws IllegalStateException if the work touches confined memory, so that only its owner can advance it
      */
     CompletableFuture<T> toCompletableFuture();
+
+    /**
+     * {@return the index of the first request in a list that is done or has failed, once there is one} An interrupt
+     * ends the wait with a {@link CancelledException}, and cancels none of them.
+     *
+     * @param requests at least one, all of one rank
+     */
+    static int awaitAny(List<? extends Request<?>> requests) {
+        checkArgument(!requests.isEmpty(), "there is no request to wait for");
+        return requests.getFirst().awaitAmong(requests);
+    }
+
+    /**
+     * Waits for each request, also after one has failed. Then it throws the first failure, with the others suppressed.
+     *
+     * @param requests in any order
+     */
+    static void awaitAll(List<? extends Request<?>> requests) {
+        RuntimeException first = null;
+        for (Request<?> request : requests) {
+            try {
+                request.await();
+            } catch (RuntimeException e) {
+                if (first == null) {
+                    first = e;
+                } else {
+                    first.addSuppressed(e);
+                }
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    /**
+     * {@return what {@link #awaitAny} does} Programs call that instead.
+     *
+     * @param requests a list that begins with this one
+     */
+    int awaitAmong(List<? extends Request<?>> requests);
 }

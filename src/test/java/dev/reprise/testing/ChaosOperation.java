@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Completion;
-import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.testing.ChaosMemory.Part;
 import dev.reprise.testing.ChaosNetwork.Kind;
 import dev.reprise.testing.ChaosNetwork.Stage;
@@ -120,8 +119,7 @@ final class ChaosOperation {
         completion.begin();
         if (counter != null && counter.address() % Long.BYTES != 0) {
             violate("the counter at " + counter.offset() + " is misaligned");
-        } else if (message != null && message.length > Endpoint.MAX_MESSAGE_BYTES) {
-            violate("a message of " + message.length + " bytes is too long");
+
         } else if (from != null) {
             isSound(kind == Kind.GET ? to : from);
         }

@@ -1,6 +1,7 @@
 package dev.reprise.testing;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.memory.Span;
@@ -13,6 +14,8 @@ import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.testing.ChaosMemory.Part;
 import dev.reprise.testing.ChaosNetwork.Kind;
 import dev.reprise.testing.ChaosNetwork.Stage;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -84,6 +87,13 @@ public final class ChaosTransport implements Transport {
     }
 
     @Override
+    public dev.reprise.internal.transport.Link link(int peer) {
+        synchronized (network) {
+            return ways.computeIfAbsent(peer, _ -> new Way(network.transportOf(peer)));
+        }
+    }
+
+    @Override
     public Registration register(Span memory) {
         synchronized (network) {
             Slab slab = memory.block().slab();
@@ -115,7 +125,15 @@ public final class ChaosTransport implements Transport {
             arrived = List.copyOf(received);
             received.clear();
         }
-        arrived.forEach(message -> context.handler().onActiveMessage(message.sender, message.message));
+        arrived.forEach(message -> {
+            try (Arena arena = Arena.ofConfined()) {
+                context.handler()
+                        .onMessage(
+                                message.sender,
+                                arena.allocateFrom(JAVA_BYTE, message.message).address(),
+                                message.message.length);
+            }
+        });
         return moved + arrived.size();
     }
 
@@ -267,7 +285,11 @@ public final class ChaosTransport implements Transport {
         }
     }
 
-    private final class Way implements Endpoint {
+    private final class Way implements Endpoint, dev.reprise.internal.transport.Link {
+        private final MemorySegment frame = Arena.ofAuto().allocate(LEAST_FRAME_LIMIT);
+        private int claimed;
+        private ChaosOperation lastFrame;
+
         private final ChaosTransport peer;
         private final List<ChaosOperation> pending = new ArrayList<>();
 
@@ -338,22 +360,53 @@ public final class ChaosTransport implements Transport {
                     Kind.FLUSH,
                     completion,
                     op -> op.after(pending.stream()
-                            .filter(ChaosOperation::writesTarget)
+                            .filter(earlier -> earlier.writesTarget() || earlier.kind() == Kind.MESSAGE)
                             .toList()));
         }
 
         @Override
-        public boolean trySend(byte[] message) {
-            return offer(Kind.MESSAGE, Completion.local(), op -> op.carrying(message));
+        public int frameLimit() {
+            return LEAST_FRAME_LIMIT;
+        }
+
+        @Override
+        public long claim(int length) {
+            synchronized (network) {
+                claimed = length;
+                return refuses() ? 0 : frame.address();
+            }
+        }
+
+        /** Frames are delayed like all else, but keep their order. */
+        @Override
+        public void commit() {
+            byte[] message = frame.asSlice(0, claimed).toArray(JAVA_BYTE);
+            accept(Kind.MESSAGE, Completion.local(), op -> {
+                op.carrying(message).after(lastFrame == null ? List.of() : List.of(lastFrame));
+                lastFrame = op;
+                return op;
+            });
+        }
+
+        private boolean refuses() {
+            return !hasShutOut(peer.rank())
+                    && (pending.size() >= MOST_PENDING_PER_PEER || random.nextInt(REFUSE_ONE_IN) == 0);
         }
 
         private boolean offer(Kind kind, Completion completion, UnaryOperator<ChaosOperation> details) {
             synchronized (network) {
-                if (hasShutOut(peer.rank())) {
-                    return true;
-                }
-                if (pending.size() >= MOST_PENDING_PER_PEER || random.nextInt(REFUSE_ONE_IN) == 0) {
+                if (refuses()) {
                     return false;
+                }
+                accept(kind, completion, details);
+                return true;
+            }
+        }
+
+        private void accept(Kind kind, Completion completion, UnaryOperator<ChaosOperation> details) {
+            synchronized (network) {
+                if (hasShutOut(peer.rank())) {
+                    return;
                 }
                 ChaosOperation operation =
                         details.apply(new ChaosOperation(ChaosTransport.this, peer, kind, completion));
@@ -367,7 +420,6 @@ public final class ChaosTransport implements Transport {
                     pending.add(operation);
                     peer.incoming.add(operation);
                 }
-                return true;
             }
         }
 

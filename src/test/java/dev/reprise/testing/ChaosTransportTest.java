@@ -63,10 +63,10 @@ class ChaosTransportTest extends TransportContract {
     }
 
     @Test
-    void refusesReordersAndTears() {
+    void refusesAndTearsButKeepsFramesInOrder() {
         int refusals = 0;
         for (byte next = 0; next < 100; ) {
-            boolean accepted = route.endpoint().trySend(new byte[] {next});
+            boolean accepted = route.trySend(new byte[] {next});
             next += accepted ? 1 : 0;
             refusals += accepted ? 0 : 1;
         }
@@ -76,7 +76,7 @@ class ChaosTransportTest extends TransportContract {
                 .toList();
 
         assertThat(refusals).isPositive();
-        assertThat(order).isNotEqualTo(order.stream().sorted().toList());
+        assertThat(order).isSorted();
         assertThat(IntStream.range(0, 100).anyMatch(this::isSeenTorn)).isTrue();
     }
 

@@ -103,6 +103,16 @@ public final class Catalog {
         return selection(facts, requireNonNull(rule.algorithm()), sync, rule.origin());
     }
 
+    public static boolean isBuiltIn(Algorithm algorithm) {
+        return algorithm instanceof BuiltIn;
+    }
+
+    /** Whether the shipped rules alone choose for a collective. */
+    public boolean usesShippedRules(Kind kind) {
+        return !users.namesAlgorithmFor(kind)
+                && requireNonNull(outside.get(kind)).isEmpty();
+    }
+
     private @Nullable Algorithm keenest(Facts facts) {
         Algorithm keenest = null;
         int highest = 0;

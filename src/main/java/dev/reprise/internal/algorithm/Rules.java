@@ -102,6 +102,10 @@ final class Rules {
         return Sync.AUTO;
     }
 
+    boolean namesAlgorithmFor(Kind kind) {
+        return of(kind).stream().anyMatch(rule -> rule.algorithm() != null);
+    }
+
     long fingerprint() {
         long hash = 0;
         for (Kind kind : Kind.values()) {

@@ -1,11 +1,12 @@
 package dev.reprise.internal.comm;
 
+import dev.reprise.api.Communicator;
 import dev.reprise.api.Request;
 import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Context;
-import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Group;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.wire.Failure;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,11 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
             return true;
         }
 
+        /** Whether this rank gets no communicator. */
+        default boolean isLeftOut() {
+            return false;
+        }
+
         int[] awaited();
     }
 
@@ -56,11 +62,14 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
     }
 
     public static <T> Request<T> isplit(
-            Services services, Context parent, int color, int key, Function<Context, T> wrap) {
-        if (color < 0) {
-            throw RejectedCall.of(services, parent, new IllegalArgumentException("color " + color + " is negative"));
+            Services services, Context parent, String call, int color, int key, Function<Context, T> wrap) {
+        if (color < 0 && color != Communicator.NO_COLOR) {
+            throw RejectedCall.of(
+                    services,
+                    parent,
+                    new IllegalArgumentException("color " + color + " is negative; NO_COLOR leaves a rank out"));
         }
-        return begin(services, parent::open, "isplit", channel -> new Split(channel, color, key), wrap);
+        return begin(services, parent::open, call, channel -> new Split(channel, call, color, key), wrap);
     }
 
     public static <T> Request<T> ishrink(Services services, Context parent, Function<Context, T> wrap) {
@@ -86,7 +95,11 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
     public void onEvent() {
         try {
             Group members = isAborted() ? null : membership.poll();
-            if (members != null) {
+            if (members != null && membership.isLeftOut()) {
+                child.release();
+                channel.close();
+                request.complete(null);
+            } else if (members != null) {
                 child.establish(members);
                 channel.close();
                 request.complete(wrap.apply(child));

@@ -8,19 +8,12 @@ import dev.reprise.internal.control.CallContext;
  */
 public final class Duplicate {
     private final CallContext channel;
-    private final long[] rider;
 
-    Duplicate(CallContext channel, long[] rider) {
+    Duplicate(CallContext channel) {
         this.channel = channel;
-        this.rider = rider;
     }
 
     public CallContext channel() {
         return channel;
-    }
-
-    /** All members' {@link Rider}s, merged. */
-    public long[] rider() {
-        return rider;
     }
 }

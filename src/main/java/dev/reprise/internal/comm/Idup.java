@@ -40,11 +40,11 @@ public final class Idup {
     private record Complete(Duplicate duplicate) implements State {}
 
     /** The vote of a run of ranks, which all gave the signature of {@code worldRank}. */
-    private record Opening(int worldRank, Signature signature, long balance, Rider rider) implements Vote<Opening> {
+    private record Opening(int worldRank, Signature signature, long balance) implements Vote<Opening> {
         @Override
         public void write(WireWriter out) {
             signature.write(out.putInt(worldRank));
-            out.putLong(balance).putLongs(rider.words());
+            out.putLong(balance);
         }
 
         @Override
@@ -52,27 +52,22 @@ public final class Idup {
             if (!signature.equals(higher.signature)) {
                 throw new MismatchException(signature.contrast(worldRank, higher.signature, higher.worldRank));
             }
-            long[] words = rider.merge().apply(rider.words(), higher.rider.words());
-            return new Opening(worldRank, signature, balance + higher.balance, new Rider(words, rider.merge()));
+
+            return new Opening(worldRank, signature, balance + higher.balance);
         }
     }
 
     public Idup(CallContext channel, Signature signature) {
-        this(channel, signature, null, Rider.NONE);
+        this(channel, signature, null);
     }
 
-    public Idup(CallContext channel, Signature signature, @Nullable CountCheck countCheck, Rider rider) {
+    public Idup(CallContext channel, Signature signature, @Nullable CountCheck countCheck) {
         this.channel = channel;
         this.countCheck = countCheck;
         Group group = channel.group();
-        Opening mine =
-                new Opening(group.ownWorldRank(), signature, countCheck == null ? 0 : countCheck.balance(group), rider);
+        Opening mine = new Opening(group.ownWorldRank(), signature, countCheck == null ? 0 : countCheck.balance(group));
         state = new Agreeing(new Agreement<>(
-                channel,
-                Tags.OPEN,
-                mine,
-                in -> new Opening(
-                        in.getInt(), Signature.read(in), in.getLong(), new Rider(in.getLongs(), rider.merge()))));
+                channel, Tags.OPEN, mine, in -> new Opening(in.getInt(), Signature.read(in), in.getLong())));
     }
 
     /** The duplicate, or null while it is not complete. */
@@ -90,9 +85,7 @@ public final class Idup {
                 if (all == null) {
                     yield null;
                 }
-                yield all.balance == 0
-                        ? new Complete(new Duplicate(channel, all.rider.words()))
-                        : beginAudit(requireNonNull(countCheck));
+                yield all.balance == 0 ? new Complete(new Duplicate(channel)) : beginAudit(requireNonNull(countCheck));
             }
             case Auditing audit -> {
                 // A rank that finds nothing stays here until the one that does ends the channel.

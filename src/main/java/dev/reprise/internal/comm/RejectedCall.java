@@ -2,7 +2,7 @@ package dev.reprise.internal.comm;
 
 import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Context;
-import dev.reprise.internal.control.Failure;
+import dev.reprise.internal.wire.Failure;
 
 /**
  * A creating call whose arguments are refused still takes its number, so that the peers' calls fail and do not hang.

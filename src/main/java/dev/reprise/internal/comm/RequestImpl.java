@@ -1,13 +1,16 @@
 package dev.reprise.internal.comm;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.api.CancelledException;
 import dev.reprise.api.DeadlineException;
 import dev.reprise.api.Request;
-import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.wire.Failure;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +100,22 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     }
 
     @Override
+    public int awaitAmong(List<? extends Request<?>> requests) {
+        for (Request<?> request : requests) {
+            if (request instanceof RequestImpl<?> pending) {
+                checkArgument(pending.waiter == waiter, "the requests belong to different ranks");
+                pending.work.checkThread();
+                pending.setTimedOut(false);
+            }
+        }
+        AnyRequest any = new AnyRequest(waiter, requests);
+        if (!waiter.await(any, Waiter.FOREVER)) {
+            throw new CancelledException("the wait for any of " + requests.size() + " requests was interrupted");
+        }
+        return any.index();
+    }
+
+    @Override
     public Request<Void> cancel() {
         return withdraw("cancelled it");
     }
@@ -169,6 +188,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
 
     private void settle() {
         settled = true;
+        waiter.settlements++;
         if (future != null) {
             publish(future);
         }

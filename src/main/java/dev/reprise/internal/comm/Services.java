@@ -20,4 +20,5 @@ public record Services(
         Waiter waiter,
         Pool pool,
         Profiler profiler,
-        List<Transport> transports) {}
+        List<Transport> transports,
+        JobLayout layout) {}

@@ -1,6 +1,7 @@
 package dev.reprise.internal.comm;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.wire.Hashes;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
 import java.util.Arrays;
@@ -68,6 +69,15 @@ public final class Signature {
         public Signature build() {
             return new Signature(out.toBytes());
         }
+    }
+
+    /** The same on ranks that say the same, and otherwise almost surely not. */
+    public long hash() {
+        long hash = 0;
+        for (byte next : bytes) {
+            hash = Hashes.mix(hash, next);
+        }
+        return hash;
     }
 
     static Signature read(WireReader in) {

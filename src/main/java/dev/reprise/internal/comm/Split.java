@@ -1,40 +1,51 @@
 package dev.reprise.internal.comm;
 
 import com.google.common.primitives.Longs;
+import dev.reprise.api.Communicator;
+import dev.reprise.internal.control.Agreement;
+import dev.reprise.internal.control.AllgatherVote;
 import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Group;
+import dev.reprise.internal.control.Tags;
 import java.util.Comparator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The members of {@code isplit}: each rank's color and key ride on the opening agreement, which gathers them. */
+/** The members of {@code isplit}. The ranks gather each other's colors and keys beside the opening agreement. */
 final class Split implements Creation.Membership {
     private final CallContext channel;
     private final int color;
     private final Idup idup;
+    private final Agreement<AllgatherVote> choices;
 
-    Split(CallContext channel, int color, int key) {
+    Split(CallContext channel, String call, int color, int key) {
         this.channel = channel;
         this.color = color;
-        long[] mine = {(long) color << 32 | Integer.toUnsignedLong(key)};
-        idup = new Idup(channel, Signature.of("isplit").build(), null, new Rider(mine, Longs::concat));
+        idup = new Idup(channel, Signature.of(call).build());
+        choices = AllgatherVote.allgather(
+                channel, Tags.SPLIT, Longs.toByteArray((long) color << 32 | Integer.toUnsignedLong(key)));
     }
 
     @Override
     public @Nullable Group poll() {
-        Duplicate duplicate = idup.poll();
-        if (duplicate == null) {
+        AllgatherVote gathered = idup.poll() == null ? null : choices.poll();
+        if (gathered == null) {
             return null;
         }
-        long[] choices = duplicate.rider();
+        long[] all = gathered.parts().stream().mapToLong(Longs::fromByteArray).toArray();
         Group parent = channel.group();
-        int[] members = IntStream.range(0, choices.length)
-                .filter(rank -> choices[rank] >>> 32 == color)
+        int[] members = IntStream.range(0, all.length)
+                .filter(rank -> (int) (all[rank] >> 32) == color)
                 .boxed()
-                .sorted(Comparator.comparingInt(rank -> (int) choices[rank]))
+                .sorted(Comparator.comparingInt(rank -> (int) all[rank]))
                 .mapToInt(parent::worldRank)
                 .toArray();
         return new Group(members, parent.ownWorldRank());
+    }
+
+    @Override
+    public boolean isLeftOut() {
+        return color == Communicator.NO_COLOR;
     }
 
     @Override

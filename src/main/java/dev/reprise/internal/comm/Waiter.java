@@ -33,6 +33,9 @@ public final class Waiter {
     private final Deadlocks deadlocks;
     private final long reportNanos;
 
+    /** How many requests have been settled, so that a wait for any of many need not look at them in each poll. */
+    long settlements;
+
     public Waiter(Progress progress, Control control, Duration reportAfter) {
         this.progress = progress;
         this.diagnostics = control.diagnostics();
@@ -114,7 +117,7 @@ public final class Waiter {
                 return null;
             }
             stall = pending.stall();
-            inquiry = diagnostics.ask(stall.channel(), stall.replay(), stall.awaited());
+            inquiry = diagnostics.ask(stall);
         } finally {
             progress.unlock();
         }
@@ -124,7 +127,7 @@ public final class Waiter {
         if (progress.test(pending)) {
             return null;
         }
-        Group group = stall.channel().group();
+        Group group = stall.context().group();
         List<Integer> ranks =
                 Arrays.stream(stall.awaited()).mapToObj(group::worldRank).toList();
         String wait = "%s: rank %d has waited %s s in %s"

@@ -3,6 +3,7 @@ package dev.reprise.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
+import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
 import java.util.HashMap;
@@ -31,6 +32,7 @@ public final class CallContext {
     private long limit = Long.MAX_VALUE;
     private @Nullable Set<Integer> endedPeers;
     private int awaited = Hypercube.NOBODY;
+    private boolean optional;
 
     /** The work that a channel belongs to. */
     public interface Owner {
@@ -88,14 +90,24 @@ public final class CallContext {
         this.owner = owner;
     }
 
+    /** Whether members may finish the call, and even leave the job, without a word on this context. */
+    public void setOptional(boolean value) {
+        optional = value;
+    }
+
     /** A message to fill in and {@link #send}. */
     public WireWriter message(int tag) {
         return MessageType.STEP.begin().putLong(context.id()).putLong(number).putInt(tag);
     }
 
-    /** A message to fill in and send through an endpoint. It is dropped unless the peer's channel has an owner. */
+    /** A message to fill in and {@link #sendActive}. It is dropped unless the peer's channel has an owner. */
     public WireWriter activeMessage() {
         return new WireWriter().putLong(context.id()).putLong(number).putInt(group().rank());
+    }
+
+    /** Sends an {@link #activeMessage} by the way of the data. The caller bounds how many are under way. */
+    public void sendActive(int peer, byte[] message) {
+        context.peers().sendRequest(group().worldRank(peer), message);
     }
 
     public void send(int peer, WireWriter message) {
@@ -132,7 +144,8 @@ public final class CallContext {
      * Why a member will send nothing more here, if it has left, failed, or closed the communicator before this call.
      */
     public @Nullable Failure absenceOf(int peer) {
-        return context.absenceOf(group().worldRank(peer), number);
+        int worldRank = group().worldRank(peer);
+        return optional ? context.closureBefore(worldRank, number) : context.absenceOf(worldRank, number);
     }
 
     /** Whether a member has left or is gone, so that it can no longer touch this rank's memory. */

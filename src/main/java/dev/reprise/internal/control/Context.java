@@ -3,12 +3,16 @@ package dev.reprise.internal.control;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.msg.Envelope;
+import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.Hashes;
 import dev.reprise.internal.wire.WireReader;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +25,25 @@ import org.jspecify.annotations.Nullable;
  * <p>Recoveries are numbered apart, downwards from -1, since a failure may leave members at different calls.
  */
 public final class Context {
+    /** In place of a call's number, the sends and receives. */
+    public static final long MESSAGES = Long.MIN_VALUE;
+
     private final Control control;
     private final long id;
     private final Map<Long, CallContext> channels = new HashMap<>();
     private final Map<Integer, Closure> closures = new HashMap<>();
     private @Nullable Group group;
+    private Participant.@Nullable Calls calls;
+    private Participant.@Nullable Messages messages;
+
+    /** What came before the communicator was complete here. */
+    private final Set<Envelope> early = new LinkedHashSet<>();
+
     private long creations;
+
+    /** No peer has named a call above this before this rank made it. */
+    private long furthestNamed = -1;
+
     private long recoveries;
     private @Nullable Failure failure;
     private @Nullable Failure closedBy;
@@ -41,12 +58,70 @@ public final class Context {
 
     /** The next creating call. If a member has failed, it is aborted from the start. */
     public CallContext open() {
+        return openLate(takeNumber());
+    }
+
+    /** The number of the next call, which may do without a context. */
+    public long takeNumber() {
         checkOpen();
-        CallContext channel = channel(creations++);
+        return creations++;
+    }
+
+    /** The context of a call that has taken its number and is not over. */
+    public CallContext openLate(long number) {
+        CallContext channel = channel(number);
         if (failure != null) {
             channel.limitTo(CallContext.ABORTED, failure);
         }
         return channel;
+    }
+
+    /** Whether a call that has just taken its number needs its context, since there is news for it. */
+    public boolean hasNewsFor(long number) {
+        return failure != null || !closures.isEmpty() || (number <= furthestNamed && channels.containsKey(number));
+    }
+
+    /** Hands the messages of an established context, from its first on, to those that take them. */
+    public void attach(Participant.Calls collectives, Participant.Messages pointToPoint) {
+        calls = collectives;
+        messages = pointToPoint;
+        takeEarly().forEach(this::onEnvelope);
+    }
+
+    void onEnvelope(Envelope envelope) {
+        Participant recipient = envelope.collective ? calls : messages;
+        if (closedBy != null) {
+            envelope.refuse(closedBy);
+        } else if (recipient != null) {
+            recipient.onEnvelope(envelope);
+        } else {
+            early.add(envelope);
+            envelope.keep(early::remove);
+        }
+    }
+
+    private List<Envelope> takeEarly() {
+        List<Envelope> taken = List.copyOf(early);
+        early.clear();
+        return taken;
+    }
+
+    private List<Participant> participants() {
+        return calls == null || messages == null ? List.of() : List.of(calls, messages);
+    }
+
+    void tick() {
+        participants().forEach(Participant::onTick);
+    }
+
+    /** Why a rank is gone, if it has failed or its program threw. */
+    public @Nullable Failure crashOf(int worldRank) {
+        return peers().crashOf(worldRank);
+    }
+
+    /** Why a rank will send nothing more, if it has left or failed. */
+    public @Nullable Failure departureOf(int worldRank) {
+        return peers().absenceOf(worldRank);
     }
 
     /** The next call that works in spite of failed members. */
@@ -79,6 +154,12 @@ public final class Context {
         for (int member : parent.others()) {
             tellClosed(parent.worldRank(member), cause);
         }
+        takeEarly().forEach(envelope -> envelope.refuse(cause));
+        control.unregister(id);
+    }
+
+    /** Gives up a reservation that no member will use. */
+    public void release() {
         control.unregister(id);
     }
 
@@ -101,6 +182,7 @@ public final class Context {
             return;
         }
         closedBy = failure == null ? cause : failure;
+        participants().forEach(participant -> participant.onScopeClosed(cause));
         for (CallContext channel : List.copyOf(channels.values())) {
             CallContext.Owner owner = channel.owner();
             if (owner != null) {
@@ -116,8 +198,13 @@ public final class Context {
         unregisterIfSpent();
     }
 
+    /** Whether the user's buffers are the user's again. */
+    public boolean isQuiet() {
+        return allOwners(CallContext.Owner::isQuiet) && participants().stream().allMatch(Participant::isQuiet);
+    }
+
     /** Whether all the work that still lives here passes a test. */
-    public boolean allOwners(Predicate<CallContext.Owner> test) {
+    boolean allOwners(Predicate<CallContext.Owner> test) {
         return owners().allMatch(test);
     }
 
@@ -125,7 +212,7 @@ public final class Context {
         return channels.values().stream().map(CallContext::owner).filter(Objects::nonNull);
     }
 
-    long id() {
+    public long id() {
         return id;
     }
 
@@ -144,10 +231,24 @@ public final class Context {
     /** Where a message goes, or null if it is to be dropped. */
     @Nullable
     CallContext route(long number) {
-        return isReached(number) || closedBy != null ? channels.get(number) : channel(number);
+        if (isReached(number) || closedBy != null) {
+            return find(number);
+        }
+        furthestNamed = Math.max(furthestNamed, number);
+        return channel(number);
+    }
+
+    private @Nullable CallContext find(long number) {
+        if (calls != null && !channels.containsKey(number)) {
+            calls.onNamed(number);
+        }
+        return channels.get(number);
     }
 
     String status(long number, long replay) {
+        if (number == MESSAGES) {
+            return messages == null ? "has not finished making the communicator" : messages.status();
+        }
         CallContext.Owner owner = ownerOf(number);
         if (owner != null) {
             return owner.status(replay);
@@ -159,20 +260,30 @@ public final class Context {
     }
 
     boolean lacksCall(long number, long replay) {
+        if (number == MESSAGES) {
+            return closedBy == null && messages != null && messages.lacksCall();
+        }
         CallContext.Owner owner = ownerOf(number);
         return closedBy == null && (owner == null ? !isReached(number) : owner.lacksCall(replay));
     }
 
     @Nullable
     Failure absenceOf(int worldRank, long number) {
+        Failure closure = closureBefore(worldRank, number);
+        return closure != null ? closure : peers().absenceOf(worldRank);
+    }
+
+    /** Why a rank will never make a call, if it has closed the communicator before it. */
+    @Nullable
+    Failure closureBefore(int worldRank, long number) {
         Closure closure = closures.isEmpty() ? null : closures.get(worldRank);
-        boolean neverMade = closure != null && (number < 0 || number >= closure.firstUnmade);
-        return closure != null && neverMade ? closure.cause : peers().absenceOf(worldRank);
+        return closure != null && (number < 0 || number >= closure.firstUnmade) ? closure.cause : null;
     }
 
     void onClosed(int worldRank, WireReader message) {
         closures.putIfAbsent(worldRank, new Closure(message.getLong(), Failure.read(message)));
         List.copyOf(channels.values()).forEach(CallContext::wake);
+        participants().forEach(participant -> participant.onMemberChanged(worldRank));
     }
 
     /** A rank has left, has failed, or has become harmless. */
@@ -189,6 +300,7 @@ public final class Context {
             }
             channel.wake();
         }
+        participants().forEach(participant -> participant.onMemberChanged(worldRank));
     }
 
     void forget(CallContext channel) {
@@ -201,11 +313,17 @@ public final class Context {
     }
 
     private CallContext.@Nullable Owner ownerOf(long number) {
-        CallContext channel = channels.get(number);
+        CallContext channel = find(number);
         return channel == null ? null : channel.owner();
     }
 
-    private boolean isReached(long number) {
+    public boolean isAborted(long number) {
+        CallContext channel = channels.get(number);
+        return channel == null || channel.isAborted();
+    }
+
+    /** Whether this rank has made a call. */
+    public boolean isReached(long number) {
         return number < creations && number >= -recoveries;
     }
 

@@ -1,22 +1,26 @@
 package dev.reprise.internal.control;
 
 import com.google.common.collect.Comparators;
-import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.msg.Envelope;
+import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
+import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.IntStream;
 
 /**
- * One rank's control plane: it polls the transports, and hands each message to the context or the peer that it
+ * One rank's control plane: it polls the messenger, and hands each message to the context or the peer that it
  * concerns.
  */
 public final class Control {
@@ -26,8 +30,11 @@ public final class Control {
     private static final int BEATS_PER_TIMEOUT = 16;
 
     private final int rank;
-    private final Mail mail;
-    private final List<Transport> transports;
+    private final Messenger messenger;
+
+    /** What has arrived. It is handled after the transports have returned, so that it may sever peers. */
+    private final Queue<Runnable> arrivals = new ArrayDeque<>();
+
     private final List<ControlTransport> controlTransports;
     private final Duration heartbeatTimeout;
     private final Peers peers;
@@ -36,30 +43,38 @@ public final class Control {
     private final Map<Long, Context> contexts = new HashMap<>();
     private final Context world;
 
+    /** The last one that a message was for. */
+    private Context recent;
+
     private long lastCheck = System.nanoTime();
 
     private boolean stopped;
 
-    /** {@code controlTransports} are in order of preference, and are among the {@code transports}. */
+    /** {@code controlTransports} are in order of preference. */
     public Control(
             TransportContext context,
-            Mail mail,
-            List<Transport> transports,
+            Messenger messenger,
+            List<Transport> dataTransports,
             List<ControlTransport> controlTransports,
             Profiler profiler) {
         this.rank = context.rank();
-        this.mail = mail;
-        this.transports = transports;
+        this.messenger = messenger;
         this.controlTransports = controlTransports;
+        messenger.connect(dataTransports, controlTransports, new Arrivals());
         heartbeatTimeout = context.config().duration(Setting.HEARTBEAT_TIMEOUT);
-        peers = new Peers(rank, context.size(), this::routeTo, transports, profiler, this::onPeerChanged);
+        peers = new Peers(rank, context.size(), messenger, profiler, this::onPeerChanged);
         diagnostics = new StallDiagnostics(peers);
         deadlocks = new Deadlocks(peers, contexts::get);
         world = register(WORLD_ID);
+        recent = world;
         world.establish(new Group(IntStream.range(0, context.size()).toArray(), rank));
         for (int neighbour : world.group().hypercube().neighbours) {
-            peers.send(neighbour, MessageType.HELLO.begin());
+            peers.greet(neighbour);
         }
+    }
+
+    public Messenger messenger() {
+        return messenger;
     }
 
     public Context world() {
@@ -80,12 +95,9 @@ public final class Control {
         }
         int work = 0;
         try {
-            for (int i = 0; i < transports.size(); i++) {
-                work += transports.get(i).poll();
-            }
-            for (Mail.Item item = mail.next(); item != null; item = mail.next()) {
-                handle(item);
-                work++;
+            work = messenger.poll();
+            for (; !arrivals.isEmpty(); work++) {
+                arrivals.remove().run();
             }
         } catch (RuntimeException | Error e) {
             breakDown(e);
@@ -115,6 +127,8 @@ public final class Control {
                 controlTransports.forEach(ControlTransport::checkPeers);
                 work = poll();
                 peers.checkPulses(elapsed, heartbeatTimeout);
+                messenger.tick();
+                List.copyOf(contexts.values()).forEach(Context::tick);
             } catch (RuntimeException | Error e) {
                 breakDown(e);
             }
@@ -140,7 +154,8 @@ public final class Control {
     /** Whether the user's buffers are left alone, and all that this rank's work sent has landed. */
     public boolean isDrained() {
         return stopped
-                || contexts.values().stream().allMatch(context -> context.allOwners(o -> o.isQuiet() && o.isDrained()));
+                || (contexts.values().stream().allMatch(context -> context.allOwners(o -> o.isQuiet() && o.isDrained()))
+                        && messenger.isDelivered());
     }
 
     public void announceLeaving(Failure cause) {
@@ -153,7 +168,7 @@ public final class Control {
     }
 
     public boolean isFlushed() {
-        return stopped || transports.stream().allMatch(Transport::isFlushed);
+        return stopped || messenger.isFlushed();
     }
 
     /** Polls no more. Returns the work that is still retiring, to be disposed of. */
@@ -182,27 +197,18 @@ public final class Control {
 
     void unregister(long id) {
         contexts.remove(id);
+        recent = world;
     }
 
     void tellClosed(int peer, long context, long firstUnmade, Failure cause) {
         peers.send(peer, cause.write(MessageType.CLOSED.begin().putLong(context).putLong(firstUnmade)));
     }
 
-    private void handle(Mail.Item item) {
-        switch (item) {
-            case Mail.ControlMessage(int peer, WireReader message) -> {
-                if (peers.hear(peer)) {
-                    handle(peer, message.getEnum(MessageType.ALL), message);
-                }
-            }
-            case Mail.ActiveMessage(int peer, WireReader message) -> {
-                Context context = contexts.get(message.getLong());
-                CallContext channel = context == null ? null : context.route(message.getLong());
-                if (channel != null && peers.failureOf(peer) == null) {
-                    channel.onActiveMessage(message);
-                }
-            }
-            case Mail.Loss(int peer, boolean established, String why) -> peers.onLost(peer, established, why);
+    private void handleRequest(int peer, WireReader message) {
+        Context context = contexts.get(message.getLong());
+        CallContext channel = context == null ? null : context.route(message.getLong());
+        if (channel != null && peers.failureOf(peer) == null) {
+            channel.onActiveMessage(message);
         }
     }
 
@@ -270,11 +276,41 @@ public final class Control {
         }
     }
 
-    private ControlTransport routeTo(int peer) {
-        return controlTransports.stream()
-                .filter(transport -> transport.reaches(peer))
-                .findFirst()
-                .orElseThrow(() -> new RepriseException("rank " + rank + " cannot reach rank " + peer
-                        + " through shared memory, and tcp is not among REPRISE_TRANSPORTS"));
+    private final class Arrivals implements Messenger.Listener {
+        @Override
+        public void onEnvelope(Envelope envelope) {
+            Context context = recent.id() == envelope.context ? recent : contexts.get(envelope.context);
+            if (context == null) {
+                envelope.refuse(causeOfClosing("closed the communicator"));
+            } else {
+                recent = context;
+                context.onEnvelope(envelope);
+            }
+        }
+
+        @Override
+        public void onControl(int peer, byte[] bytes) {
+            arrivals.add(() -> {
+                WireReader message = new WireReader(bytes);
+                if (peers.hear(peer)) {
+                    handle(peer, message.getEnum(MessageType.ALL), message);
+                }
+            });
+        }
+
+        @Override
+        public void onRequest(int peer, byte[] message) {
+            arrivals.add(() -> handleRequest(peer, new WireReader(message)));
+        }
+
+        @Override
+        public void onFirstUse(int peer) {
+            peers.greet(peer);
+        }
+
+        @Override
+        public void onLost(int peer, boolean established, String why) {
+            arrivals.add(() -> peers.onLost(peer, established, why));
+        }
     }
 }

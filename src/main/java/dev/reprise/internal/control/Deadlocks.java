@@ -101,16 +101,17 @@ public final class Deadlocks {
         if (own == null || stall == null || !stall.needsCalls()) {
             return;
         }
-        CallContext channel = stall.channel();
-        if (Arrays.stream(stall.awaited()).anyMatch(member -> channel.group().worldRank(member) == peer)) {
+
+        if (Arrays.stream(stall.awaited())
+                .anyMatch(member -> stall.context().group().worldRank(member) == peer)) {
             peers.send(
                     peer,
                     MessageType.BLOCKED
                             .begin()
                             .putLong(round)
                             .putLong(own.serial)
-                            .putLong(channel.context().id())
-                            .putLong(channel.number())
+                            .putLong(stall.context().id())
+                            .putLong(stall.number())
                             .putLong(stall.replay())
                             .putString(own.label));
         }

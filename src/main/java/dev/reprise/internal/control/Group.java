@@ -37,6 +37,11 @@ public final class Group {
         return IntStream.range(0, size()).filter(member -> member != rank).toArray();
     }
 
+    /** The member that has a world rank, or -1. It searches. */
+    public int memberOf(int worldRank) {
+        return Ints.indexOf(worldRanks, worldRank);
+    }
+
     boolean contains(int worldRank) {
         return Ints.contains(worldRanks, worldRank);
     }

@@ -2,16 +2,16 @@ package dev.reprise.internal.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.transport.ControlTransport;
-import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Peers {
     private final int self;
-    private final List<Transport> transports;
+    private final Messenger messenger;
     private final Profiler profiler;
     private final IntConsumer onChange;
     private final @Nullable Peer[] byRank;
@@ -38,6 +38,7 @@ final class Peers {
         final ControlTransport transport;
         boolean watched;
         boolean heardFrom;
+        boolean saidGoodbye;
 
         @Nullable
         Failure absence;
@@ -55,27 +56,32 @@ final class Peers {
         }
     }
 
-    Peers(
-            int self,
-            int size,
-            IntFunction<ControlTransport> routes,
-            List<Transport> transports,
-            Profiler profiler,
-            IntConsumer onChange) {
+    Peers(int self, int size, Messenger messenger, Profiler profiler, IntConsumer onChange) {
         this.profiler = profiler;
         this.self = self;
-        this.transports = transports;
+        this.messenger = messenger;
         this.onChange = onChange;
         byRank = new Peer[size];
-        Arrays.setAll(byRank, rank -> rank == self ? null : new Peer(rank, routes.apply(rank)));
+        Arrays.setAll(byRank, rank -> rank == self ? null : new Peer(rank, messenger.controlTransportTo(rank)));
     }
 
     void send(int rank, WireWriter message) {
         Peer peer = peer(rank);
         if (peer.absence == null) {
             watch(peer);
-            peer.transport.send(rank, message.toBytes());
+            messenger.sendControl(rank, message.toBytes());
             messagesSent++;
+        }
+    }
+
+    void sendRequest(int rank, byte[] message) {
+        messenger.sendRequest(rank, message);
+    }
+
+    /** Sees that the two ranks watch each other. */
+    void greet(int rank) {
+        if (!peer(rank).watched) {
+            send(rank, MessageType.HELLO.begin());
         }
     }
 
@@ -107,6 +113,17 @@ final class Peers {
         return rank == self ? null : peer(rank).failure;
     }
 
+    /** As {@link #failureOf}, and also for a rank that left because its program threw. */
+    @Nullable
+    Failure crashOf(int rank) {
+        Failure absence = absenceOf(rank);
+        boolean threw = absence != null
+                && peer(rank).saidGoodbye
+                && absence.kind() == Failure.Kind.PEER_FAILED
+                && absence.rank() == rank;
+        return threw ? absence : failureOf(rank);
+    }
+
     boolean hasLostAccess(int rank) {
         return peer(rank).lostAccess;
     }
@@ -127,13 +144,15 @@ final class Peers {
 
     void onGoodbye(int rank, Failure cause) {
         peer(rank).lostAccess = true;
+        peer(rank).saidGoodbye = true;
         giveUp(peer(rank), cause, true);
     }
 
     void onLost(int rank, boolean established, String why) {
         Peer peer = peer(rank);
         Failure cause = Failure.peerFailed(rank, why);
-        if (peer.absence == null && established && peer.heardFrom) {
+        // A rank that has said goodbye is cut off by those who hear it.
+        if (peer.absence == null && established && peer.heardFrom && finalMessage == null) {
             onFailed(cause, true);
         } else {
             // A stranger owed this rank no goodbye. If it did fail, its own acquaintances will say so.
@@ -155,6 +174,7 @@ final class Peers {
 
     /** The others have given up on this rank, so to it they are all gone. */
     void onExpelled(Failure cause) {
+        messenger.sever(self, cause);
         firstFailure = firstFailure == null ? cause : firstFailure;
         for (Peer peer : byRank) {
             if (peer != null && peer.failure == null) {
@@ -182,11 +202,8 @@ final class Peers {
     }
 
     private void giveUp(Peer peer, Failure cause, boolean gone) {
-        boolean cutOff = true;
-        for (Transport transport : transports) {
-            cutOff &= transport.sever(peer.rank);
-        }
         peer.absence = peer.absence == null ? cause : peer.absence;
+        boolean cutOff = messenger.sever(peer.rank, cause);
         // A lost connection is taken for an exit, but where memory is mapped this rank can see for itself.
         peer.lostAccess |= cutOff || (gone && peer.transport.sever(peer.rank));
         onChange.accept(peer.rank);

@@ -45,22 +45,23 @@ public final class StallDiagnostics {
         }
     }
 
-    /** Asks members how far they are with one replay of the channel's work. */
-    public Inquiry ask(CallContext channel, long replay, int[] members) {
+    /** Asks the members that some work waits for how far they are with it. */
+    public Inquiry ask(Stall stall) {
+        Group group = stall.context().group();
         Inquiry inquiry = new Inquiry();
         open.put(inquiry.id, inquiry);
         WireWriter question = MessageType.QUESTION
                 .begin()
                 .putLong(inquiry.id)
-                .putLong(channel.context().id())
-                .putLong(channel.number())
-                .putLong(replay);
-        for (int member : members) {
+                .putLong(stall.context().id())
+                .putLong(stall.number())
+                .putLong(stall.replay());
+        for (int member : stall.awaited()) {
             if (inquiry.ranks.size() == MOST_ASKED) {
                 inquiry.unasked++;
-            } else if (member != channel.group().rank()) {
-                inquiry.ranks.add(channel.group().worldRank(member));
-                channel.send(member, question);
+            } else if (member != group.rank()) {
+                inquiry.ranks.add(group.worldRank(member));
+                peers.send(group.worldRank(member), question);
             }
         }
         return inquiry;

@@ -12,10 +12,9 @@ import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
 import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Control;
-import dev.reprise.internal.control.Failure;
-import dev.reprise.internal.control.Mail;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.UserMemory;
+import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.progress.IdleStrategy;
@@ -25,6 +24,7 @@ import dev.reprise.internal.progress.WaitCondition;
 import dev.reprise.internal.rma.Windows;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
+import dev.reprise.internal.wire.Failure;
 import dev.reprise.spi.Rendezvous;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
@@ -56,7 +56,7 @@ public final class Engine {
 
     private Engine(
             TransportContext context,
-            Mail mail,
+            Messenger messenger,
             Transports transports,
             Catalog catalog,
             List<PeerInfo> peers,
@@ -69,7 +69,7 @@ public final class Engine {
                 config.optional(Setting.TRACE).map(Path::of),
                 peers.getFirst().jobId(),
                 PeerInfo.jobStart(peers));
-        control = new Control(context, mail, transports.all(), transports.controlTransports(), profiler);
+        control = new Control(context, messenger, transports.data(), transports.controlTransports(), profiler);
         String machine = peers.get(context.rank()).machine();
         long neighbours =
                 peers.stream().filter(info -> info.machine().equals(machine)).count();
@@ -78,8 +78,15 @@ public final class Engine {
                 control::poll,
                 control::breakDown);
         Waiter waiter = new Waiter(progress, control, config.duration(Setting.STALL_REPORT));
-        Services services =
-                new Services(config, progress, control, waiter, context.pool(), profiler, transports.data());
+        Services services = new Services(
+                config,
+                progress,
+                control,
+                waiter,
+                context.pool(),
+                profiler,
+                transports.data(),
+                PeerInfo.layout(peers, transports.data()));
         plans = new PlanFactory(services, catalog, Values.sync(config.text(Setting.SYNC)));
         userMemory = new UserMemory(context.pool(), arenas);
         windows = new Windows(services);
@@ -109,7 +116,7 @@ public final class Engine {
             checkArgument(rank >= 0 && rank < size, "the rendezvous gives rank %s of %s", rank, size);
             Pool pool = new Pool(
                     config.optional(Setting.MEMORY_LIMIT).map(Values::bytes).orElse(Long.MAX_VALUE));
-            Mail mail = new Mail();
+            Messenger messenger = new Messenger(rank, size);
             InetAddress address;
             try {
                 address = config.optional(Setting.INTERFACE)
@@ -118,12 +125,16 @@ public final class Engine {
             } catch (RuntimeException e) {
                 reportJoinFailure(
                         rendezvous,
-                        new TransportContext(rank, size, config, InetAddress.getLoopbackAddress(), pool, mail),
+                        new TransportContext(rank, size, config, InetAddress.getLoopbackAddress(), pool, messenger),
                         e);
                 throw e;
             }
             return join(
-                    rendezvous, new TransportContext(rank, size, config, address, pool, mail), mail, opener, arenas);
+                    rendezvous,
+                    new TransportContext(rank, size, config, address, pool, messenger),
+                    messenger,
+                    opener,
+                    arenas);
         }
     }
 
@@ -139,7 +150,7 @@ public final class Engine {
     private static Engine join(
             Rendezvous rendezvous,
             TransportContext context,
-            Mail mail,
+            Messenger messenger,
             Function<TransportContext, Transports> opener,
             Supplier<Arena> arenas) {
         Catalog catalog;
@@ -160,7 +171,7 @@ public final class Engine {
                         peers.getFirst().secret());
             }
             transports = transports.withoutSpares(context);
-            return new Engine(context, mail, transports, catalog, peers, arenas);
+            return new Engine(context, messenger, transports, catalog, peers, arenas);
         } catch (RuntimeException | Error e) {
             transports.close(System.nanoTime());
             context.pool().close();
@@ -235,6 +246,7 @@ public final class Engine {
         progress.locked(() -> {
             List<CallContext.Owner> retiring = control.stop();
             transports.close(deadline);
+            control.messenger().close(cause);
             context.pool().close();
             retiring.forEach(CallContext.Owner::dispose);
         });

@@ -2,34 +2,50 @@ package dev.reprise.internal.engine;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
+import dev.reprise.api.Message;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
 import dev.reprise.api.Request;
+import dev.reprise.api.Shuffled;
+import dev.reprise.api.Status;
 import dev.reprise.api.Window;
+import dev.reprise.internal.coll.OneShots;
+import dev.reprise.internal.coll.ScalarReductions;
 import dev.reprise.internal.comm.Creation;
+import dev.reprise.internal.comm.RejectedCall;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
-import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Group;
-import dev.reprise.internal.plan.OneShots;
+import dev.reprise.internal.msg.Send;
+import dev.reprise.internal.p2p.PointToPoint;
 import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.progress.Progress;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 
 /** A communicator: one {@link Context} of an {@link Engine}. */
 final class EngineCommunicator implements Communicator {
+    private static final Collective BARRIER = Collective.barrier();
+
+    /** From here on a shuffle receives into allocated memory, which is worth its higher price. */
+    private static final long LEAST_ALLOCATED_BYTES = 1 << 20;
+
     private final Engine engine;
     private final PlanFactory plans;
     private final Services services;
     private final Context context;
     private final Group group;
     private final OneShots oneShots;
+    private final ScalarReductions scalars;
+    private final PointToPoint messages;
 
     EngineCommunicator(Engine engine, PlanFactory plans, Context context) {
         this.engine = engine;
@@ -38,6 +54,9 @@ final class EngineCommunicator implements Communicator {
         this.context = context;
         group = context.group();
         oneShots = new OneShots(plans, context);
+        scalars = new ScalarReductions(oneShots);
+        messages = new PointToPoint(services, context);
+        context.attach(oneShots, messages);
     }
 
     @Override
@@ -74,7 +93,7 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public void run(Collective collective) {
-        irun(collective).await();
+        oneShots.run(collective);
     }
 
     @Override
@@ -84,21 +103,86 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public double allreduce(double value, Op op) {
-        double[] values = {value};
-        run(Collective.allreduce(values, op));
-        return values[0];
+        return Double.longBitsToDouble(scalars.allreduce(Double.doubleToRawLongBits(value), Datatype.DOUBLE, op));
     }
 
     @Override
     public long allreduce(long value, Op op) {
-        long[] values = {value};
-        run(Collective.allreduce(values, op));
-        return values[0];
+        return scalars.allreduce(value, Datatype.LONG, op);
     }
 
     @Override
     public void barrier() {
-        run(Collective.barrier());
+        run(BARRIER);
+    }
+
+    @Override
+    public Shuffled shuffle(MemorySegment send, Blocks sent, Datatype type) {
+        if (sent.size() != size()) {
+            throw RejectedCall.of(
+                    services,
+                    context,
+                    new IllegalArgumentException("there are " + sent.size() + " send blocks for " + size() + " ranks"));
+        }
+        long[] counts = new long[size()];
+        Arrays.setAll(counts, sent::count);
+        run(Collective.alltoall(counts, counts).withName("shuffle"));
+        Blocks received = Blocks.packed(counts);
+        MemorySegment data;
+        try {
+            data = received.total() < LEAST_ALLOCATED_BYTES / type.byteSize()
+                    ? Arena.ofAuto().allocate(received.total() * type.byteSize(), Long.BYTES)
+                    : allocate(type, received.total(), Arena.ofAuto());
+        } catch (RuntimeException exhausted) {
+            throw RejectedCall.of(services, context, exhausted);
+        }
+        run(Collective.alltoallv(send, sent, data, received, type).withName("shuffle"));
+        return new Shuffled(data, received);
+    }
+
+    @Override
+    public void send(MemorySegment data, Datatype type, int to, int tag) {
+        messages.send(data, type, to, tag);
+    }
+
+    @Override
+    public Request<Void> isend(MemorySegment data, Datatype type, int to, int tag) {
+        return messages.isend(data, type, to, tag, Send.Mode.STANDARD);
+    }
+
+    @Override
+    public Request<Void> isendSynchronous(MemorySegment data, Datatype type, int to, int tag) {
+        return messages.isend(data, type, to, tag, Send.Mode.SYNCHRONOUS);
+    }
+
+    @Override
+    public Status receive(MemorySegment into, Datatype type, int from, int tag) {
+        return messages.receive(into, type, from, tag);
+    }
+
+    @Override
+    public Request<Status> ireceive(MemorySegment into, Datatype type, int from, int tag) {
+        return messages.ireceive(into, type, from, tag);
+    }
+
+    @Override
+    public Request<Message> ireceive(Datatype type, int from, int tag) {
+        return messages.ireceive(type, from, tag);
+    }
+
+    @Override
+    public Optional<Request<Message>> tryReceive(Datatype type, int from, int tag) {
+        return messages.tryReceive(type, from, tag);
+    }
+
+    @Override
+    public Status probe(int from, int tag) {
+        return messages.probe(from, tag);
+    }
+
+    @Override
+    public Optional<Status> tryProbe(int from, int tag) {
+        return messages.tryProbe(from, tag);
     }
 
     @Override
@@ -108,7 +192,13 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Communicator> isplit(int color, int key) {
-        return Creation.isplit(services, context, color, key, this::child);
+        return Creation.isplit(services, context, "isplit", color, key, this::child);
+    }
+
+    @Override
+    public Request<Communicator> isplitByHost(int key) {
+        return Creation.isplit(
+                services, context, "isplitByHost", services.layout().hosts()[group.ownWorldRank()], key, this::child);
     }
 
     @Override
@@ -131,7 +221,7 @@ final class EngineCommunicator implements Communicator {
         Progress progress = services.progress();
         progress.locked(() -> context.close(services.control().causeOfClosing("closed the communicator")));
         // A peer that never answers is found by heartbeat, which ends this wait too.
-        progress.await(() -> context.allOwners(CallContext.Owner::isQuiet), Waiter.FOREVER, false);
+        progress.await(context::isQuiet, Waiter.FOREVER, false);
     }
 
     @Override

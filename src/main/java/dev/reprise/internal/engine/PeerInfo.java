@@ -3,6 +3,7 @@ package dev.reprise.internal.engine;
 import com.google.common.hash.Hashing;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.comm.JobLayout;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
 import dev.reprise.internal.transport.Transport;
@@ -23,12 +24,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /**
  * What each rank tells all others, in the one exchange of a join.
  *
  * @param error why the rank cannot join; empty if it can
  * @param machine the same for ranks that compete for cores
+ * @param host the same for ranks on one host, which a setting can divide
+ * @param memory the same for ranks that should be able to map each other
  * @param arrival when the rank came to join, by its wall clock
  * @param secret random; rank 0's becomes the job's
  * @param addresses by transport name
@@ -38,6 +42,8 @@ record PeerInfo(
         String error,
         String transports,
         String machine,
+        String host,
+        String memory,
         Instant arrival,
         byte[] secret,
         Map<String, byte[]> addresses) {
@@ -49,7 +55,10 @@ record PeerInfo(
         Map<String, byte[]> addresses = new LinkedHashMap<>();
         transports.forEach(transport -> addresses.put(transport.name(), transport.address()));
         String wanted = new TreeSet<>(Values.transports(context.config().text(Setting.TRANSPORTS))).toString();
-        return new PeerInfo(context.rank(), error, wanted, machineId(context), Instant.now(), secret, addresses);
+        String machine = machineId(context);
+        String host = machine + context.config().text(Setting.HOST);
+        return new PeerInfo(
+                context.rank(), error, wanted, machine, host, host + processDomain(), Instant.now(), secret, addresses);
     }
 
     /** Swaps entries, and throws on every rank if any cannot join or they do not fit together. */
@@ -71,6 +80,20 @@ record PeerInfo(
     /** The same on every rank, and past on every rank's clock. */
     static Instant jobStart(List<PeerInfo> peers) {
         return Collections.min(peers.stream().map(PeerInfo::arrival).toList());
+    }
+
+    static JobLayout layout(List<PeerInfo> peers, List<Transport> data) {
+        List<String> names = data.stream().map(Transport::name).toList();
+        int[] memories = labels(peers, peer -> names.contains("shm") ? peer.memory : "rank " + peer.rank);
+        return new JobLayout(labels(peers, PeerInfo::host), memories, names.getLast());
+    }
+
+    /** For each rank, the lowest with the same key. */
+    private static int[] labels(List<PeerInfo> peers, Function<PeerInfo, String> key) {
+        Map<String, Integer> lowest = new HashMap<>();
+        return peers.stream()
+                .mapToInt(peer -> lowest.computeIfAbsent(key.apply(peer), _ -> peer.rank))
+                .toArray();
     }
 
     /** Names the job without giving its secret away. */
@@ -98,7 +121,11 @@ record PeerInfo(
 
     private byte[] toBytes() {
         WireWriter out = WireVersion.stamp().putInt(rank).putString(error);
-        out.putString(transports).putString(machine).putLong(arrival.toEpochMilli());
+        out.putString(transports)
+                .putString(machine)
+                .putString(host)
+                .putString(memory)
+                .putLong(arrival.toEpochMilli());
         out.putBytes(secret).putInt(addresses.size());
         addresses.forEach((name, address) -> out.putString(name).putBytes(address));
         return out.toBytes();
@@ -107,6 +134,8 @@ record PeerInfo(
     private static PeerInfo read(WireReader in) {
         PeerInfo info = new PeerInfo(
                 in.getInt(),
+                in.getString(),
+                in.getString(),
                 in.getString(),
                 in.getString(),
                 in.getString(),
@@ -124,6 +153,16 @@ record PeerInfo(
             return Files.readString(Path.of("/proc/sys/kernel/random/boot_id"));
         } catch (IOException notLinux) {
             return context.address().getHostAddress();
+        }
+    }
+
+    /** A process can open another's memory if both are of one user, and see the same process ids. */
+    private static String processDomain() {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/self/ns/pid")) + " "
+                    + Files.getAttribute(Path.of("/proc/self"), "unix:uid");
+        } catch (IOException notLinux) {
+            return "";
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.reprise.internal.memory;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.reprise.api.Datatype;
+import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A piece of a slab, handed out by a {@link Pool}. It returns there when its last holder releases it. */
@@ -61,8 +62,13 @@ public final class Block {
     }
 
     /** Adds a holder, unless the last one has let go. */
-    boolean tryRetain() {
+    private boolean tryRetain() {
         return holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+    }
+
+    /** The same, if it has all of a segment. */
+    boolean tryRetain(MemorySegment segment) {
+        return segment.address() >= address && segment.byteSize() <= address + bytes - segment.address() && tryRetain();
     }
 
     public void release() {

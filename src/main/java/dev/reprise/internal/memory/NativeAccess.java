@@ -39,6 +39,11 @@ public final class NativeAccess {
         WORD.setRelease(ALL, address, value);
     }
 
+    /** Atomic, and a release as well as an acquire. */
+    public static void increment(long address) {
+        long _ = (long) WORD.getAndAdd(ALL, address, 1L);
+    }
+
     public static void copy(long from, long to, long bytes) {
         MemorySegment.copy(ALL, from, ALL, to, bytes);
     }

@@ -28,10 +28,17 @@ public final class Pool {
 
     private static final long SMALLEST_SLAB_BYTES = 1L << 20;
     private static final long LARGEST_SLAB_BYTES = 64L << 20;
+    private static final int RECENT_BITS = 6;
 
     private final long limit;
     private final Map<Slab, FreeList> slabs = new LinkedHashMap<>();
     private final NavigableMap<Long, Block> blocks = new TreeMap<>();
+
+    /**
+     * Blocks that were looked up lately, by a hash of the address. Races are harmless: an entry is checked before use.
+     */
+    private final @Nullable Block[] recent = new Block[1 << RECENT_BITS];
+
     private long slabBytes;
     private long usedBytes;
     private boolean closed;
@@ -58,15 +65,29 @@ public final class Pool {
         }
     }
 
-    /** The span that a segment covers, with the caller as one more holder of its block; null if it is not from here. */
-    public synchronized @Nullable Span retain(MemorySegment segment) {
-        Map.Entry<Long, Block> below = segment.isNative() ? blocks.floorEntry(segment.address()) : null;
-        if (below == null) {
+    /** The block that has all of a segment, with the caller as one more holder; null if it is not from here. */
+    public @Nullable Block hold(MemorySegment segment) {
+        if (!segment.isNative()) {
             return null;
         }
-        Block block = below.getValue();
-        boolean inside = segment.byteSize() <= block.address() + block.bytes() - segment.address();
-        return inside && block.tryRetain() ? new Span(block, segment.address(), segment.byteSize()) : null;
+        int slot = (int) (segment.address() * 0x9E3779B97F4A7C15L >>> -RECENT_BITS);
+        Block block = recent[slot];
+        if (block == null || !block.tryRetain(segment)) {
+            block = search(segment);
+            recent[slot] = block;
+        }
+        return block;
+    }
+
+    /** The same, as the span that the segment covers. */
+    public @Nullable Span retain(MemorySegment segment) {
+        Block block = hold(segment);
+        return block == null ? null : new Span(block, segment.address(), segment.byteSize());
+    }
+
+    private synchronized @Nullable Block search(MemorySegment segment) {
+        Map.Entry<Long, Block> below = blocks.floorEntry(segment.address());
+        return below != null && below.getValue().tryRetain(segment) ? below.getValue() : null;
     }
 
     /** Reusing memory as another type is allowed, but more often a slip. */

@@ -29,6 +29,8 @@ public final class Slab {
     private final Runnable disposal;
     private final Queue<Runnable> beforeClose = new ConcurrentLinkedQueue<>();
 
+    private volatile boolean closed;
+
     private Slab(long address, long bytes, @Nullable SlabName name, Runnable disposal) {
         this.address = address;
         this.bytes = bytes;
@@ -80,7 +82,12 @@ public final class Slab {
         beforeClose.add(action);
     }
 
+    public boolean isClosed() {
+        return closed;
+    }
+
     public void close() {
+        closed = true;
         beforeClose.forEach(Runnable::run);
         disposal.run();
     }

@@ -19,18 +19,23 @@ import org.jspecify.annotations.Nullable;
  * @param count the elements that all ranks must agree on; 0 in a vector collective, which has a count check instead
  * @param blockBytes the whole buffer in an elementwise collective, otherwise this rank's largest block
  */
-record BufferLayout(
+public record BufferLayout(
         Side input,
         Side output,
         long count,
         long blockBytes,
         @Nullable CountCheck countCheck) {
     /** A buffer, and its blocks if it has one for each rank. */
-    record Side(MemorySegment memory, @Nullable Blocks blocks) {
+    public record Side(MemorySegment memory, @Nullable Blocks blocks) {
         static final Side UNUSED = new Side(MemorySegment.NULL, null);
+
+        @SuppressWarnings("ReferenceEquality") // A buffer that is in use may be empty too.
+        public boolean isUsed() {
+            return this != UNUSED;
+        }
     }
 
-    static BufferLayout of(Collective collective, int rank, int size) {
+    public static BufferLayout of(Collective collective, int rank, int size) {
         MemorySegment send = collective.send();
         MemorySegment recv = collective.recv();
         if (Aliasing.isSameMemory(send, recv)) {

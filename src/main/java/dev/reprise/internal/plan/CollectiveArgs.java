@@ -15,12 +15,11 @@ import dev.reprise.internal.exposure.BufferTraits;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.kernel.Kernels;
-import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.schedule.AgreedFacts;
 import dev.reprise.internal.schedule.Shape;
 import dev.reprise.spi.Algorithm;
 import dev.reprise.spi.Facts;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * One rank's arguments to a collective, checked. It holds the allocated buffers until it is {@linkplain #release
  * released}.
  */
-final class CollectiveArgs {
+public final class CollectiveArgs {
     private final Collective collective;
     private final int rank;
     private final BufferLayout layout;
@@ -52,54 +51,14 @@ final class CollectiveArgs {
         checkArgument(!Op.REPLACE.equals(op), "REPLACE is an operation for windows only");
         kernel = op == null ? null : Kernels.of(type, op);
         layout = BufferLayout.of(collective, rank, group.size());
-        UserBuffer.check("send", layout.input().memory(), type, false);
-        UserBuffer.check("receive", layout.output().memory(), type, !isBroadcastRoot());
+        MessageBuffer.check("send", layout.input().memory(), type, false);
+        MessageBuffer.check("receive", layout.output().memory(), type, !isBroadcastRoot());
         inPlaceShift = Aliasing.inPlaceShift(layout, rank, type.byteSize(), op != null);
         algorithm = algorithmAsked();
         input = UserBuffer.of(
                 "send", layout.input().memory(), type, plans.services().pool());
         output = UserBuffer.of(
                 "receive", layout.output().memory(), type, plans.services().pool());
-    }
-
-    private CollectiveArgs(CollectiveArgs original, int ranks, UserBuffer input, UserBuffer output) {
-        collective = moved(original.collective, input.memory(), output.memory());
-        rank = original.rank;
-        layout = BufferLayout.of(collective, rank, ranks);
-        kernel = original.kernel;
-        algorithm = original.algorithm;
-        sync = original.sync;
-        catalog = original.catalog;
-        inPlaceShift = collective.kind() == Collective.Kind.BROADCAST ? OptionalLong.of(0) : OptionalLong.empty();
-        this.input = input;
-        this.output = output;
-    }
-
-    /** The same call on other buffers of the same sizes. It holds those, and keeps no reference to the user's. */
-    CollectiveArgs through(int ranks, Span send, Span recv) {
-        return new CollectiveArgs(this, ranks, UserBuffer.of("send", send), UserBuffer.of("receive", recv));
-    }
-
-    private static Collective moved(Collective original, MemorySegment send, MemorySegment recv) {
-        Datatype type = original.type();
-        Op op = original.op().orElse(Op.REPLACE);
-        int root = original.root();
-        Collective moved = switch (original.kind()) {
-            case BARRIER -> Collective.barrier();
-            case ALLREDUCE -> Collective.allreduce(send, recv, type, op);
-            case REDUCE -> Collective.reduce(send, recv, type, op, root);
-            case SCAN -> Collective.scan(send, recv, type, op);
-            case EXCLUSIVE_SCAN -> Collective.exclusiveScan(send, recv, type, op);
-            case REDUCE_SCATTER -> Collective.reduceScatter(send, recv, type, op);
-            case BROADCAST -> Collective.broadcast(recv, type, root);
-            case ALLGATHER -> Collective.allgather(send, recv, type);
-            case GATHER -> Collective.gather(send, recv, type, root);
-            case SCATTER -> Collective.scatter(send, recv, type, root);
-            case ALLTOALL -> Collective.alltoall(send, recv, type);
-            case REDUCE_SCATTERV, ALLGATHERV, GATHERV, SCATTERV, ALLTOALLV ->
-                throw new IllegalStateException("the blocks of " + original + " lie in the user's buffers");
-        };
-        return original.name().map(moved::withName).orElse(moved);
     }
 
     private @Nullable Algorithm algorithmAsked() {
@@ -112,7 +71,7 @@ final class CollectiveArgs {
     }
 
     /** {@code call} tells a plan from a one-shot collective. */
-    Signature signature(String call) {
+    public Signature signature(String call) {
         Signature.Builder signature = Signature.of(call)
                 .with(Signature.Field.COLLECTIVE, collective.kind().name())
                 .with(Signature.Field.TYPE, collective.type().name());
@@ -143,7 +102,7 @@ final class CollectiveArgs {
                 input.isAllocated() && output.isAllocated(), inPlaceShift.isPresent(), layout.blockBytes());
     }
 
-    Shape shape() {
+    public Shape shape() {
         return new Shape(
                 rank,
                 collective.type().byteSize(),
@@ -169,24 +128,24 @@ final class CollectiveArgs {
                 window.topology());
     }
 
-    Selection select(Facts facts) {
+    public Selection select(Facts facts) {
         return catalog.select(facts, algorithm, sync);
     }
 
-    int unitBytes() {
+    public int unitBytes() {
         return collective.type().byteSize() * collective.op().map(Op::width).orElse(1);
     }
 
-    Collective collective() {
+    public Collective collective() {
         return collective;
     }
 
-    BufferLayout layout() {
+    public BufferLayout layout() {
         return layout;
     }
 
     /** Only in a reduction. */
-    Kernel kernel() {
+    public Kernel kernel() {
         return requireNonNull(kernel);
     }
 
@@ -198,13 +157,13 @@ final class CollectiveArgs {
         return output;
     }
 
-    boolean isBroadcastRoot() {
+    public boolean isBroadcastRoot() {
         return collective.kind() == Collective.Kind.BROADCAST && collective.root() == rank;
     }
 
-    /** Whether the way in which it runs is left to Reprise. */
-    boolean leavesEveryChoice() {
-        return algorithm == null && sync == Sync.AUTO;
+    /** Whether it asks for a sync mode, which only a plan has. */
+    public boolean asksForSync() {
+        return sync != Sync.AUTO;
     }
 
     boolean isConfined() {
@@ -232,7 +191,7 @@ final class CollectiveArgs {
         return output.isAlive() ? null : output;
     }
 
-    void release() {
+    public void release() {
         input.release();
         output.release();
     }

@@ -6,12 +6,12 @@ import dev.reprise.api.PeerFailedException;
 import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.CallContext;
-import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.Teardown;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.progress.Task;
+import dev.reprise.internal.wire.Failure;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +66,7 @@ final class Lifecycle extends Task implements CallContext.Owner {
         /** The communicator is closing, and has ended the plan. */
         default void onScopeClosed() {}
 
-        /** Whether the program starts the replays. Otherwise an agreement does. */
+        /** Whether the program starts the replays. Otherwise there is only one. */
         default boolean isStartedByProgram() {
             return false;
         }

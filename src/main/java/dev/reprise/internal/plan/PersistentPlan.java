@@ -11,9 +11,9 @@ import dev.reprise.internal.comm.RequestImpl;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.control.CallContext;
-import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.progress.Progress;
+import dev.reprise.internal.wire.Failure;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

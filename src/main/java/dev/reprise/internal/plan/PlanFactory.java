@@ -2,11 +2,11 @@ package dev.reprise.internal.plan;
 
 import dev.reprise.api.Collective;
 import dev.reprise.api.Plan;
+import dev.reprise.api.Request;
 import dev.reprise.api.Sync;
 import dev.reprise.internal.algorithm.Catalog;
 import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.RejectedCall;
-import dev.reprise.internal.comm.Rider;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Signature;
 import dev.reprise.internal.control.CallContext;
@@ -24,13 +24,26 @@ public record PlanFactory(Services services, Catalog catalog, Sync sync) {
         CollectiveArgs call = check(context, collective, false);
         Signature signature = call.signature("init");
         return open(context, call, channel -> {
-            Idup idup = new Idup(channel, signature, call.layout().countCheck(), Rider.NONE);
+            Idup idup = new Idup(channel, signature, call.layout().countCheck());
             return PersistentPlan.begin(services, channel, call, idup);
         });
     }
 
+    /** Runs a call that has been {@linkplain #check checked} as one setup and one replay. */
+    public Request<Void> irun(Context context, CollectiveArgs call) {
+        Signature signature = call.signature("run");
+        return open(
+                context,
+                call,
+                channel -> PlannedRun.begin(
+                        services,
+                        channel,
+                        call,
+                        new Idup(channel, signature, call.layout().countCheck())));
+    }
+
     /** Checks this rank's arguments. If they are refused, the peers' calls fail too. */
-    CollectiveArgs check(Context context, Collective collective, boolean runsNow) {
+    public CollectiveArgs check(Context context, Collective collective, boolean runsNow) {
         try {
             CollectiveArgs call = new CollectiveArgs(collective, context.group(), this);
             if (runsNow && !call.isAccessible()) {
@@ -44,7 +57,7 @@ public record PlanFactory(Services services, Catalog catalog, Sync sync) {
     }
 
     /** Takes the call's number, and hands it and the call's buffers to some work, under the lock. */
-    <T> T open(Context context, CollectiveArgs call, Function<CallContext, T> work) {
+    private <T> T open(Context context, CollectiveArgs call, Function<CallContext, T> work) {
         services.progress().lock();
         try {
             if (context.isClosed()) {

@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Region;
-import dev.reprise.internal.control.Failure;
+import dev.reprise.internal.wire.Failure;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.reprise.internal.rma;
 
 import dev.reprise.internal.control.CallContext;
-import dev.reprise.internal.control.Failure;
+import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.api.Region;
 import dev.reprise.internal.control.Agreement;
 import dev.reprise.internal.control.AllgatherVote;
-import dev.reprise.internal.control.Failure;
+import dev.reprise.internal.wire.Failure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

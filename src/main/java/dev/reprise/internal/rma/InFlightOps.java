@@ -3,6 +3,7 @@ package dev.reprise.internal.rma;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.PeerState;
@@ -157,8 +158,11 @@ final class InFlightOps {
             case PINNED -> tryTransfer(flight, operation, requireNonNull(operation.pinned));
             case BOUNCED -> tryBounce(flight, operation);
             case SIGNAL -> endpoint.trySignal(syncBlock, operation.counter, operation.value, flight.completion);
-            case REQUEST ->
-                endpoint.trySend(RmaRequest.write(window.routes().channel(), flight.id, operation, (int) bytes));
+            case REQUEST -> {
+                CallContext channel = window.routes().channel();
+                channel.sendActive(peer, RmaRequest.write(channel, flight.id, operation, (int) bytes));
+                yield true;
+            }
         };
         if (accepted) {
             flying.add(spare.pop());

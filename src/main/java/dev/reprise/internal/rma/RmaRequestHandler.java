@@ -1,13 +1,9 @@
 package dev.reprise.internal.rma;
 
 import dev.reprise.internal.exposure.DynamicWindow;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Queue;
 
 /** Runs the {@link RmaRequest}s that origins send to this rank. Their credits bound all that waits here. */
 final class RmaRequestHandler {
@@ -17,9 +13,6 @@ final class RmaRequestHandler {
 
     /** Requests that wait for the latch, or for their turn at the lock. */
     private final List<Visit> waiting = new ArrayList<>();
-
-    /** Answers that a transport has refused so far, by origin. */
-    private final Map<Integer, Queue<byte[]>> unsent = new HashMap<>();
 
     private record Visit(int origin, RmaRequest request, long ticket, byte[] answer) {}
 
@@ -39,7 +32,7 @@ final class RmaRequestHandler {
     }
 
     boolean isIdle() {
-        return waiting.isEmpty() && unsent.isEmpty();
+        return waiting.isEmpty();
     }
 
     int poll() {
@@ -53,14 +46,7 @@ final class RmaRequestHandler {
                 work++;
             }
         }
-        for (Map.Entry<Integer, Queue<byte[]>> origin : unsent.entrySet()) {
-            Queue<byte[]> answers = origin.getValue();
-            while (!answers.isEmpty() && trySend(origin.getKey(), answers.element())) {
-                answers.remove();
-                work++;
-            }
-        }
-        unsent.values().removeIf(Queue::isEmpty);
+
         return work;
     }
 
@@ -71,9 +57,7 @@ final class RmaRequestHandler {
         if (visit.request.counter() != Operation.SILENT) {
             syncBlock.raise(visit.request.counter(), visit.request.value());
         }
-        if (!trySend(visit.origin, visit.answer)) {
-            unsent.computeIfAbsent(visit.origin, _ -> new ArrayDeque<>()).add(visit.answer);
-        }
+        window.routes().channel().sendActive(visit.origin, visit.answer);
         return true;
     }
 
@@ -89,9 +73,5 @@ final class RmaRequestHandler {
         WindowRegion region = regionTable.served(request.region());
         region.checkBounds(request.offset(), request.bytes());
         return region.tryApply(syncBlock, request.operands(visit.answer), request.offset(), 0, request.bytes());
-    }
-
-    private boolean trySend(int origin, byte[] answer) {
-        return window.routes().endpoint(origin).trySend(answer);
     }
 }

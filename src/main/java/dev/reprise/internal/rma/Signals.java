@@ -1,6 +1,6 @@
 package dev.reprise.internal.rma;
 
-import dev.reprise.internal.control.Failure;
+import dev.reprise.internal.wire.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.api.Request;
 import dev.reprise.internal.comm.RequestImpl;
 import dev.reprise.internal.comm.Waiter;
-import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.wire.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -116,10 +116,11 @@ final class Waits {
         @Override
         public Stall stall() {
             Stall whole = window.stall();
-            return call == null || whole.channel().isAborted()
+            return call == null || whole.context().isAborted(whole.number())
                     ? whole
                     : new Stall(
-                            whole.channel(),
+                            whole.context(),
+                            whole.number(),
                             0,
                             call.where() + whole.where(),
                             call.condition().awaited(),

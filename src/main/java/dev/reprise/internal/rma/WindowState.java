@@ -2,12 +2,12 @@ package dev.reprise.internal.rma;
 
 import dev.reprise.api.LockMode;
 import dev.reprise.internal.control.CallContext;
-import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.transport.RemoteMemory;
+import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,15 +1,12 @@
 package dev.reprise.internal.transport;
 
 /**
- * A transport that also carries control messages: of any length, in order for each peer, never refused, and never
- * behind more than one fragment of data. It reports to the {@link MessageHandler} when such a peer's process is lost.
+ * A transport that can tell when a peer has stopped or is lost, and whose frames never wait behind more than one
+ * fragment of data. Its links carry the control messages.
  */
 public interface ControlTransport extends Transport {
     /** Whether messages can be sent to another rank. Both ends answer alike. */
     boolean reaches(int peer);
-
-    /** Queues a message, dialling if need be. The array is not changed afterwards. */
-    void send(int peer, byte[] message);
 
     /**
      * Shows a sign of life to every peer that has exchanged a message with this rank. Called some times a second by the

@@ -9,8 +9,6 @@ package dev.reprise.internal.transport;
  * the registered span, and the caller has checked them.
  */
 public interface Endpoint {
-    /** The longest message for {@link #trySend}: 16 KiB of data and a header. */
-    int MAX_MESSAGE_BYTES = (16 << 10) + 256;
 
     /** Roughly how long a small put takes. The lowest wins the peer. */
     int latencyNanos();
@@ -45,12 +43,23 @@ public interface Endpoint {
     boolean tryGet(
             Registration destination, long to, RemoteMemory target, long from, long bytes, Completion completion);
 
-    /** Completes, locally and remotely at once, when every put and signal accepted before it has landed. */
+    /**
+     * Completes, locally and remotely at once, when every put and signal accepted before it has landed. Unless this is
+     * a {@link ControlTransport}, that includes the frames of its link.
+     */
     boolean tryFlush(Completion completion);
 
-    /** Sends an active message to the peer's {@link MessageHandler}. The array is not changed afterwards. */
-    boolean trySend(byte[] message);
+    /**
+     * Whether a mapped peer has severed this rank. It may then have reused its memory, so what was read from there
+     * before this call must be discarded.
+     */
+    default boolean isCutOff() {
+        return false;
+    }
 
-    /** Counts an access that the caller made by address, as if it had been an operation. */
+    /**
+     * Counts an access that the caller made by address, or data that it sent in a frame, as if it had been an
+     * operation.
+     */
     default void countDirect(long bytes) {}
 }

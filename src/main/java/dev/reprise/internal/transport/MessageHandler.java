@@ -1,15 +1,12 @@
 package dev.reprise.internal.transport;
 
 /**
- * Where transports deliver, from inside {@link Transport#poll} or {@link ControlTransport#checkPeers}. No method calls
- * back.
+ * Where transports deliver, from inside {@link Transport#poll} or {@link ControlTransport#checkPeers}. A handler may
+ * send and begin transfers, but neither polls nor severs.
  */
 public interface MessageHandler {
-    /** A message from {@link ControlTransport#send}. */
-    void onControl(int peer, byte[] message);
-
-    /** A message from {@link Endpoint#trySend}. */
-    void onActiveMessage(int peer, byte[] message);
+    /** A frame from the peer's {@link Link}, whose memory is the transport's again when this returns. */
+    void onMessage(int peer, long address, int length);
 
     /**
      * The way to a peer has ended, and all that it sent has been delivered. That is normal after its goodbye.

@@ -25,6 +25,9 @@ public interface Transport {
     @Nullable
     Endpoint query(int peer);
 
+    /** The link to a peer that this transport reaches. */
+    Link link(int peer);
+
     /** Makes memory a source, a destination and, for those who are given its key, a target. */
     Registration register(Span memory);
 

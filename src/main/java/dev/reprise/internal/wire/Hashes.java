@@ -14,6 +14,6 @@ public final class Hashes {
 
     /** What a sender adds to a balance and its receiver takes off, so that the sum is 0 if all pairs agree. */
     public static long ofTransfer(int source, int destination, long bytes) {
-        return bytes == 0 ? 0 : mix(mix(mix(0, source), destination), bytes);
+        return bytes == 0 ? 0 : mix((long) source << 32 | destination, bytes * 0x9E3779B97F4A7C15L);
     }
 }

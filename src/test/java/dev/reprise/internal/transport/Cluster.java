@@ -29,7 +29,7 @@ public final class Cluster implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final byte[] SECRET = "the secret of one test's cluster".getBytes(StandardCharsets.UTF_8);
 
-    /** An active message as it was delivered. */
+    /** A frame as it was delivered. */
     public record Received(int sender, byte[] message) {}
 
     private final List<Rank> ranks = new ArrayList<>();
@@ -182,13 +182,8 @@ public final class Cluster implements AutoCloseable {
         }
 
         @Override
-        public void onControl(int peer, byte[] message) {
-            throw new AssertionError("rank " + peer + " sent no control message");
-        }
-
-        @Override
-        public void onActiveMessage(int peer, byte[] message) {
-            received.add(new Received(peer, message));
+        public void onMessage(int peer, long address, int length) {
+            received.add(new Received(peer, Route.read(address, length)));
         }
 
         @Override

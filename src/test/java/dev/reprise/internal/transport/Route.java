@@ -123,7 +123,24 @@ public final class Route {
     }
 
     public void send(byte[] message) {
-        cluster.offer(() -> endpoint.trySend(message));
+        cluster.offer(() -> trySend(message));
+    }
+
+    public boolean trySend(byte[] message) {
+        return trySend(transport.link(target.id()), message);
+    }
+
+    public static boolean trySend(Link link, byte[] message) {
+        long frame = link.claim(message.length);
+        if (frame != 0) {
+            MemorySegment.copy(message, 0, NativeAccess.ALL, JAVA_BYTE, frame, message.length);
+            link.commit();
+        }
+        return frame != 0;
+    }
+
+    public static byte[] read(long address, int length) {
+        return NativeAccess.ALL.asSlice(address, length).toArray(JAVA_BYTE);
     }
 
     /** Returns once all that was put or signalled has landed. */

@@ -206,11 +206,12 @@ public abstract class TransportContract {
     }
 
     @Test
-    void everyActiveMessageArrivesOnceAndWhole() {
+    void everyFrameArrivesOnceWholeAndInOrder() {
         SplittableRandom random = new SplittableRandom(1);
         List<ByteBuffer> sent = new ArrayList<>();
         for (int i = 0; i < 300; i++) {
-            byte[] message = new byte[i < 2 ? i : i < 100 ? Endpoint.MAX_MESSAGE_BYTES : random.nextInt(2000)];
+            byte[] message = new byte
+                    [i < 2 ? i : i < 100 ? route.transport().link(peer()).frameLimit() : random.nextInt(2000)];
             random.nextBytes(message);
             sent.add(ByteBuffer.wrap(message));
             route.send(message);
@@ -223,10 +224,9 @@ public abstract class TransportContract {
         assertThat(received).allMatch(message -> message.sender() == 0);
         assertThat(received.stream()
                         .map(message -> ByteBuffer.wrap(message.message()))
-                        .sorted()
                         .toList()
-                        .equals(sent.stream().sorted().toList()))
-                .as("the same messages, in any order")
+                        .equals(sent))
+                .as("the same messages, in order")
                 .isTrue();
     }
 
@@ -447,7 +447,7 @@ public abstract class TransportContract {
         assertThat(endpoint.tryGet(sink.registration(), 0, far.opened(), 0, LARGE, later))
                 .isTrue();
         assertThat(endpoint.tryFlush(later)).isTrue();
-        assertThat(endpoint.trySend(new byte[1])).isTrue();
+
         assertThat(later.isDone()).isTrue();
         route.target().setPaused(false);
         assertTheThirdRankIsReached();

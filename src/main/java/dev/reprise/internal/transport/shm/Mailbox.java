@@ -6,10 +6,12 @@ import dev.reprise.internal.memory.NativeAccess;
  * The slab through which a rank is reached before any plan exists.
  *
  * <pre>
- *  0      pulse                      written by the owner's heartbeat thread
- *  128    verdict on rank 0, 1, ...  written by the owner while it joins: could it map that rank's mailbox?
- *  page   ring from rank 0           see {@link Ring}; backed by pages only for ranks of this host
- *         ring from rank 1, ...
+ *   0     pulse          written by the owner's heartbeat thread
+ *   128   rings opened   how many ranks have opened a ring to the owner; each adds 1
+ *   256   for each rank: verdict   the owner's, while it joins: could it map that rank's mailbox?
+ *                        opened    that rank's: its ring to the owner exists
+ *                        severed   the owner's: it has given up on that rank
+ *   page  for each rank: the {@link Ring} to it, backed by pages from its first use
  * </pre>
  */
 record Mailbox(long address, int ranks) {
@@ -18,24 +20,42 @@ record Mailbox(long address, int ranks) {
     static final long OUT_OF_REACH = 2;
 
     private static final int PAGE = 4096;
+    private static final int BYTES_PER_RANK = 3 * Long.BYTES;
 
     static long headerBytes(int ranks) {
-        return NativeAccess.align(NativeAccess.LINE_PAIR + (long) ranks * Long.BYTES, PAGE);
+        return NativeAccess.align(2 * NativeAccess.LINE_PAIR + (long) ranks * BYTES_PER_RANK, PAGE);
     }
 
-    static long ringOffset(int ranks, int sender) {
-        return headerBytes(ranks) + (long) sender * Ring.BYTES;
+    static long ringOffset(int ranks, int receiver) {
+        return headerBytes(ranks) + (long) receiver * Ring.bytes(ringCapacity(ranks));
+    }
+
+    /** Smaller in a large job, where a rank may have many. */
+    static int ringCapacity(int ranks) {
+        return Math.clamp(Integer.highestOneBit((4 << 20) / ranks), 64 << 10, 256 << 10);
     }
 
     long pulse() {
         return address;
     }
 
-    long verdictOn(int rank) {
-        return address + NativeAccess.LINE_PAIR + (long) rank * Long.BYTES;
+    long ringsOpened() {
+        return address + NativeAccess.LINE_PAIR;
     }
 
-    Ring ringFrom(int sender) {
-        return new Ring(address + ringOffset(ranks, sender));
+    long verdictOn(int rank) {
+        return address + 2 * NativeAccess.LINE_PAIR + (long) rank * BYTES_PER_RANK;
+    }
+
+    long openedBy(int rank) {
+        return verdictOn(rank) + Long.BYTES;
+    }
+
+    long severed(int rank) {
+        return verdictOn(rank) + 2 * Long.BYTES;
+    }
+
+    Ring ringTo(int receiver) {
+        return new Ring(address + ringOffset(ranks, receiver), ringCapacity(ranks));
     }
 }

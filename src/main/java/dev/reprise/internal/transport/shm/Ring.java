@@ -1,52 +1,62 @@
 package dev.reprise.internal.transport.shm;
 
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.transport.Link;
 
 /**
- * Messages from one rank to one other. With a single writer, a rank that dies in mid-write blocks nobody else.
+ * Frames from one rank to one other. With a single writer, a rank that dies in mid-write blocks nobody else.
  *
  * <pre>
- *  0     head: how many bytes the reader has consumed
- *  128   records, each on a cache line of its own and never wrapping; a long message takes several
+ *   0     head: how many bytes the reader has consumed
+ *   128   records, each beginning on a cache line and never wrapping
  *
- *  record:  | message length: 32 | length of this part: 24 | kind: 8 | the part ... |
+ *   record:   | stamp: 32 | length, or PADDING: 32 | the frame ... |
  * </pre>
  *
- * The reader zeroes the first word of each line that it consumes, so any other value there is a whole record.
+ * The stamp tells a record from those of earlier laps, so the reader writes nothing here but the head.
  */
-record Ring(long address) {
-    static final int CAPACITY = 64 << 10;
-    static final int BYTES = NativeAccess.LINE_PAIR + CAPACITY;
+record Ring(long address, int capacity) {
     static final int LINE = 64;
     static final int HEADER = Long.BYTES;
-    static final int CONTROL = 1;
-    static final int ACTIVE = 2;
+
+    /** The rest of this lap is unused. */
+    static final int PADDING = -1;
+
+    static int bytes(int capacity) {
+        return NativeAccess.LINE_PAIR + capacity;
+    }
+
+    /** Several fit at once, so that the two ends of a stream work side by side. */
+    int frameLimit() {
+        return Math.max(Link.LEAST_FRAME_LIMIT, capacity / 8 + 2 * LINE);
+    }
 
     long head() {
         return address;
     }
 
     long recordAt(long position) {
-        return address + NativeAccess.LINE_PAIR + (position & (CAPACITY - 1));
+        return address + NativeAccess.LINE_PAIR + (position & (capacity - 1));
     }
 
-    static long header(int messageLength, int partLength, int kind) {
-        return (long) messageLength << 32 | (long) partLength << 8 | kind;
+    long restOfLap(long position) {
+        return capacity - (position & (capacity - 1));
     }
 
-    static int messageLength(long header) {
-        return (int) (header >>> 32);
+    static long header(long position, int length) {
+        return (long) stamp(position) << 32 | Integer.toUnsignedLong(length);
     }
 
-    static int partLength(long header) {
-        return (int) header >>> 8;
+    static boolean isWritten(long header, long position) {
+        return (int) (header >>> 32) == stamp(position);
     }
 
-    static int kind(long header) {
-        return (int) header & 0xFF;
+    static long recordBytes(int length) {
+        return NativeAccess.align(HEADER + length, LINE);
     }
 
-    static long recordBytes(int partLength) {
-        return NativeAccess.align(HEADER + partLength, LINE);
+    /** Never 0. */
+    private static int stamp(long position) {
+        return (int) (position >>> 5) | 1;
     }
 }

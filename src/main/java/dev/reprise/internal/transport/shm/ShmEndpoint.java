@@ -5,15 +5,18 @@ import dev.reprise.api.RepriseException;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.Mapping;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.memory.SlabName;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.transport.TransportContext;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** One peer on this host. Every operation is a copy or a store, so it is complete when it returns. */
 final class ShmEndpoint implements Endpoint {
@@ -21,13 +24,14 @@ final class ShmEndpoint implements Endpoint {
     private final SlabName mailboxName;
     private final Mapping mailboxMapping;
     private final Mailbox mailbox;
-    private final RingWriter outgoing;
+    private final int rank;
+    private final Mailbox own;
     private final RingReader incoming;
     private final MessageHandler handler;
     private final MappedSlabs slabs = new MappedSlabs();
 
-    private boolean watched;
-    private boolean severed;
+    private @Nullable RingWriter outgoing;
+    private boolean reading;
     private boolean lost;
     private long bytes;
     private long messages;
@@ -38,8 +42,9 @@ final class ShmEndpoint implements Endpoint {
         this.mailboxMapping = mailboxMapping;
         this.handler = context.handler();
         mailbox = new Mailbox(mailboxMapping.address(), context.size());
-        outgoing = new RingWriter(mailbox.ringFrom(context.rank()));
-        incoming = new RingReader(own.ringFrom(peer), peer, handler);
+        rank = context.rank();
+        this.own = own;
+        incoming = new RingReader(mailbox.ringTo(rank), peer, handler);
     }
 
     @Override
@@ -113,13 +118,10 @@ final class ShmEndpoint implements Endpoint {
     }
 
     @Override
-    public boolean trySend(byte[] message) {
-        if (!isFlushed()) {
-            return false;
-        }
-        send(Ring.ACTIVE, message);
-        countDirect(message.length);
-        return true;
+    public boolean isCutOff() {
+        // Keeps the reads of the data before this one: pairs with the fence in sever.
+        VarHandle.acquireFence();
+        return NativeAccess.getAcquire(mailbox.severed(rank)) != 0;
     }
 
     @Override
@@ -128,24 +130,38 @@ final class ShmEndpoint implements Endpoint {
         messages++;
     }
 
-    void send(int kind, byte[] message) {
-        watched = true;
-        if (!severed) {
-            outgoing.send(kind, message);
+    /** Opens the ring to the peer at its first use. */
+    Link link(Slab slab) throws IOException {
+        if (outgoing == null) {
+            Ring ring = own.ringTo(peer);
+            slab.commit(ring.address() - slab.address(), Ring.bytes(ring.capacity()));
+            outgoing = new RingWriter(ring);
+            // Releases: pair with the acquires in tryBeginReading and ShmTransport.poll.
+            NativeAccess.setRelease(mailbox.openedBy(rank), 1);
+            NativeAccess.increment(mailbox.ringsOpened());
         }
+        return outgoing;
     }
 
-    int poll() {
-        int received = incoming.poll();
-        watched |= received > 0;
-        return isFlushed() ? received : received + outgoing.flush();
+    /** The peer's ring, the first time that it is found open. */
+    @Nullable
+    RingReader tryBeginReading() {
+        // Acquire: pairs with the release in link.
+        if (reading || NativeAccess.getAcquire(own.openedBy(peer)) == 0) {
+            return null;
+        }
+        reading = true;
+        return incoming;
     }
 
     void checkAlive() {
-        if (watched && !lost && !mailboxName.isHeld()) {
+        if ((reading || outgoing != null) && !lost && !mailboxName.isHeld()) {
             lost = true;
-            // Its last words may be a goodbye.
-            incoming.poll();
+            // Its last frame may be a goodbye. Acquire: pairs with the release in link.
+            boolean more = NativeAccess.getAcquire(own.openedBy(peer)) != 0;
+            while (more) {
+                more = incoming.poll() > 0;
+            }
             handler.onLost(peer, true, "its process " + mailboxName.process() + " ended without closing Reprise");
         }
     }
@@ -157,12 +173,14 @@ final class ShmEndpoint implements Endpoint {
 
     /** A stopped process can wake in the middle of a copy, so only one that is gone is harmless. */
     boolean sever() {
-        severed = true;
+        cutOff();
         return !mailboxName.isHeld();
     }
 
-    boolean isFlushed() {
-        return severed || outgoing.isFlushed();
+    private void cutOff() {
+        NativeAccess.setRelease(own.severed(peer), 1);
+        // Keeps the user's next writes after that store: pairs with the fence and the acquire in isCutOff.
+        VarHandle.fullFence();
     }
 
     long bytes() {
@@ -178,6 +196,7 @@ final class ShmEndpoint implements Endpoint {
     }
 
     void close() {
+        cutOff();
         slabs.close();
         mailboxMapping.unmap();
     }

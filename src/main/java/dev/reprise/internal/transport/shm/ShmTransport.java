@@ -2,6 +2,7 @@ package dev.reprise.internal.transport.shm;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ObjectArrays;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
@@ -13,6 +14,7 @@ import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.progress.IdleStrategy;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
@@ -38,6 +40,8 @@ public final class ShmTransport implements ControlTransport {
     private final Mailbox mailbox;
     private final @Nullable ShmEndpoint[] byRank;
     private ShmEndpoint[] endpoints = {};
+    private RingReader[] readers = {};
+    private long ringsOpened;
 
     public ShmTransport(TransportContext context) {
         this.context = context;
@@ -82,9 +86,8 @@ public final class ShmTransport implements ControlTransport {
                 Candidate candidate = peer == context.rank() ? null : probe(peer, addresses.get(peer));
                 if (candidate != null) {
                     candidates.put(peer, candidate);
-                    slab.commit(Mailbox.ringOffset(context.size(), peer), Ring.BYTES);
                 }
-                // Release: pairs with the acquire in awaitVerdict, after which the peer writes the ring.
+                // Release: pairs with the acquire in awaitVerdict.
                 NativeAccess.setRelease(
                         mailbox.verdictOn(peer), candidate == null ? Mailbox.OUT_OF_REACH : Mailbox.MAPPED);
             }
@@ -97,8 +100,6 @@ public final class ShmTransport implements ControlTransport {
                     candidates.remove(peer);
                 }
             }
-        } catch (IOException e) {
-            throw noMemory(e);
         } finally {
             candidates.values().forEach(candidate -> candidate.mapping.unmap());
             endpoints = Arrays.stream(byRank).filter(Objects::nonNull).toArray(ShmEndpoint[]::new);
@@ -154,17 +155,36 @@ public final class ShmTransport implements ControlTransport {
     }
 
     @Override
-    public void send(int peer, byte[] message) {
-        requireNonNull(byRank[peer]).send(Ring.CONTROL, message);
+    public Link link(int peer) {
+        try {
+            return requireNonNull(byRank[peer]).link(slab);
+        } catch (IOException e) {
+            throw noMemory(e);
+        }
     }
 
     @Override
     public int poll() {
+        // Acquire: pairs with the increment in ShmEndpoint.link.
+        long opened = NativeAccess.getAcquire(mailbox.ringsOpened());
+        if (opened != ringsOpened) {
+            ringsOpened = opened;
+            findNewRings();
+        }
         int work = 0;
-        for (ShmEndpoint endpoint : endpoints) {
-            work += endpoint.poll();
+        for (RingReader reader : readers) {
+            work += reader.poll();
         }
         return work;
+    }
+
+    private void findNewRings() {
+        for (ShmEndpoint endpoint : endpoints) {
+            RingReader reader = endpoint.tryBeginReading();
+            if (reader != null) {
+                readers = ObjectArrays.concat(readers, reader);
+            }
+        }
     }
 
     @Override
@@ -193,7 +213,7 @@ public final class ShmTransport implements ControlTransport {
 
     @Override
     public boolean isFlushed() {
-        return Arrays.stream(endpoints).allMatch(ShmEndpoint::isFlushed);
+        return true;
     }
 
     @Override
@@ -203,7 +223,7 @@ public final class ShmTransport implements ControlTransport {
         counters.accept("shm.mappings", sum(ShmEndpoint::mappings));
     }
 
-    /** What was sent lies in the peers' own mailboxes, so there is nothing to wait for. */
+    /** The peers keep their mappings of this rank's rings, so there is nothing to wait for. */
     @Override
     public void close(long deadlineNanos) {
         Arrays.stream(endpoints).forEach(ShmEndpoint::close);
@@ -215,6 +235,6 @@ public final class ShmTransport implements ControlTransport {
     }
 
     private static RepriseException noMemory(IOException cause) {
-        return new RepriseException("cannot get shared memory for control messages: " + cause.getMessage(), cause);
+        return new RepriseException("cannot get shared memory for messages: " + cause.getMessage(), cause);
     }
 }

@@ -119,16 +119,9 @@ final class Connection implements FrameReader.Listener {
     }
 
     @Override
-    public void onMessage(byte[] message) {
+    public void onMessage(long address, int length) {
         if (delivering) {
-            handler.onActiveMessage(peer, message);
-        }
-    }
-
-    @Override
-    public void onControl(byte[] message) {
-        if (delivering) {
-            handler.onControl(peer, message);
+            handler.onMessage(peer, address, length);
         }
     }
 }

@@ -1,13 +1,11 @@
 package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.internal.memory.NativeAccess;
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes one authenticated stream, and applies its puts and signals. It never waits for anything but bytes. Small
@@ -16,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 final class FrameReader {
     private static final int CAPACITY = Frames.SMALL_BYTES + 4 * Frames.LONGEST_HEAD_BYTES;
     private static final int READS_PER_POLL = 4;
-    private static final int LONGEST_CONTROL_BYTES = Integer.MAX_VALUE - 2 * Frames.CONTROL_BYTES;
 
     /** What the frames mean beyond memory. */
     interface Listener {
@@ -32,9 +29,7 @@ final class FrameReader {
 
         void onReplyEnded() throws ProtocolException;
 
-        void onMessage(byte[] message);
-
-        void onControl(byte[] message);
+        void onMessage(long address, int length);
     }
 
     private final ReadableByteChannel channel;
@@ -42,11 +37,11 @@ final class FrameReader {
     private final Listener listener;
     private final ByteBuffer buffer = Frames.allocate(CAPACITY);
     private final ByteBuffer incoming = Frames.forChannel(buffer);
+    private final long address = Frames.addressOf(buffer);
     private int head;
     private int tail;
     private long bytesRead;
     private long beatBytes;
-    private @Nullable ByteArrayOutputStream control;
 
     // The frame whose payload is arriving.
     private long header;
@@ -125,7 +120,7 @@ final class FrameReader {
     private int read(ByteBuffer into) throws IOException {
         int bytes = channel.read(into);
         if (bytes < 0) {
-            boolean cut = missing > 0 || head < tail || control != null;
+            boolean cut = missing > 0 || head < tail;
             throw cut ? new ProtocolException("a truncated frame, and then its connection closed") : new EOFException();
         }
         bytesRead += bytes;
@@ -184,8 +179,7 @@ final class FrameReader {
             }
             case Frames.GONE -> listener.onReplyEnded();
             case Frames.ACK -> listener.onAck(length);
-            case Frames.MESSAGE -> listener.onMessage(bytes(body, length));
-            case Frames.CONTROL -> assemble(bytes(body, length));
+            case Frames.MESSAGE -> listener.onMessage(address + body, length);
             default -> beatBytes += has(Frames.ACKED) ? 0 : Frames.HEADER_BYTES; // It has done its work by arriving.
         }
         if (missing == 0) {
@@ -223,34 +217,11 @@ final class FrameReader {
         }
     }
 
-    /** Memory grows with what has arrived, never with what a header claims. */
-    private void assemble(byte[] piece) throws ProtocolException {
-        if (control == null && !has(Frames.MORE)) {
-            listener.onControl(piece);
-            return;
-        }
-        ByteArrayOutputStream message = control == null ? new ByteArrayOutputStream() : control;
-        if (message.size() > LONGEST_CONTROL_BYTES) {
-            throw new ProtocolException("a control message of more than " + LONGEST_CONTROL_BYTES + " bytes");
-        }
-        message.writeBytes(piece);
-        control = has(Frames.MORE) ? message : null;
-        if (control == null) {
-            listener.onControl(message.toByteArray());
-        }
-    }
-
     private boolean has(int flag) {
         return (Frames.flags(header) & flag) != 0;
     }
 
     private long word(int at, int index) {
         return buffer.getLong(at + index * Long.BYTES);
-    }
-
-    private byte[] bytes(int at, int length) {
-        byte[] bytes = new byte[length];
-        buffer.get(at, bytes);
-        return bytes;
     }
 }

@@ -24,11 +24,15 @@ final class FrameWriter {
 
     private final ByteBuffer buffer = Frames.allocate(CAPACITY);
     private final ByteBuffer outgoing = Frames.forChannel(buffer);
+    private final long address = Frames.addressOf(buffer);
     private @Nullable WritableByteChannel channel;
     private @Nullable IOException failure;
     private int head;
     private int mark;
     private int tail;
+
+    /** The length of the message that is being written after the tail, or -1. */
+    private int claimed = -1;
 
     private TcpRegion lender = TcpRegion.GONE;
     private long lentOffset;
@@ -73,10 +77,20 @@ final class FrameWriter {
         begin(type, flags, length, 0);
     }
 
-    synchronized void bytes(int type, int flags, byte[] source, int from, int length) {
-        begin(type, flags, length, length);
-        buffer.put(tail, source, from, length);
-        tail += length;
+    /** Where to write a message's payload, or 0 if it does not fit. Nothing else is staged until {@link #commit}. */
+    synchronized long claim(int length) {
+        if (!hasRoom(length)) {
+            return 0;
+        }
+        makeRoom(length);
+        claimed = length;
+        return address + tail + Frames.HEADER_BYTES;
+    }
+
+    synchronized void commit() {
+        word(Frames.header(Frames.MESSAGE, 0, claimed));
+        tail += claimed;
+        claimed = -1;
     }
 
     synchronized void signal(int flags, RemoteMemory counters, long counter, long value) {
@@ -139,7 +153,7 @@ final class FrameWriter {
 
     /** Gets some bytes to the peer: those that are due, which may be the middle of a frame, or else a beat. */
     synchronized void beat() {
-        if (channel != null && isEmpty()) {
+        if (channel != null && isEmpty() && claimed < 0) {
             begin(Frames.BEAT, 0, 0, 0);
         }
         write(false);
@@ -192,6 +206,11 @@ final class FrameWriter {
     }
 
     private void begin(int type, int flags, int length, int payloadBytes) {
+        makeRoom(payloadBytes);
+        word(Frames.header(type, flags, length));
+    }
+
+    private void makeRoom(int payloadBytes) {
         if (head == tail || tail + Frames.LONGEST_HEAD_BYTES + payloadBytes > CAPACITY) {
             if (head < tail) {
                 buffer.put(0, buffer, head, tail - head);
@@ -200,7 +219,6 @@ final class FrameWriter {
             tail -= head;
             head = 0;
         }
-        word(Frames.header(type, flags, length));
     }
 
     private void place(RemoteMemory region, long offset) {

@@ -1,7 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.transport.Endpoint;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -23,8 +22,7 @@ import java.nio.ByteOrder;
  * REPLY    ACKED                                                     of the payload, for the oldest open GET
  * GONE                                                               0: that GET's region has been closed
  * ACK                                                                how many more ACKED frames have landed
- * MESSAGE                                                            of the payload, at most MAX_MESSAGE_BYTES
- * CONTROL  MORE                                                      of the payload, at most CONTROL_BYTES
+ * MESSAGE                                                            of the payload, at most MESSAGE_BYTES
  * </pre>
  */
 final class Frames {
@@ -36,7 +34,6 @@ final class Frames {
     static final int GONE = 6;
     static final int ACK = 7;
     static final int MESSAGE = 8;
-    static final int CONTROL = 9;
 
     /** The sender waits to hear that this frame has landed. */
     static final int ACKED = 1;
@@ -44,11 +41,8 @@ final class Frames {
     /** A signal follows the put's data. */
     static final int SIGNALLED = 2;
 
-    /** The control message goes on in the next such frame. */
-    static final int MORE = 4;
-
     /** Nothing waits for its acknowledgement yet, so that may ride with the next frame that goes back. */
-    static final int UNHURRIED = 8;
+    static final int UNHURRIED = 4;
 
     static final int HEADER_BYTES = 8;
     static final int LONGEST_HEAD_BYTES = HEADER_BYTES + 5 * Long.BYTES;
@@ -57,7 +51,7 @@ final class Frames {
     static final int SMALL_BYTES = 64 << 10;
 
     static final int FRAGMENT_BYTES = 512 << 10;
-    static final int CONTROL_BYTES = 16 << 10;
+    static final int MESSAGE_BYTES = SMALL_BYTES + 128;
 
     /** The most gets that one peer may have open. */
     static final int MAX_GETS = 1024;
@@ -76,9 +70,11 @@ final class Frames {
      * else the first large transfer would undo the JIT's work on the JDK's socket code.
      */
     static ByteBuffer forChannel(ByteBuffer buffer) {
-        return NativeAccess.ALL
-                .asSlice(MemorySegment.ofBuffer(buffer).address(), buffer.capacity())
-                .asByteBuffer();
+        return NativeAccess.ALL.asSlice(addressOf(buffer), buffer.capacity()).asByteBuffer();
+    }
+
+    static long addressOf(ByteBuffer buffer) {
+        return MemorySegment.ofBuffer(buffer).address();
     }
 
     static long header(int type, int flags, int length) {
@@ -109,8 +105,8 @@ final class Frames {
                     case REPLY -> within(header, ACKED, FRAGMENT_BYTES, 0);
                     case GONE -> within(header, 0, 0, 0);
                     case ACK -> within(header, 0, Integer.MAX_VALUE, 0);
-                    case MESSAGE -> within(header, 0, Endpoint.MAX_MESSAGE_BYTES, length(header));
-                    case CONTROL -> within(header, MORE, CONTROL_BYTES, length(header));
+                    case MESSAGE -> within(header, 0, MESSAGE_BYTES, length(header));
+
                     default -> throw new ProtocolException("a frame of unknown type " + type(header));
                 };
     }

@@ -102,14 +102,8 @@ final class TcpEndpoint implements Endpoint {
     }
 
     @Override
-    public boolean trySend(byte[] message) {
-        checkArgument(
-                message.length <= MAX_MESSAGE_BYTES,
-                "a message of %s bytes, and the limit is %s",
-                message.length,
-                MAX_MESSAGE_BYTES);
-        Connection connection = transport.use(peer);
-        return connection == null || send(connection, connection.sendQueue().trySend(message), message.length);
+    public void countDirect(long bytes) {
+        transport.count(bytes);
     }
 
     private boolean send(Connection connection, boolean accepted, long bytes) {

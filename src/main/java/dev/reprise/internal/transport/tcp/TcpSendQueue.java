@@ -1,6 +1,7 @@
 package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.internal.transport.Completion;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.transport.limit.BulkTransfer;
 import dev.reprise.internal.transport.limit.Fragment;
@@ -12,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All that is on its way to one peer, from acceptance until the peer's answer. It exists before the connection does.
- * Acknowledgements, control messages and requests go first, and fragments one at a time, so that nothing waits here
+ * Acknowledgements, messages and requests go first, and fragments one at a time, so that nothing waits here
  * behind more than one of them.
  */
 final class TcpSendQueue {
     private static final int WRITES_PER_PUMP = 4;
 
     /** Small puts leave this much of the writer free, so that a stream of them starves nothing. */
-    private static final int RESERVED_BYTES = Frames.CONTROL_BYTES + 1024;
+    private static final int RESERVED_BYTES = Link.LEAST_FRAME_LIMIT + 1024;
 
     /** An acknowledgement of its own costs a write, so one that nobody waits for lets this many pumps go by first. */
     private static final int PATIENT_PUMPS = 16;
@@ -30,11 +31,10 @@ final class TcpSendQueue {
     private final Limiter limiter;
     private final FrameWriter writer = new FrameWriter();
 
-    private final ArrayDeque<byte[]> controls = new ArrayDeque<>();
     private final ArrayDeque<Flush> flushes = new ArrayDeque<>();
     private final ArrayDeque<Fragment> pulls = new ArrayDeque<>();
     private final ArrayDeque<Fragment> pushes = new ArrayDeque<>();
-    private int controlOffset;
+
     private int acksOwed;
     private int ackPatience;
     private int repliesOwed;
@@ -80,18 +80,6 @@ final class TcpSendQueue {
         }
         writer.signal(track(completion), counters, counter, value);
         return true;
-    }
-
-    boolean trySend(byte[] message) {
-        if (!writer.hasRoom(RESERVED_BYTES + message.length)) {
-            return false;
-        }
-        writer.bytes(Frames.MESSAGE, 0, message, 0, message.length);
-        return true;
-    }
-
-    void control(byte[] message) {
-        controls.add(message);
     }
 
     void flush(Completion completion) {
@@ -179,7 +167,7 @@ final class TcpSendQueue {
     void abandon() {
         writer.detach();
         lent = null;
-        controls.clear();
+
         for (ArrayDeque<?> queue : List.of(unacknowledged, unanswered, pushes, pulls, flushes)) {
             while (!queue.isEmpty()) {
                 settle(queue.remove(), false);
@@ -196,7 +184,7 @@ final class TcpSendQueue {
     }
 
     private boolean hasFramesToStage() {
-        return !controls.isEmpty() || !pulls.isEmpty() || !pushes.isEmpty();
+        return !pulls.isEmpty() || !pushes.isEmpty();
     }
 
     /** Counts a small operation, whose source is free at once, and gives its frame's flags. */
@@ -254,16 +242,6 @@ final class TcpSendQueue {
             Fragment fragment = pulls.remove();
             writer.get(fragment.transfer().remote(), fragment.remoteOffset(), fragment.bytes());
             unanswered.add(fragment);
-        }
-        while (!controls.isEmpty() && writer.hasRoom(Frames.CONTROL_BYTES)) {
-            byte[] message = controls.element();
-            int length = Math.min(Frames.CONTROL_BYTES, message.length - controlOffset);
-            boolean more = controlOffset + length < message.length;
-            writer.bytes(Frames.CONTROL, more ? Frames.MORE : 0, message, controlOffset, length);
-            controlOffset = more ? controlOffset + length : 0;
-            if (!more) {
-                controls.remove();
-            }
         }
     }
 

@@ -7,6 +7,7 @@ import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.limit.Fragment;
@@ -92,12 +93,8 @@ public final class TcpTransport implements ControlTransport {
     }
 
     @Override
-    public void send(int peer, byte[] message) {
-        Connection connection = use(peer);
-        if (connection != null) {
-            connection.sendQueue().control(message);
-            pump(connection);
-        }
+    public Link link(int peer) {
+        return new TcpLink(this, peer);
     }
 
     @Override

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import dev.reprise.internal.memory.NativeAccess;
 
 /**
- * The header of an active message. The data of a put, or a letter for the handler, follows as its payload.
+ * The header of an active message. The data of a put, or a link's frame, follows as its payload.
  *
  * <pre>
  *  0        4       8        16       24       32         40        48      56
@@ -19,8 +19,8 @@ final class Header {
     static final int BYTES = 56;
     static final long NONE = 0;
 
-    /** The payload is for the handler. */
-    static final int LETTER = 1;
+    /** The payload is a link's frame, and the value is its place among those. */
+    static final int FRAME = 1;
 
     /** The sender waits to hear that this message, and all before it, have had their effect. */
     static final int WANTS_RECEIPT = 2;
@@ -38,7 +38,7 @@ final class Header {
 
     private Header() {}
 
-    static void setEnvelope(long header, int sender, int flags, long number) {
+    static void setSender(long header, int sender, int flags, long number) {
         NativeAccess.ALL.set(JAVA_INT_UNALIGNED, header, sender);
         NativeAccess.ALL.set(JAVA_INT_UNALIGNED, header + FLAGS, flags);
         NativeAccess.set(header + NUMBER, number);

@@ -1,7 +1,7 @@
 package dev.reprise.internal.transport.ucx;
 
 import dev.reprise.internal.transport.Completion;
-import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.limit.Fragment;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
@@ -12,12 +12,12 @@ import org.openucx.jucx.ucp.UcpRequest;
 /** The native memory that one rank's active messages are sent from. It grows to the peak of demand, and is reused. */
 final class SendBufferPool {
     /** One active message, from its posting until nothing more is to be heard of it. */
-    static final class Envelope {
+    static final class SendBuffer {
         final long header;
         long number;
         long bytes;
 
-        /** The bounce buffer of its letter, or 0. */
+        /** The bounce buffer of its frame, or 0. */
         long bounce;
 
         @Nullable
@@ -30,13 +30,13 @@ final class SendBufferPool {
         @Nullable
         Fragment fragment;
 
-        private Envelope(long header) {
+        private SendBuffer(long header) {
             this.header = header;
         }
     }
 
     private final Arena arena = Arena.ofShared();
-    private final ArrayDeque<Envelope> spare = new ArrayDeque<>();
+    private final ArrayDeque<SendBuffer> spare = new ArrayDeque<>();
     private final int bounceLimit;
     private long[] spareBounces = {};
     private int bouncesSpare;
@@ -47,20 +47,20 @@ final class SendBufferPool {
     }
 
     /** One that carries neither a put nor a signal yet. */
-    Envelope take() {
-        Envelope envelope = spare.isEmpty()
-                ? new Envelope(arena.allocate(Header.BYTES, Long.BYTES).address())
+    SendBuffer take() {
+        SendBuffer buffer = spare.isEmpty()
+                ? new SendBuffer(arena.allocate(Header.BYTES, Long.BYTES).address())
                 : spare.pop();
-        Header.setPut(envelope.header, Header.NONE, 0);
-        Header.setSignal(envelope.header, Header.NONE, 0, 0);
-        return envelope;
+        Header.setPut(buffer.header, Header.NONE, 0);
+        Header.setSignal(buffer.header, Header.NONE, 0, 0);
+        return buffer;
     }
 
-    void give(Envelope envelope) {
-        envelope.request = null;
-        envelope.completion = null;
-        envelope.fragment = null;
-        spare.push(envelope);
+    void give(SendBuffer buffer) {
+        buffer.request = null;
+        buffer.completion = null;
+        buffer.fragment = null;
+        spare.push(buffer);
     }
 
     /** Whether a peer that holds some bounce buffers may have another. A stopped one must leave some to the others. */
@@ -72,7 +72,7 @@ final class SendBufferPool {
         bouncesInUse++;
         return bouncesSpare > 0
                 ? spareBounces[--bouncesSpare]
-                : arena.allocate(Endpoint.MAX_MESSAGE_BYTES).address();
+                : arena.allocate(Link.LEAST_FRAME_LIMIT).address();
     }
 
     void giveBounce(long bounce) {

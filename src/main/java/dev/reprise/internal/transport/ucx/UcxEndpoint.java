@@ -1,9 +1,8 @@
 package dev.reprise.internal.transport.ucx;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.transport.limit.BulkTransfer;
@@ -21,7 +20,7 @@ import org.openucx.jucx.ucp.UcpRequest;
  * <p>The first operation dials, and greets. Puts and gets wait for the greeting's receipt: by then the peer has an
  * endpoint of its own for this rank, and closing that endpoint is its one way to stop them.
  */
-final class UcxEndpoint implements Endpoint {
+final class UcxEndpoint implements Endpoint, Link {
     /** Between shared memory and tcp, so that whoever enables ucx gets it between hosts. */
     private static final int LATENCY_NANOS = 2_000;
 
@@ -38,6 +37,9 @@ final class UcxEndpoint implements Endpoint {
     private final Flushes flushes;
     private final Keys keys = new Keys();
     private final AckTracker receipts = new AckTracker();
+    private final FrameSequencer frames;
+    private long claimed;
+    private int claimedBytes;
     private boolean enlisted;
     private boolean dialling;
     private boolean reportedLost;
@@ -49,6 +51,7 @@ final class UcxEndpoint implements Endpoint {
         connection = new UcxConnection(shared.worker, address, this::enlist);
         sendQueue = new UcxSendQueue(shared.context.rank(), connection, shared.sendBuffers, shared.limiter);
         bulk = new BulkTransfers(connection, sendQueue, shared.limiter, shared.eagerBytes);
+        frames = new FrameSequencer(rank, shared.context.handler());
         flushes = new Flushes(rank, shared.limiter, sendQueue);
     }
 
@@ -118,13 +121,24 @@ final class UcxEndpoint implements Endpoint {
     }
 
     @Override
-    public boolean trySend(byte[] message) {
-        checkArgument(message.length <= MAX_MESSAGE_BYTES, "a message of %s bytes is too long", message.length);
-        if (!admits(sendQueue.hasRoomForLetter(), message.length)) {
-            return connection.isSevered();
-        }
-        sendQueue.letter(message);
-        return true;
+    public int frameLimit() {
+        return LEAST_FRAME_LIMIT;
+    }
+
+    @Override
+    public long claim(int bytes) {
+        claimed = admits(sendQueue.hasRoomForFrame(), bytes) ? shared.sendBuffers.takeBounce() : 0;
+        claimedBytes = bytes;
+        return claimed;
+    }
+
+    @Override
+    public void commit() {
+        sendQueue.frame(claimed, claimedBytes);
+    }
+
+    FrameSequencer frames() {
+        return frames;
     }
 
     void carry(Fragment fragment) {

@@ -1,16 +1,13 @@
 package dev.reprise.internal.transport.ucx;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.limit.BulkTransfer;
 import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.limit.Limiter;
-import dev.reprise.internal.transport.ucx.SendBufferPool.Envelope;
-import java.lang.foreign.MemorySegment;
+import dev.reprise.internal.transport.ucx.SendBufferPool.SendBuffer;
 import java.util.ArrayDeque;
 import org.openucx.jucx.ucp.UcpRequestParams;
 import org.openucx.jucx.ucs.UcsConstants;
@@ -27,10 +24,11 @@ final class UcxSendQueue {
     private final UcxConnection connection;
     private final SendBufferPool sendBuffers;
     private final Limiter limiter;
-    private final ArrayDeque<Envelope> unsent = new ArrayDeque<>();
-    private final ArrayDeque<Envelope> unconfirmed = new ArrayDeque<>();
+    private final ArrayDeque<SendBuffer> unsent = new ArrayDeque<>();
+    private final ArrayDeque<SendBuffer> unconfirmed = new ArrayDeque<>();
     private long unsentBytes;
     private int bounces;
+    private long lastFrame;
     private long lastNumber;
     private long lastAsked;
     private long confirmed;
@@ -51,7 +49,7 @@ final class UcxSendQueue {
         return hasRoom() && unsentBytes + bytes <= Tuning.FRAGMENT_BYTES;
     }
 
-    boolean hasRoomForLetter() {
+    boolean hasRoomForFrame() {
         return sendBuffers.hasBounceFor(bounces);
     }
 
@@ -74,43 +72,44 @@ final class UcxSendQueue {
             long counter,
             long value,
             Completion completion) {
-        Envelope envelope = counted(completion);
-        Header.setPut(envelope.header, region, to);
-        Header.setSignal(envelope.header, counters, counter, value);
-        post(envelope, flagsFor(completion), source.address() + from, bytes, bytes == 0 ? HOST_MEMORY : source.hints());
+        SendBuffer buffer = counted(completion);
+        Header.setPut(buffer.header, region, to);
+        Header.setSignal(buffer.header, counters, counter, value);
+        post(buffer, flagsFor(completion), source.address() + from, bytes, bytes == 0 ? HOST_MEMORY : source.hints());
     }
 
     /** The same for a put that is one fragment. Its source is free once it is sent, and its slot at the receipt. */
     void put(Fragment whole) {
         BulkTransfer transfer = whole.transfer();
         UcxRegions.Region source = (UcxRegions.Region) transfer.local();
-        Envelope envelope = sendBuffers.take();
-        envelope.fragment = whole;
-        Header.setPut(envelope.header, ((Keys.Remote) transfer.remote()).id(), whole.remoteOffset());
+        SendBuffer buffer = sendBuffers.take();
+        buffer.fragment = whole;
+        Header.setPut(buffer.header, ((Keys.Remote) transfer.remote()).id(), whole.remoteOffset());
         if (transfer.counters() instanceof Keys.Remote counters) {
-            Header.setSignal(envelope.header, counters.id(), transfer.counter(), transfer.value());
+            Header.setSignal(buffer.header, counters.id(), transfer.counter(), transfer.value());
         }
-        post(envelope, Header.WANTS_RECEIPT, source.address() + whole.localOffset(), whole.bytes(), source.hints());
+        post(buffer, Header.WANTS_RECEIPT, source.address() + whole.localOffset(), whole.bytes(), source.hints());
     }
 
     void signal(long counters, long counter, long value, Completion completion) {
-        Envelope envelope = counted(completion);
-        Header.setSignal(envelope.header, counters, counter, value);
-        post(envelope, flagsFor(completion), 0, 0, HOST_MEMORY);
+        SendBuffer buffer = counted(completion);
+        Header.setSignal(buffer.header, counters, counter, value);
+        post(buffer, flagsFor(completion), 0, 0, HOST_MEMORY);
     }
 
-    void letter(byte[] message) {
-        Envelope envelope = sendBuffers.take();
-        envelope.bounce = sendBuffers.takeBounce();
+    /** Sends a bounce buffer, and takes it over. */
+    void frame(long bounce, int bytes) {
+        SendBuffer buffer = sendBuffers.take();
+        buffer.bounce = bounce;
         bounces++;
-        MemorySegment.copy(message, 0, NativeAccess.ALL, JAVA_BYTE, envelope.bounce, message.length);
-        post(envelope, Header.LETTER, envelope.bounce, message.length, HOST_MEMORY);
+        Header.setSignal(buffer.header, Header.NONE, 0, ++lastFrame);
+        post(buffer, Header.FRAME, bounce, bytes, HOST_MEMORY);
     }
 
     void receipt(long allThrough) {
-        Envelope envelope = sendBuffers.take();
-        Header.setEnvelope(envelope.header, rank, Header.RECEIPT, allThrough);
-        send(envelope, 0, 0, HOST_MEMORY);
+        SendBuffer buffer = sendBuffers.take();
+        Header.setSender(buffer.header, rank, Header.RECEIPT, allThrough);
+        send(buffer, 0, 0, HOST_MEMORY);
     }
 
     /** Sees that a receipt will come for every message so far, or for a greeting. Returns the number that it covers. */
@@ -143,63 +142,63 @@ final class UcxSendQueue {
         return settled;
     }
 
-    private Envelope counted(Completion completion) {
-        Envelope envelope = sendBuffers.take();
-        envelope.completion = completion;
+    private SendBuffer counted(Completion completion) {
+        SendBuffer buffer = sendBuffers.take();
+        buffer.completion = completion;
         completion.begin();
-        return envelope;
+        return buffer;
     }
 
     private static int flagsFor(Completion completion) {
         return completion.wantsRemote() ? Header.WANTS_RECEIPT : 0;
     }
 
-    private void post(Envelope envelope, int flags, long payload, long bytes, UcpRequestParams hints) {
-        envelope.number = ++lastNumber;
+    private void post(SendBuffer buffer, int flags, long payload, long bytes, UcpRequestParams hints) {
+        buffer.number = ++lastNumber;
         if (flags == Header.WANTS_RECEIPT) {
             lastAsked = lastNumber;
         }
-        Header.setEnvelope(envelope.header, rank, flags, envelope.number);
-        send(envelope, payload, bytes, hints);
+        Header.setSender(buffer.header, rank, flags, buffer.number);
+        send(buffer, payload, bytes, hints);
     }
 
-    private void send(Envelope envelope, long payload, long bytes, UcpRequestParams hints) {
-        envelope.request = connection.send(envelope.header, payload, bytes, hints);
-        envelope.bytes = bytes;
+    private void send(SendBuffer buffer, long payload, long bytes, UcpRequestParams hints) {
+        buffer.request = connection.send(buffer.header, payload, bytes, hints);
+        buffer.bytes = bytes;
         unsentBytes += bytes;
-        unsent.add(envelope);
+        unsent.add(buffer);
         settle();
     }
 
-    private void onSent(Envelope envelope) {
-        unsentBytes -= envelope.bytes;
-        if (envelope.bounce != 0) {
-            sendBuffers.giveBounce(envelope.bounce);
-            envelope.bounce = 0;
+    private void onSent(SendBuffer buffer) {
+        unsentBytes -= buffer.bytes;
+        if (buffer.bounce != 0) {
+            sendBuffers.giveBounce(buffer.bounce);
+            buffer.bounce = 0;
             bounces--;
         }
-        Completion completion = envelope.completion;
+        Completion completion = buffer.completion;
         if (completion != null) {
             completion.localDone();
         }
-        if (envelope.fragment != null) {
-            limiter.sent(envelope.fragment);
+        if (buffer.fragment != null) {
+            limiter.sent(buffer.fragment);
         }
-        if (envelope.fragment != null || (completion != null && completion.wantsRemote())) {
-            unconfirmed.add(envelope);
+        if (buffer.fragment != null || (completion != null && completion.wantsRemote())) {
+            unconfirmed.add(buffer);
         } else {
-            sendBuffers.give(envelope);
+            sendBuffers.give(buffer);
         }
     }
 
-    private void onConfirmed(Envelope envelope) {
-        if (envelope.fragment == null) {
-            requireNonNull(envelope.completion).remoteDone();
+    private void onConfirmed(SendBuffer buffer) {
+        if (buffer.fragment == null) {
+            requireNonNull(buffer.completion).remoteDone();
         } else if (connection.isSevered()) {
-            limiter.dropped(envelope.fragment);
+            limiter.dropped(buffer.fragment);
         } else {
-            limiter.landed(envelope.fragment);
+            limiter.landed(buffer.fragment);
         }
-        sendBuffers.give(envelope);
+        sendBuffers.give(buffer);
     }
 }

@@ -2,7 +2,6 @@ package dev.reprise.internal.transport.ucx;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Config;
@@ -10,6 +9,7 @@ import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
@@ -18,7 +18,6 @@ import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.limit.FragmentSender;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -37,14 +36,12 @@ public final class UcxTransport implements Transport {
 
     private static final long CLOSING_PAUSE_NANOS = 50_000;
 
-    private record Received(int sender, byte[] message) {}
-
     private final TransportContext context;
     private final Worker worker;
     private final UcxShared shared;
     private final UcxRegions regions = new UcxRegions();
     private final @Nullable UcxEndpoint[] peers;
-    private final ArrayDeque<Received> letters = new ArrayDeque<>();
+
     private List<byte[]> addresses = List.of();
     private long dropped;
     private boolean closed;
@@ -104,6 +101,11 @@ public final class UcxTransport implements Transport {
     }
 
     @Override
+    public Link link(int peer) {
+        return peer(peer);
+    }
+
+    @Override
     public Registration register(Span memory) {
         checkState(!closed, "the ucx transport is closed");
         return regions.open(memory, worker.slabs().pin(memory.block().slab()));
@@ -114,12 +116,7 @@ public final class UcxTransport implements Transport {
         if (closed) {
             return 0;
         }
-        int moved = worker.progress();
-        while (!letters.isEmpty()) {
-            Received letter = letters.remove();
-            context.handler().onActiveMessage(letter.sender, letter.message);
-        }
-        return moved + shared.poll();
+        return worker.progress() + shared.poll();
     }
 
     /** Some fabrics let a peer write for as long as the memory is registered, and jucx does not say which is in use. */
@@ -188,9 +185,8 @@ public final class UcxTransport implements Transport {
             return;
         }
         UcxEndpoint peer = peer(sender);
-        if (Header.has(header, Header.LETTER)) {
-            letters.add(new Received(
-                    sender, NativeAccess.ALL.asSlice(payload, bytes).toArray(JAVA_BYTE)));
+        if (Header.has(header, Header.FRAME)) {
+            peer.frames().arrived(Header.value(header), payload, (int) bytes);
         } else if (peer.isSevered() || !tryWrite(header, payload, bytes) || !trySignal(header)) {
             dropped++;
         }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.MessageHandler;
+import dev.reprise.internal.transport.Route;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -11,22 +12,21 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class RingTest {
+    private static final int CAPACITY = 64 << 10;
+
+    /** Every word of a frame is the header that a record would have there one lap later. */
     @Test
-    void messagesOfAnyLengthArriveWholeAndInOrder() {
+    void framesArriveWholeAndInOrderAlthoughTheirDataLooksLikeHeaders() {
         try (Arena arena = Arena.ofConfined()) {
-            Ring ring =
-                    new Ring(arena.allocate(Ring.BYTES, NativeAccess.LINE_PAIR).address());
+            Ring ring = new Ring(
+                    arena.allocate(Ring.bytes(CAPACITY), NativeAccess.LINE_PAIR).address(), CAPACITY);
             Queue<byte[]> expected = new ArrayDeque<>();
+            long[] lap = {0};
             RingWriter writer = new RingWriter(ring);
             RingReader reader = new RingReader(ring, 0, new MessageHandler() {
                 @Override
-                public void onControl(int peer, byte[] message) {
-                    assertThat(message).isEqualTo(expected.remove());
-                }
-
-                @Override
-                public void onActiveMessage(int peer, byte[] message) {
-                    throw new AssertionError("none was sent");
+                public void onMessage(int peer, long address, int length) {
+                    assertThat(Route.read(address, length)).isEqualTo(expected.remove());
                 }
 
                 @Override
@@ -35,20 +35,29 @@ class RingTest {
                 }
             });
             Random random = new Random(9);
-            for (int i = 0; i < 2000; i++) {
-                byte[] message = new byte[random.nextInt(1 << random.nextInt(19))];
-                random.nextBytes(message);
-                expected.add(message);
-                writer.send(Ring.CONTROL, message);
-                if (random.nextInt(4) == 0) {
+            long previous = 0;
+            for (int i = 0; i < 20_000; i++) {
+                int length = random.nextInt(1 << random.nextInt(15));
+                long frame = writer.claim(length);
+                for (; frame == 0; frame = writer.claim(length)) {
+                    assertThat(reader.poll()).isPositive();
+                }
+                lap[0] += frame < previous ? 1 : 0;
+                previous = frame;
+                for (long at = frame; at + Long.BYTES <= frame + length; at += Long.BYTES) {
+                    NativeAccess.set(at, Ring.header((lap[0] + 1) * CAPACITY + at - ring.recordAt(0), 1));
+                }
+                expected.add(Route.read(frame, length));
+                writer.commit();
+                while (random.nextInt(4) > 0) {
                     reader.poll();
-                    writer.flush();
                 }
             }
-            while (reader.poll() + writer.flush() > 0) {
+            while (reader.poll() > 0) {
                 Thread.onSpinWait();
             }
             assertThat(expected).isEmpty();
+            assertThat(lap[0]).isGreaterThan(100);
         }
     }
 }

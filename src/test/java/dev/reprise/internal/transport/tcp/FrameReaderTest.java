@@ -67,8 +67,7 @@ class FrameReaderTest {
             assertThat(decode(stream, seed)).isInstanceOf(EOFException.class);
 
             assertThat(heard)
-                    .containsExactly(
-                            "wants ack", "get 7+50", "get late", "reply", "reply", "ack 3", "message 9", "control 30");
+                    .containsExactly("wants ack", "get 7+50", "get late", "reply", "reply", "ack 3", "message 9");
             assertThat(NativeAccess.get(counters.address())).isEqualTo(6);
             assertThat(read(sink.slice(Long.BYTES, 200))).isEqualTo(Arrays.copyOf(sent, 200));
             assertNothingElseWasWritten();
@@ -121,9 +120,8 @@ class FrameReaderTest {
             writer.reply(0, from, 160, 40);
             writer.bare(Frames.GONE, 0, 0);
             writer.bare(Frames.ACK, 0, 3);
-            writer.bytes(Frames.CONTROL, Frames.MORE, sent, 0, 20);
-            writer.bytes(Frames.MESSAGE, 0, sent, 0, 9);
-            writer.bytes(Frames.CONTROL, 0, sent, 20, 10);
+            NativeAccess.zero(writer.claim(9), 9);
+            writer.commit();
         });
     }
 
@@ -230,13 +228,8 @@ class FrameReaderTest {
         }
 
         @Override
-        public void onMessage(byte[] message) {
-            heard.add("message " + message.length);
-        }
-
-        @Override
-        public void onControl(byte[] message) {
-            heard.add("control " + message.length);
+        public void onMessage(long address, int length) {
+            heard.add("message " + length);
         }
     }
 }

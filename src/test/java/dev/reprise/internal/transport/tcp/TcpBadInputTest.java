@@ -48,7 +48,7 @@ class TcpBadInputTest extends TcpFixture {
         SocketChannel stray = stray();
         byte[] claim = new Handshake(1, 2, new byte[] {1}).claim(challengeOf(stray), 0);
 
-        Sockets.send(stray, Bytes.concat(claim, words(Frames.header(Frames.CONTROL, 0, 0))));
+        Sockets.send(stray, Bytes.concat(claim, words(Frames.header(Frames.MESSAGE, 0, 0))));
 
         assertThat(assertTurnedAway(stray, "does not have the job's token")).isZero();
         assertThat(controls).isEmpty();
@@ -77,7 +77,7 @@ class TcpBadInputTest extends TcpFixture {
         open(3);
         tcp(2).connect(List.of(tcp(0).address(), tcp(1).address(), tcp(2).address()), new byte[] {1});
 
-        tcp(2).send(0, new byte[1]);
+        send(2, 0, new byte[1]);
         cluster.pollUntil("the dial fails", () -> !losses.isEmpty());
 
         assertThat(losses).singleElement().matches(loss -> loss.why().contains("its token may differ"));
@@ -109,7 +109,7 @@ class TcpBadInputTest extends TcpFixture {
             stray();
         }
 
-        tcp(1).send(0, new byte[1]);
+        send(1, 0, new byte[1]);
         cluster.pollUntil("rank 1 gets through", () -> {
             assertThat(cluster.rank(0).counter("tcp.unauthenticated")).isLessThanOrEqualTo(Acceptor.MAX_STRANGERS);
             return !controls.isEmpty();
@@ -121,7 +121,7 @@ class TcpBadInputTest extends TcpFixture {
     static Stream<Arguments> badFrames() {
         return Stream.of(
                 Arguments.of("with length 4294967295", words(Frames.header(Frames.PUT, 0, -1))),
-                Arguments.of("and the limit is 16384", words(Frames.header(Frames.CONTROL, 0, 1 << 30))),
+                Arguments.of("and the limit is 65664", words(Frames.header(Frames.MESSAGE, 0, 1 << 30))),
                 Arguments.of("unknown type 77", words(77)),
                 Arguments.of("never registered", words(Frames.header(Frames.GET, 0, 8), 1L << 40, 0)),
                 Arguments.of("a reply to no get", words(Frames.header(Frames.REPLY, 0, 8), 0)),

@@ -37,7 +37,7 @@ class TcpConnectionTest extends TcpFixture {
     @ValueSource(ints = {1, 3, 16})
     void crossingDialsLeaveOneConnectionAndEveryMessageInOrder(int dials) {
         int ranks = 7;
-        int[] lengths = {0, 1, Frames.CONTROL_BYTES, Frames.CONTROL_BYTES + 1, 300_000, 2};
+        int[] lengths = {0, 1, 1000, Frames.MESSAGE_BYTES, Frames.MESSAGE_BYTES, 2};
         open(ranks, "dials", "" + dials);
         SplittableRandom random = new SplittableRandom(dials);
         List<byte[]> messages = Arrays.stream(lengths).mapToObj(byte[]::new).toList();
@@ -45,7 +45,7 @@ class TcpConnectionTest extends TcpFixture {
         for (byte[] message : messages) {
             for (int pair = 0; pair < ranks * ranks; pair++) {
                 if (pair / ranks != pair % ranks) {
-                    tcp(pair / ranks).send(pair % ranks, message);
+                    send(pair / ranks, pair % ranks, message);
                 }
             }
             tcp(random.nextInt(ranks)).checkPeers();
@@ -70,8 +70,8 @@ class TcpConnectionTest extends TcpFixture {
     void aStoppedPeerDoesNotKeepTheOnlyDialAndAQueuedOneIsNotSilent() {
         open(3, "dials", "1");
         cluster.rank(1).setPaused(true);
-        tcp(0).send(1, new byte[1]);
-        tcp(0).send(2, new byte[1]);
+        send(0, 1, new byte[1]);
+        send(0, 2, new byte[1]);
         tcp(0).poll();
 
         assertThat(tcp(0).pulse(1)).isEqualTo(tcp(0).pulse(1));
@@ -85,7 +85,7 @@ class TcpConnectionTest extends TcpFixture {
     void aRankThatOnlyBeatsShowsLifeToOneThatDialsIt() {
         open(2);
         cluster.rank(1).setPaused(true);
-        tcp(0).send(1, new byte[1]);
+        send(0, 1, new byte[1]);
 
         assertBeatsAreFelt(1, 0);
 
@@ -156,8 +156,8 @@ class TcpConnectionTest extends TcpFixture {
         open(ranks);
         Thread.currentThread().interrupt();
         try {
-            IntStream.range(1, ranks).forEach(peer -> tcp(0).send(peer, new byte[200_000]));
-            IntStream.range(1, ranks).forEach(peer -> tcp(peer).send(0, new byte[1]));
+            IntStream.range(1, ranks).forEach(peer -> send(0, peer, new byte[60_000]));
+            IntStream.range(1, ranks).forEach(peer -> send(peer, 0, new byte[1]));
             long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
             while (controls.size() < 2 * (ranks - 1) && losses.isEmpty() && System.nanoTime() < deadline) {
                 IntStream.range(0, ranks).forEach(rank -> tcp(rank).poll());
@@ -175,13 +175,13 @@ class TcpConnectionTest extends TcpFixture {
     void closingWithUnreadInputLosesNothingAndTheLossComesLast() {
         open(2);
         greet(0, 1);
-        tcp(1).send(0, new byte[100_000]);
-        tcp(0).send(1, new byte[8 << 20]);
+        send(1, 0, new byte[60_000]);
+        send(0, 1, new byte[60_000]);
 
         cluster.close(0);
         cluster.pollUntil("the loss", () -> !losses.isEmpty());
 
-        assertThat(controls).singleElement().matches(control -> control.message().length == 8 << 20);
+        assertThat(controls).anyMatch(control -> control.to() == 1 && control.message().length == 60_000);
         assertThat(losses).containsExactly(new Loss(1, 0, true, "its connection closed"));
         assertThat(log).isEmpty();
     }
@@ -189,7 +189,7 @@ class TcpConnectionTest extends TcpFixture {
     @Test
     void closingStillDialsForAMessageThatWaits() {
         open(2);
-        tcp(1).send(0, new byte[3]);
+        send(1, 0, new byte[3]);
 
         cluster.close(1);
 
@@ -200,7 +200,9 @@ class TcpConnectionTest extends TcpFixture {
     void closingEndsAtTheDeadlineIfThePeerIsStopped() {
         open(2);
         greet(0, 1);
-        tcp(0).send(1, new byte[15 << 20]);
+        while (Route.trySend(tcp(0).link(1), new byte[60_000])) {
+            tcp(0).poll();
+        }
 
         tcp(0).close(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(20));
 
@@ -212,7 +214,7 @@ class TcpConnectionTest extends TcpFixture {
         open(2);
         tcp(1).sever(0);
 
-        tcp(0).send(1, new byte[1]);
+        send(0, 1, new byte[1]);
         cluster.pollUntil("the loss", () -> !losses.isEmpty());
 
         assertThat(losses).singleElement().matches(loss -> loss.rank() == 0 && !loss.established());
@@ -225,7 +227,7 @@ class TcpConnectionTest extends TcpFixture {
         open(2);
         cluster.close(1);
 
-        tcp(0).send(1, new byte[1]);
+        send(0, 1, new byte[1]);
         cluster.pollUntil("the loss", () -> !losses.isEmpty());
 
         assertThat(losses).singleElement().matches(loss -> loss.peer() == 1 && !loss.established());

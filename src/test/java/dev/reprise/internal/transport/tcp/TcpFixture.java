@@ -3,6 +3,7 @@ package dev.reprise.internal.transport.tcp;
 import dev.reprise.api.Settings;
 import dev.reprise.internal.transport.Cluster;
 import dev.reprise.internal.transport.MessageHandler;
+import dev.reprise.internal.transport.Route;
 import dev.reprise.internal.transport.TransportContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -71,10 +72,14 @@ abstract class TcpFixture {
         return transports.get(rank);
     }
 
+    void send(int from, int to, byte[] message) {
+        cluster.offer(() -> Route.trySend(tcp(from).link(to), message));
+    }
+
     /** Proves that one rank reaches another, and leaves them connected. */
     void greet(int from, int to) {
         int before = controls.size();
-        tcp(from).send(to, new byte[] {1});
+        send(from, to, new byte[] {1});
         cluster.pollUntil("rank " + from + " reaches rank " + to, () -> controls.size() > before);
         controls.removeLast();
     }
@@ -96,13 +101,9 @@ abstract class TcpFixture {
         }
 
         @Override
-        public void onControl(int peer, byte[] message) {
-            controls.add(new Control(peer, context.rank(), message));
-        }
-
-        @Override
-        public void onActiveMessage(int peer, byte[] message) {
-            context.handler().onActiveMessage(peer, message);
+        public void onMessage(int peer, long address, int length) {
+            controls.add(new Control(peer, context.rank(), Route.read(address, length)));
+            context.handler().onMessage(peer, address, length);
         }
 
         @Override

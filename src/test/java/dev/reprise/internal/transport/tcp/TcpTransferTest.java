@@ -69,7 +69,7 @@ class TcpTransferTest extends TcpFixture {
         long taken = tcp(1).pulse(0);
 
         route.signal(counters, 0, 1, Completion.local());
-        tcp(0).send(1, new byte[1]);
+        send(0, 1, new byte[1]);
         // Beats write what is staged, and stage no further fragment.
         cluster.pollUntil("both arrive", () -> {
             tcp(0).beat();
@@ -110,7 +110,7 @@ class TcpTransferTest extends TcpFixture {
         cluster.pollUntil("the signal", () -> counters.counter(0) == 1);
         route.target().setPaused(true);
 
-        tcp(1).send(0, new byte[1]);
+        send(1, 0, new byte[1]);
         cluster.pollUntil("the message", () -> controls.size() == 1);
 
         assertThat(route.origin().counter("transfers.push.inflight")).isZero();

@@ -115,7 +115,7 @@ class UcxTransportTest extends TransportContract {
         route.target().setPaused(true);
         route.send(new byte[1]);
         cluster.pollAWhile();
-        assertThat(other.endpoint().trySend(new byte[1])).isFalse();
+        assertThat(other.trySend(new byte[1])).isFalse();
 
         route.target().setPaused(false);
         other.send(new byte[1]);

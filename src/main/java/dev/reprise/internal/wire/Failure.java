@@ -1,11 +1,9 @@
-package dev.reprise.internal.control;
+package dev.reprise.internal.wire;
 
 import dev.reprise.api.CancelledException;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.RepriseException;
-import dev.reprise.internal.wire.WireReader;
-import dev.reprise.internal.wire.WireWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -58,11 +56,11 @@ public record Failure(
         return new Failure(Kind.ERROR, rank, "on rank " + rank + ", " + what, thrown);
     }
 
-    static Failure read(WireReader in) {
+    public static Failure read(WireReader in) {
         return new Failure(in.getEnum(KINDS), in.getInt(), in.getString(), null);
     }
 
-    WireWriter write(WireWriter out) {
+    public WireWriter write(WireWriter out) {
         return out.putEnum(kind).putInt(rank).putString(message);
     }
 

@@ -3,35 +3,38 @@ package dev.reprise.internal.plan;
 import dev.reprise.api.Request;
 import dev.reprise.internal.comm.Idup;
 import dev.reprise.internal.comm.RequestImpl;
-import dev.reprise.internal.comm.Rider;
 import dev.reprise.internal.comm.Services;
-import dev.reprise.internal.comm.Signature;
 import dev.reprise.internal.control.CallContext;
-import dev.reprise.internal.control.Failure;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.wire.Failure;
 import org.jspecify.annotations.Nullable;
 
-/** A run that is one setup and one replay on the user's own buffers. */
-final class DirectShot extends Shot implements Lifecycle.Observer {
+/** A one-shot call that is one setup and one replay, on the user's own buffers. */
+final class PlannedRun implements RequestImpl.Work, Lifecycle.Observer {
+    private final Services services;
+    private final CollectiveArgs call;
     private final Lifecycle life;
+    private final RequestImpl<Void> request;
     private @Nullable RequestImpl<Void> quiet;
 
-    DirectShot(Services services, CallContext channel, CollectiveArgs call, Signature signature) {
-        super(services, channel, call);
-        Idup idup = new Idup(channel, signature, call.layout().countCheck(), Rider.NONE);
+    private PlannedRun(Services services, CallContext channel, CollectiveArgs call, Idup idup) {
+        this.services = services;
+        this.call = call;
         life = new Lifecycle(services, channel, call, idup, this);
+        request = new RequestImpl<>(services.waiter(), this);
     }
 
-    @Override
-    void launch() {
-        life.start();
-        life.launch();
+    static Request<Void> begin(Services services, CallContext channel, CollectiveArgs call, Idup idup) {
+        PlannedRun run = new PlannedRun(services, channel, call, idup);
+        run.life.start();
+        run.life.launch();
+        return run.request;
     }
 
     @Override
     public void onReplayed() {
         request.complete(null);
-        life.end(Failure.cancelled(ownWorldRank(), "is through with it"));
+        life.end(Failure.cancelled(life.channel().group().ownWorldRank(), "is through with it"));
     }
 
     /** A caller of {@code run} has no plan to close, so it learns of a failure only once its buffers are left alone. */
@@ -58,5 +61,20 @@ final class DirectShot extends Shot implements Lifecycle.Observer {
     @Override
     public Stall stall() {
         return life.stall();
+    }
+
+    @Override
+    public String label() {
+        return call.collective().toString();
+    }
+
+    @Override
+    public boolean isConfined() {
+        return call.isConfined();
+    }
+
+    @Override
+    public void checkThread() {
+        call.checkThread();
     }
 }

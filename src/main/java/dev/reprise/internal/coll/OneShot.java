@@ -1,0 +1,231 @@
+package dev.reprise.internal.coll;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reprise.api.Collective;
+import dev.reprise.api.MismatchException;
+import dev.reprise.internal.comm.CountCheck;
+import dev.reprise.internal.comm.Idup;
+import dev.reprise.internal.comm.ReusableCall;
+import dev.reprise.internal.comm.Services;
+import dev.reprise.internal.control.CallContext;
+import dev.reprise.internal.control.Context;
+import dev.reprise.internal.control.Group;
+import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.msg.Envelope;
+import dev.reprise.internal.plan.BufferLayout;
+import dev.reprise.internal.profile.Probe;
+import dev.reprise.internal.wire.Failure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a collective that runs over messages.
+ *
+ * <pre>
+ *   queued ─► running ─► over
+ *     └──────────┴─► stopping ─► over
+ * </pre>
+ *
+ * It needs no context while all goes well. When it halts or stalls, or a peer names it, it opens one and joins the
+ * agreement that a plan begins with. That finds any difference between the ranks' calls, and tells them all.
+ */
+final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.Owner {
+    private final OneShots owner;
+    private final Context context;
+    private final CallBuffers buffers;
+    private final ScheduleRunner runner;
+
+    private @Nullable Collective call;
+    private @Nullable CompiledCall compiled;
+    private long number;
+    private boolean running;
+    private boolean confined;
+    private boolean ticked;
+    private @Nullable CallContext channel;
+    private @Nullable Idup idup;
+    private @Nullable Failure failure;
+    private @Nullable Probe probe;
+
+    OneShot(OneShots owner, Services services, Context context) {
+        super(services);
+        this.owner = owner;
+        this.context = context;
+        buffers = new CallBuffers(services.pool());
+        runner = new ScheduleRunner(services, context, buffers);
+    }
+
+    void prepare(Collective collective, CompiledCall what, long callNumber) {
+        call = collective;
+        compiled = what;
+        number = callNumber;
+        ticked = false;
+        failure = null;
+        buffers.set(collective, what);
+        confined = buffers.isConfined();
+    }
+
+    long number() {
+        return number;
+    }
+
+    void pin() {
+        buffers.pin();
+    }
+
+    /** Its turn has come. */
+    void launch() {
+        running = true;
+        probe = services.profiler().isOn() ? owner.probeFor(label()) : null;
+        if (probe != null) {
+            probe.beginReplay(number + 1);
+        }
+        runner.begin(requireNonNull(call), requireNonNull(compiled), number);
+        services.progress().activate(this);
+    }
+
+    void onEnvelope(Envelope message) {
+        runner.onEnvelope(message);
+    }
+
+    @Override
+    protected boolean isActive() {
+        return running;
+    }
+
+    @Override
+    protected int poll() {
+        int work = !confined || buffers.isAccessible() ? runner.poll() : 0;
+        if (runner.isDone()) {
+            end();
+            return 1;
+        }
+        if (runner.isHalted()) {
+            onHalted();
+        }
+        return work;
+    }
+
+    private void onHalted() {
+        Failure own = runner.failure();
+        if (own != null) {
+            stop(own);
+        }
+        check();
+        if (failure != null && running && runner.isQuiet()) {
+            end();
+        }
+    }
+
+    /** A call that has lasted from one tick to the next may be waiting for a rank that made a different one. */
+    void onTick() {
+        if (ticked) {
+            check();
+        }
+        ticked = true;
+    }
+
+    /** Joins the agreement, unless it has, or is over. */
+    void check() {
+        if (channel == null && failure == null && !isReached()) {
+            CallContext opened = context.openLate(number);
+            channel = opened;
+            opened.setOptional(true);
+            opened.setOwner(this);
+            Group group = context.group();
+            CountCheck counts = BufferLayout.of(requireNonNull(call), group.rank(), group.size())
+                    .countCheck();
+            idup = new Idup(opened, requireNonNull(compiled).signature, counts);
+            onEvent();
+        }
+    }
+
+    @Override
+    public void onEvent() {
+        CallContext opened = requireNonNull(channel);
+        try {
+            if (!opened.isAborted()) {
+                requireNonNull(idup).poll();
+            }
+        } catch (MismatchException e) {
+            stop(Failure.inSetup(context.group().ownWorldRank(), e));
+        }
+        if (opened.isAborted()) {
+            stop(opened.cause());
+        }
+    }
+
+    @Override
+    protected void stop(Failure cause) {
+        if (failure != null || isReached()) {
+            return;
+        }
+        CallContext ending = channel != null ? channel : context.openLate(number);
+        ending.limitTo(CallContext.ABORTED, cause);
+        failure = ending.cause();
+        ending.announceEnd(requireNonNull(compiled).schedule.partners());
+        ending.close();
+        channel = null;
+        services.profiler().onFailure(label(), failure.message());
+        if (running) {
+            runner.stop(failure);
+        }
+        if (runner.isQuiet()) {
+            end();
+        }
+    }
+
+    private void end() {
+        if (channel != null) {
+            channel.close();
+            channel = null;
+        }
+        if (probe != null) {
+            probe.endReplay(failure == null ? "run" : "failed run");
+        }
+        probe = null;
+        running = false;
+        idup = null;
+        call = null;
+        runner.release();
+        buffers.release();
+        settle(null, failure);
+        owner.onOver(this);
+    }
+
+    @Override
+    public void onScopeClosed(Failure cause) {
+        stop(cause);
+    }
+
+    @Override
+    public String status(long replay) {
+        return "has called " + label();
+    }
+
+    @Override
+    public Stall stall() {
+        int[] awaited = running ? runner.awaited() : new int[0];
+        if (awaited.length == 0 && channel != null) {
+            return Stall.forMessage(channel, "the agreement");
+        }
+        String where = running ? runner.position() : "the queue, behind earlier calls";
+        return new Stall(context, number, 0, where, awaited, failure == null);
+    }
+
+    @Override
+    public String label() {
+        return requireNonNull(compiled).label;
+    }
+
+    @Override
+    public boolean isConfined() {
+        return confined;
+    }
+
+    @Override
+    public void checkThread() {
+        if (confined) {
+            buffers.checkThread(label());
+        }
+    }
+}

@@ -1,0 +1,245 @@
+package dev.reprise.internal.coll;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.base.Suppliers;
+import dev.reprise.api.Collective;
+import dev.reprise.api.Request;
+import dev.reprise.internal.comm.RejectedCall;
+import dev.reprise.internal.comm.Services;
+import dev.reprise.internal.control.Context;
+import dev.reprise.internal.control.Participant;
+import dev.reprise.internal.msg.Envelope;
+import dev.reprise.internal.plan.CollectiveArgs;
+import dev.reprise.internal.plan.PlanFactory;
+import dev.reprise.internal.profile.Probe;
+import dev.reprise.internal.progress.Progress;
+import dev.reprise.internal.schedule.MessageSchedule;
+import dev.reprise.internal.wire.Failure;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One communicator's {@code run} and {@code irun}. Each call takes the next creation number, which addresses its
+ * messages. Only so many run at a time, and none ends before every rank has made it, which bounds what a slow rank has
+ * to keep.
+ */
+public final class OneShots implements Participant.Calls {
+    private static final int MOST_RUNNING = 64;
+    private static final int MOST_QUEUED = 1 << 20;
+    private static final int CACHED_CALLS = 256;
+    private static final int MOST_PROBES = 256;
+
+    private final PlanFactory plans;
+    private final Services services;
+    private final Progress progress;
+    private final Context context;
+    private final Supplier<RunCompiler> compiler;
+
+    /** Read and written without the lock: an entry is immutable, and is checked before use. */
+    private final @Nullable CompiledCall[] cache = new CompiledCall[CACHED_CALLS];
+
+    /** By number, modulo its length. */
+    private final @Nullable OneShot[] running = new OneShot[MOST_RUNNING];
+
+    private final LinkedHashMap<Long, OneShot> queued = new LinkedHashMap<>();
+    private final EarlyMessages early = new EarlyMessages();
+    private final Map<String, Probe> probes = new HashMap<>();
+    private final OneShot blocking;
+
+    public OneShots(PlanFactory plans, Context context) {
+        this.plans = plans;
+        this.services = plans.services();
+        this.progress = services.progress();
+        this.context = context;
+        compiler = Suppliers.memoize(() -> new RunCompiler(
+                plans.catalog(), context.group(), services.layout().topologyOf(context.group())));
+        blocking = new OneShot(this, services, context);
+    }
+
+    public void run(Collective collective) {
+        CompiledCall compiled = lookUp(collective);
+        if (compiled == null) {
+            compileAndRun(collective).await();
+            return;
+        }
+        OneShot call;
+        boolean over;
+        progress.lock();
+        try {
+            long number = takeNumber();
+            call = blocking.tryTake() ? blocking : new OneShot(this, services, context);
+            call.prepare(collective, compiled, number);
+            submit(call);
+            over = call.isReached();
+        } finally {
+            progress.unlock();
+        }
+        if (over) {
+            call.conclude();
+        } else {
+            call.await();
+        }
+    }
+
+    public Request<Void> irun(Collective collective) {
+        CompiledCall compiled = lookUp(collective);
+        return compiled == null ? compileAndRun(collective) : start(collective, compiled);
+    }
+
+    private @Nullable CompiledCall lookUp(Collective collective) {
+        try {
+            CompiledCall compiled = cache[CompiledCall.hashOf(collective) % CACHED_CALLS];
+            if (compiled == null || !compiled.fits(collective) || !CompiledCall.isAccessible(collective)) {
+                return null;
+            }
+            compiled.checkBuffers(collective);
+            return compiled;
+        } catch (RuntimeException refusal) {
+            throw RejectedCall.of(services, context, refusal);
+        }
+    }
+
+    private Request<Void> compileAndRun(Collective collective) {
+        CollectiveArgs args = plans.check(context, collective, true);
+        MessageSchedule schedule = compiler.get().compile(args);
+        if (schedule == null) {
+            return plans.irun(context, args);
+        }
+        try {
+            CompiledCall compiled =
+                    new CompiledCall(args, schedule, context.group().size());
+            cache[CompiledCall.hashOf(collective) % CACHED_CALLS] = compiled;
+            return start(collective, compiled);
+        } finally {
+            args.release();
+        }
+    }
+
+    @SuppressWarnings("NullAway") // A Request<Void> yields null.
+    private Request<Void> start(Collective collective, CompiledCall compiled) {
+        OneShot call = new OneShot(this, services, context);
+        progress.lock();
+        try {
+            call.prepare(collective, compiled, takeNumber());
+            call.pin();
+            submit(call);
+            return call.toRequest();
+        } finally {
+            progress.unlock();
+        }
+    }
+
+    private long takeNumber() {
+        checkState(
+                queued.size() < MOST_QUEUED,
+                "%s calls are pending on this communicator, which is the limit",
+                MOST_QUEUED);
+        return context.takeNumber();
+    }
+
+    private void submit(OneShot call) {
+        boolean launches = queued.isEmpty() && running[indexOf(call.number())] == null;
+        if (launches) {
+            launch(call);
+        } else {
+            queued.put(call.number(), call);
+        }
+        if (context.hasNewsFor(call.number())) {
+            call.check();
+        }
+        if (launches && call.isActive()) {
+            call.poll();
+        }
+    }
+
+    private void launch(OneShot call) {
+        running[indexOf(call.number())] = call;
+        call.launch();
+        early.deliver(call);
+    }
+
+    void onOver(OneShot call) {
+        if (call.equals(running[indexOf(call.number())])) {
+            running[indexOf(call.number())] = null;
+        } else {
+            queued.remove(call.number());
+        }
+        while (!queued.isEmpty()
+                && !context.isClosed()
+                && running[indexOf(queued.firstEntry().getKey())] == null) {
+            launch(queued.pollFirstEntry().getValue());
+        }
+    }
+
+    /** Calls with one label share a track of the trace. */
+    Probe probeFor(String label) {
+        if (probes.size() == MOST_PROBES) {
+            probes.clear();
+        }
+        return probes.computeIfAbsent(label, services.profiler()::probe);
+    }
+
+    @Override
+    public void onEnvelope(Envelope message) {
+        OneShot call = running[indexOf(message.tag)];
+        if (call != null && call.number() == message.tag) {
+            call.onEnvelope(message);
+        } else {
+            early.add(message);
+        }
+    }
+
+    @Override
+    public void onNamed(long number) {
+        OneShot call = running[indexOf(number)];
+        call = call != null && call.number() == number ? call : queued.get(number);
+        if (call != null) {
+            call.check();
+        }
+    }
+
+    @Override
+    public void onMemberChanged(int worldRank) {
+        (context.failure() == null ? runningCalls() : allCalls()).forEach(OneShot::check);
+    }
+
+    @Override
+    public void onTick() {
+        runningCalls().forEach(OneShot::onTick);
+        early.refuseIf(
+                number -> context.isReached(number) && !queued.containsKey(number),
+                Failure.cancelled(context.group().ownWorldRank(), "has ended the call"));
+    }
+
+    @Override
+    public void onScopeClosed(Failure cause) {
+        allCalls().forEach(call -> call.onScopeClosed(cause));
+        early.refuseIf(_ -> true, cause);
+    }
+
+    @Override
+    public boolean isQuiet() {
+        return runningCalls().isEmpty();
+    }
+
+    private List<OneShot> runningCalls() {
+        return Arrays.stream(running).filter(Objects::nonNull).toList();
+    }
+
+    /** The queued come first, or ending the others would launch them. */
+    private List<OneShot> allCalls() {
+        return Stream.concat(queued.values().stream(), runningCalls().stream()).toList();
+    }
+
+    private static int indexOf(long number) {
+        return (int) number & (MOST_RUNNING - 1);
+    }
+}

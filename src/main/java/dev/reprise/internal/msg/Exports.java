@@ -1,0 +1,101 @@
+package dev.reprise.internal.msg;
+
+import dev.reprise.internal.memory.Block;
+import dev.reprise.internal.memory.Slab;
+import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.transport.Registration;
+import dev.reprise.internal.transport.Transport;
+import java.util.BitSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * The slabs that are registered for one peer's messages. Registering and mapping one is slow, so it stays while it is
+ * in use and for a little longer.
+ */
+final class Exports {
+    static final int NONE = -1;
+
+    private static final int IDLE_TICKS = 5;
+
+    private final Transport transport;
+    private final FrameQueue frames;
+    private final Map<Slab, Export> bySlab = new IdentityHashMap<>();
+    private final BitSet ids = new BitSet();
+
+    /** One slab. Whoever has acquired it holds a block of that slab. */
+    static final class Export {
+        private final Slab slab;
+        private final Registration registration;
+        private int id = NONE;
+        private int users;
+        private int idleTicks;
+
+        private Export(Slab slab, Registration registration) {
+            this.slab = slab;
+            this.registration = registration;
+        }
+
+        Registration registration() {
+            return registration;
+        }
+
+        long offsetOf(long address) {
+            return address - slab.address();
+        }
+
+        void release() {
+            users--;
+        }
+    }
+
+    Exports(Transport transport, FrameQueue frames) {
+        this.transport = transport;
+        this.frames = frames;
+    }
+
+    Export acquire(Block block) {
+        Slab slab = block.slab();
+        Export export = bySlab.get(slab);
+        if (export == null) {
+            // The peer's mapping keeps a closed slab's pages, so those go first.
+            dropIf(old -> old.slab.isClosed());
+            export = new Export(slab, transport.register(new Span(block, slab.address(), slab.bytes())));
+            bySlab.put(slab, export);
+        }
+        export.users++;
+        export.idleTicks = 0;
+        return export;
+    }
+
+    /** What the peer knows it by, once it has been given the key. */
+    int publish(Export export) {
+        if (export.id == NONE) {
+            export.id = ids.nextClearBit(0);
+            ids.set(export.id);
+            frames.send(Frame.EXPORT, export.id, export.registration.key());
+        }
+        return export.id;
+    }
+
+    void tick() {
+        if (!bySlab.isEmpty()) {
+            dropIf(export -> export.slab.isClosed() || ++export.idleTicks > IDLE_TICKS);
+        }
+    }
+
+    private void dropIf(Predicate<Export> unwanted) {
+        for (Export export : List.copyOf(bySlab.values())) {
+            if (export.users == 0 && unwanted.test(export)) {
+                bySlab.remove(export.slab);
+                export.registration.close();
+                if (export.id != NONE) {
+                    ids.clear(export.id);
+                    frames.send(Frame.FORGET, export.id);
+                }
+            }
+        }
+    }
+}

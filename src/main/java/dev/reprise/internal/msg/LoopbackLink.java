@@ -1,0 +1,50 @@
+package dev.reprise.internal.msg;
+
+import dev.reprise.internal.transport.Link;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** From a rank to itself. It holds one frame, until it is polled. */
+final class LoopbackLink implements Link {
+    private final MemorySegment frame = Arena.ofAuto().allocate(LEAST_FRAME_LIMIT, Long.BYTES);
+    private final Runnable onCommit;
+    private int length;
+    private boolean full;
+
+    LoopbackLink(Runnable onCommit) {
+        this.onCommit = onCommit;
+    }
+
+    @Override
+    public int frameLimit() {
+        return LEAST_FRAME_LIMIT;
+    }
+
+    @Override
+    public long claim(int bytes) {
+        if (full) {
+            return 0;
+        }
+        length = bytes;
+        return frame.address();
+    }
+
+    @Override
+    public void commit() {
+        full = true;
+        onCommit.run();
+    }
+
+    boolean isEmpty() {
+        return !full;
+    }
+
+    int poll(Channel channel) {
+        if (!full) {
+            return 0;
+        }
+        channel.onFrame(frame.address(), length);
+        full = false;
+        return 1;
+    }
+}

@@ -1,0 +1,140 @@
+package dev.reprise.internal.msg;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.api.Datatype;
+import dev.reprise.internal.kernel.Copies;
+import dev.reprise.internal.memory.Block;
+import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.Pool;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Memory that messages are sent from or received into. It is reached with checks, until it is {@linkplain #pin pinned}
+ * and turns out to be allocated. One object serves many calls in turn.
+ */
+public final class MessageBuffer {
+    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+
+    private final Pool pool;
+    private MemorySegment memory = MemorySegment.NULL;
+    private long base;
+    private Datatype type = Datatype.BYTE;
+    private boolean confined;
+    private boolean lookedUp;
+    private @Nullable Block block;
+
+    public MessageBuffer(Pool pool) {
+        this.pool = pool;
+    }
+
+    /** Throws if a segment cannot serve as a buffer of that type. */
+    public static void check(String name, MemorySegment memory, Datatype type, boolean written) {
+        if (memory.byteSize() == 0) {
+            return;
+        }
+        checkState(memory.scope().isAlive(), "the %s buffer's arena is closed", name);
+        checkArgument(!written || !memory.isReadOnly(), "the %s buffer is read-only, and must be writable", name);
+        Object array = memory.heapBase().orElse(null);
+        if (array != null && !holds(array, type)) {
+            throw new IllegalArgumentException("the " + name + " buffer is a "
+                    + array.getClass().getSimpleName() + ", which contradicts the datatype " + type);
+        }
+    }
+
+    private static boolean holds(Object array, Datatype type) {
+        return array instanceof byte[]
+                || switch (type) {
+                    case BYTE -> true;
+                    case SHORT, FLOAT16, BFLOAT16 -> array instanceof short[];
+                    case INT -> array instanceof int[];
+                    case LONG -> array instanceof long[];
+                    case FLOAT -> array instanceof float[];
+                    case DOUBLE -> array instanceof double[];
+                };
+    }
+
+    /** Only while it is empty, or has been {@linkplain #release released}. */
+    public void set(MemorySegment segment, Datatype elements) {
+        memory = segment;
+        type = elements;
+        confined = !segment.isAccessibleBy(STRANGER) && segment.byteSize() > 0;
+        if (confined) {
+            pin();
+        }
+    }
+
+    /** Takes over a holder's share of a block. */
+    public void set(Block own) {
+        block = own;
+        lookedUp = true;
+        memory = NativeAccess.ALL;
+        base = own.address();
+        confined = false;
+    }
+
+    /** Holds the block that the memory lies in, if it is allocated, so that any thread and any peer can reach it. */
+    @CanIgnoreReturnValue
+    public @Nullable Block pin() {
+        if (!lookedUp) {
+            lookedUp = true;
+            long address = memory.address();
+            Block found = memory.scope().isAlive() ? pool.hold(memory) : null;
+            if (found != null) {
+                found.checkType(type);
+                set(found);
+                base = address;
+            }
+        }
+        return block;
+    }
+
+    /** The segment in which the memory begins at {@link #base}. */
+    public MemorySegment segment() {
+        return memory;
+    }
+
+    public long base() {
+        return base;
+    }
+
+    public boolean isConfined() {
+        return confined;
+    }
+
+    /** Whether the calling thread may touch it. */
+    public boolean isAccessible() {
+        return !confined || memory.isAccessibleBy(Thread.currentThread());
+    }
+
+    /** Throws unless it {@link #isAccessible}. */
+    public void checkThread(String work) {
+        if (!isAccessible()) {
+            throw new IllegalStateException(work + ": a buffer is confined to a thread other than '"
+                    + Thread.currentThread().getName() + "', and only that one may drive it");
+        }
+    }
+
+    public void read(long offset, long address, long bytes) {
+        Copies.copy(memory, base + offset, NativeAccess.ALL, address, bytes);
+    }
+
+    public void write(long offset, long address, long bytes) {
+        Copies.copy(NativeAccess.ALL, address, memory, base + offset, bytes);
+    }
+
+    /** Keeps nothing of the user's. */
+    public void release() {
+        if (block != null) {
+            block.release();
+            block = null;
+        }
+        memory = MemorySegment.NULL;
+        base = 0;
+        confined = false;
+        lookedUp = false;
+    }
+}

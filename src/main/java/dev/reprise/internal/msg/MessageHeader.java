@@ -1,0 +1,50 @@
+package dev.reprise.internal.msg;
+
+import dev.reprise.api.Datatype;
+import dev.reprise.internal.memory.NativeAccess;
+
+/** What a message says of itself. Its sender fills it in, and its recipient matches by it. */
+public abstract class MessageHeader {
+    private static final Datatype[] TYPES = Datatype.values();
+
+    public long context;
+
+    /** The sender's rank in that context. */
+    public int source;
+
+    /** A collective's messages need no credit, since its calls limit them. */
+    public boolean collective;
+
+    public Datatype type = Datatype.BYTE;
+
+    /** The user's tag, or the number of a collective call. */
+    public long tag;
+
+    /** Of a collective call's signature. */
+    public long hash;
+
+    /** The sender's share of a sum that is 0 if all ranks' counts agree. */
+    public long balance;
+
+    public long bytes;
+
+    MessageHeader() {}
+
+    final void write(long frame, int frameType) {
+        NativeAccess.set(frame, Frame.word(frameType, type.ordinal() << 1 | (collective ? 1 : 0), source));
+        NativeAccess.set(frame + Frame.WORD, context);
+        NativeAccess.set(frame + 2 * Frame.WORD, tag);
+        NativeAccess.set(frame + 3 * Frame.WORD, hash);
+        NativeAccess.set(frame + 4 * Frame.WORD, balance);
+    }
+
+    final void read(long frame, long word) {
+        collective = (Frame.detail(word) & 1) != 0;
+        type = TYPES[Frame.detail(word) >>> 1];
+        source = Frame.argument(word);
+        context = NativeAccess.get(frame + Frame.WORD);
+        tag = NativeAccess.get(frame + 2 * Frame.WORD);
+        hash = NativeAccess.get(frame + 3 * Frame.WORD);
+        balance = NativeAccess.get(frame + 4 * Frame.WORD);
+    }
+}

@@ -1,0 +1,202 @@
+package dev.reprise.internal.msg;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.api.RepriseException;
+import dev.reprise.internal.transport.ControlTransport;
+import dev.reprise.internal.transport.MessageHandler;
+import dev.reprise.internal.transport.Transport;
+import dev.reprise.internal.wire.Failure;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's messages. It always takes what arrives, so nothing waits behind a message that nobody receives: senders
+ * are limited by credit instead. Ranks are world ranks here, and all runs under the lock.
+ */
+public final class Messenger implements MessageHandler {
+    /** Credit for all senders together, within these bounds for each. */
+    private static final int CREDIT_BYTES = 64 << 20;
+
+    private static final int LEAST_WINDOW_BYTES = 256 << 10;
+    private static final int MOST_WINDOW_BYTES = 4 << 20;
+
+    private final int self;
+    private final @Nullable Channel[] byRank;
+    private final List<Channel> channels = new ArrayList<>();
+    private final ArrayDeque<Channel> busy = new ArrayDeque<>();
+    private final Stash stash = new Stash();
+    private Transport[] all = {};
+    private List<Transport> dataTransports = List.of();
+    private List<ControlTransport> controlTransports = List.of();
+    private @Nullable Listener listener;
+
+    /** Who gets what arrives. It is called from inside a transport, so it may send, but neither polls nor severs. */
+    public interface Listener {
+        void onControl(int peer, byte[] message);
+
+        void onRequest(int peer, byte[] message);
+
+        void onEnvelope(Envelope envelope);
+
+        /** Data is about to go to a peer, or has come from it, for the first time. */
+        void onFirstUse(int peer);
+
+        /** As {@link MessageHandler#onLost}. */
+        void onLost(int peer, boolean established, String why);
+    }
+
+    public Messenger(int self, int size) {
+        this.self = self;
+        byRank = new Channel[size];
+    }
+
+    /** Called once, before any other method. The control transports are in order of preference. */
+    public void connect(List<Transport> data, List<ControlTransport> control, Listener recipient) {
+        dataTransports = data;
+        controlTransports = control;
+        all = Stream.concat(control.stream(), data.stream()).distinct().toArray(Transport[]::new);
+        listener = recipient;
+    }
+
+    /** Needs no credit, so a flood of other messages holds up neither a cancel nor the news of a failure. */
+    public void sendControl(int peer, byte[] message) {
+        Channel channel = channel(peer);
+        if (channel.absence() == null) {
+            channel.control().send(Frame.CONTROL, 0, message);
+        }
+    }
+
+    /** A window's request or answer. The window's own credits bound them. */
+    public void sendRequest(int peer, byte[] message) {
+        Channel channel = channel(peer);
+        channel.frames().send(Frame.REQUEST, 0, message);
+        channel.count(message.length);
+    }
+
+    /** Begins a send, which may end before this returns. The peer may be this rank. */
+    public void post(int peer, Send send) {
+        channel(peer).outbound().post(send);
+    }
+
+    /** Polls the transports, and moves a bounded amount. Returns 0 if nothing moved. */
+    public int poll() {
+        int work = 0;
+        for (Transport transport : all) {
+            work += transport.poll();
+        }
+        return busy.isEmpty() ? work : work + pollChannels();
+    }
+
+    private int pollChannels() {
+        int work = 0;
+        for (int i = busy.size(); i > 0; i--) {
+            Channel channel = busy.remove();
+            work += channel.poll();
+            channel.listed = channel.needsPolls();
+            if (channel.listed) {
+                busy.add(channel);
+            }
+        }
+        return work;
+    }
+
+    /** Called some times a second. */
+    public void tick() {
+        channels.forEach(Channel::tick);
+    }
+
+    /**
+     * Gives up on a peer: its sends and receives fail.
+     *
+     * @return whether it is now unable to write this rank's memory
+     */
+    @CanIgnoreReturnValue
+    public boolean sever(int peer, Failure cause) {
+        boolean cutOff = true;
+        for (Transport transport : all) {
+            cutOff &= peer == self || transport.sever(peer);
+        }
+        channel(peer).sever(cause);
+        return cutOff;
+    }
+
+    /** The transports are closed: ends what is still under way. */
+    public void close(Failure cause) {
+        IntStream.range(0, byRank.length).forEach(peer -> channel(peer).sever(cause));
+    }
+
+    /** Whether all sends have ended, and a control message would arrive after them. Only for a rank that is leaving. */
+    public boolean isDelivered() {
+        boolean delivered = true;
+        for (Channel channel : channels) {
+            delivered &= channel.isDelivered();
+        }
+        return delivered;
+    }
+
+    /** Whether all frames have left this process, or have come back to it. */
+    public boolean isFlushed() {
+        return busy.stream().allMatch(Channel::isFlushed) && Arrays.stream(all).allMatch(Transport::isFlushed);
+    }
+
+    /** Whether all that this rank sent to itself has arrived. */
+    public boolean isLoopbackEmpty() {
+        return channel(self).isFlushed();
+    }
+
+    @Override
+    public void onMessage(int peer, long address, int length) {
+        channel(peer).onFrame(address, length);
+    }
+
+    @Override
+    public void onLost(int peer, boolean established, String why) {
+        channel(peer).lost = true;
+        listener().onLost(peer, established, why);
+    }
+
+    public ControlTransport controlTransportTo(int peer) {
+        return controlTransports.stream()
+                .filter(transport -> transport.reaches(peer))
+                .findFirst()
+                .orElseThrow(() -> new RepriseException("rank " + self + " cannot reach rank " + peer
+                        + " through shared memory, and tcp is not among REPRISE_TRANSPORTS"));
+    }
+
+    Transport dataTransportTo(int peer) {
+        return dataTransports.stream()
+                .filter(transport -> transport.query(peer) != null)
+                .min(Comparator.comparingInt(
+                        transport -> requireNonNull(transport.query(peer)).latencyNanos()))
+                .orElseThrow(() -> new RepriseException("no transport in REPRISE_TRANSPORTS reaches rank " + peer));
+    }
+
+    Listener listener() {
+        return requireNonNull(listener);
+    }
+
+    void enlist(Channel channel) {
+        busy.add(channel);
+    }
+
+    private Channel channel(int peer) {
+        Channel channel = byRank[peer];
+        return channel != null ? channel : open(peer);
+    }
+
+    private Channel open(int peer) {
+        int window = Math.clamp(CREDIT_BYTES / byRank.length, LEAST_WINDOW_BYTES, MOST_WINDOW_BYTES);
+        Channel channel = new Channel(this, peer, self, window, stash);
+        byRank[peer] = channel;
+        channels.add(channel);
+        return channel;
+    }
+}

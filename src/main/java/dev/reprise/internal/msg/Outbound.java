@@ -1,0 +1,291 @@
+package dev.reprise.internal.msg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reprise.api.RepriseException;
+import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.wire.Failure;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messages to one peer. A small one goes whole, if there is credit. Any other is announced, and waits here for its
+ * receive. Past a limit of those, sends are held back, in order.
+ */
+final class Outbound {
+    /** Announced messages that one peer may have to keep. */
+    static final int MOST_ANNOUNCED = 1 << 17;
+
+    /** From here on, one copy and an answer are faster than two copies. */
+    private static final long LEAST_PULLED_BYTES = Long.getLong("pull", 4096);
+
+    /** From here on, the round trip of a get costs less than the copies that it saves. */
+    private static final long LEAST_FETCHED_BYTES = (64 << 10) + 1;
+
+    private static final int FRAMES_PER_POLL = 8;
+
+    private final Channel channel;
+    private final FrameQueue frames;
+    private final long mostEagerBytes;
+    private final long leastExportedBytes;
+
+    /** By id. An id whose send has ended is null, and not free until the peer has answered. */
+    private final List<@Nullable Send> announced = new ArrayList<>();
+
+    private final BitSet ids = new BitSet();
+    private int lowestFreeId;
+    private int idsInUse;
+    private final ArrayDeque<Send> streams = new ArrayDeque<>();
+    private final Set<Send> held = new LinkedHashSet<>();
+    private int underWay;
+    private long credit;
+
+    Outbound(Channel channel, FrameQueue frames, @Nullable Endpoint endpoint) {
+        this.channel = channel;
+        this.frames = frames;
+        credit = channel.windowBytes;
+        mostEagerBytes = frames.frameLimit() - Frame.HEADER_BYTES;
+        leastExportedBytes =
+                endpoint == null ? Long.MAX_VALUE : endpoint.maps() ? LEAST_PULLED_BYTES : LEAST_FETCHED_BYTES;
+    }
+
+    void post(Send send) {
+        Failure absence = channel.absence();
+        if (absence != null) {
+            send.onEnd(absence);
+        } else if (!send.collective && (!held.isEmpty() || idsInUse >= MOST_ANNOUNCED)) {
+            begin(send);
+            held.add(send);
+        } else {
+            launch(send);
+        }
+    }
+
+    private void launch(Send send) {
+        long cost = Inbound.costOf(send);
+        if (cost <= credit && isEager(send)) {
+            long frame = frames.claim(Frame.HEADER_BYTES + (int) send.bytes);
+            send.write(frame, Frame.EAGER);
+            Failure failure = commit(send, 0, frame, Frame.HEADER_BYTES, send.bytes);
+            credit -= failure == null ? cost : 0;
+            send.onEnd(failure);
+        } else {
+            announce(send);
+        }
+    }
+
+    private boolean isEager(Send send) {
+        if (send.mode != Send.Mode.STANDARD) {
+            return send.mode == Send.Mode.AT_ONCE;
+        }
+        return send.bytes <= mostEagerBytes && send.buffer.isAccessible() && !isExported(send);
+    }
+
+    private boolean isExported(Send send) {
+        return send.bytes >= leastExportedBytes && send.buffer.pin() != null;
+    }
+
+    /** Fills a claimed frame with data, and commits it in any case. */
+    private @Nullable Failure commit(Send send, long position, long frame, int headerBytes, long bytes) {
+        Failure failure = null;
+        try {
+            if (bytes > 0) {
+                send.buffer.read(send.offset + position, frame + headerBytes, bytes);
+            }
+            channel.count(bytes);
+        } catch (RuntimeException closedArena) {
+            NativeAccess.set(frame, Frame.VOID);
+            failure = Failure.error(channel.self, closedArena);
+        }
+        frames.commit();
+        return failure;
+    }
+
+    private void begin(Send send) {
+        send.outbound = this;
+        send.streamed = 0;
+        send.cleared = 0;
+        send.aborted = false;
+        underWay++;
+    }
+
+    private void announce(Send send) {
+        int export = Exports.NONE;
+        long offset = 0;
+        if (isExported(send)) {
+            try {
+                send.export = channel.exports().acquire(requireNonNull(send.buffer.pin()));
+            } catch (RepriseException unregistered) {
+                send.onEnd(Failure.error(channel.self, unregistered));
+                return;
+            }
+            export = channel.exports().publish(send.export);
+            offset = send.export.offsetOf(send.buffer.base() + send.offset);
+        }
+        begin(send);
+        send.id = takeId();
+        announced.set(send.id, send);
+        long frame = frames.claim(Frame.ANNOUNCE_BYTES);
+        send.write(frame, Frame.ANNOUNCE);
+        NativeAccess.set(frame + Frame.HEADER_BYTES, send.bytes);
+        NativeAccess.set(frame + Frame.HEADER_BYTES + Frame.WORD, (long) export << 32 | send.id);
+        NativeAccess.set(frame + Frame.HEADER_BYTES + 2 * Frame.WORD, offset);
+        frames.commit();
+    }
+
+    private int takeId() {
+        int id = ids.nextClearBit(lowestFreeId);
+        ids.set(id);
+        lowestFreeId = id + 1;
+        idsInUse++;
+        if (id == announced.size()) {
+            announced.add(null);
+        }
+        return id;
+    }
+
+    void onCredit(int bytes) {
+        credit += bytes;
+    }
+
+    void onClear(int id, long upTo, int grain) {
+        Send send = announced.get(id);
+        if (send != null && !send.aborted) {
+            send.cleared = upTo;
+            send.grain = grain;
+            if (!send.streaming) {
+                send.streaming = true;
+                streams.add(send);
+                channel.enlist();
+            }
+        }
+    }
+
+    /** The peer has taken the message, or else has refused it. */
+    void onAnswer(int id, boolean taken, @Nullable Failure refusal) {
+        Send send = announced.get(id);
+        if (send != null) {
+            end(send, taken ? null : send.withdrawal != null ? send.withdrawal : requireNonNull(refusal));
+        }
+        ids.clear(id);
+        lowestFreeId = Math.min(lowestFreeId, id);
+        idsInUse--;
+        while (!held.isEmpty() && idsInUse < MOST_ANNOUNCED) {
+            Send next = held.iterator().next();
+            forget(next);
+            launch(next);
+        }
+    }
+
+    void revoke(Send send, Failure cause) {
+        if (send.id == Send.UNANNOUNCED) {
+            end(send, cause);
+        } else if (send.withdrawal == null) {
+            send.withdrawal = cause;
+            frames.send(Frame.REVOKE, send.id);
+        }
+    }
+
+    void abort(Send send, Failure cause) {
+        if (send.id != Send.UNANNOUNCED && !send.aborted) {
+            send.aborted = true;
+            send.withdrawal = cause;
+            frames.send(Frame.ABORT, send.id, Frame.encode(cause));
+        }
+        if (send.export == null) {
+            end(send, cause);
+        }
+    }
+
+    /** Streams a bounded amount. Returns 0 if nothing moved. */
+    int poll() {
+        int moved = 0;
+        for (int turns = Math.min(streams.size(), FRAMES_PER_POLL); turns > 0 && !streams.isEmpty(); turns--) {
+            Send send = streams.remove();
+            send.streaming = false;
+            moved += stream(send);
+            if (send.outbound == this && send.streamed < send.cleared && !send.aborted && !send.streaming) {
+                send.streaming = true;
+                streams.add(send);
+            }
+        }
+        return moved;
+    }
+
+    private int stream(Send send) {
+        int sent = 0;
+        while (sent < FRAMES_PER_POLL && send.streamed < send.cleared && !send.aborted && send.buffer.isAccessible()) {
+            long most = Integer.highestOneBit(frames.frameLimit()) / send.grain * (long) send.grain;
+            int bytes = (int) Math.min(send.cleared - send.streamed, most);
+            long frame = frames.tryClaim(Frame.DATA_HEADER_BYTES + bytes);
+            if (frame == 0) {
+                break;
+            }
+            sent++;
+            NativeAccess.set(frame, Frame.word(Frame.DATA, 0, send.id));
+            Failure failure = commit(send, send.streamed, frame, Frame.DATA_HEADER_BYTES, bytes);
+            send.streamed += bytes;
+            if (failure != null) {
+                abort(send, failure);
+                break;
+            } else if (send.streamed == send.bytes) {
+                end(send, null);
+                break;
+            }
+        }
+        return sent;
+    }
+
+    boolean needsPolls() {
+        return !streams.isEmpty();
+    }
+
+    /** Whether every send has ended. */
+    boolean isIdle() {
+        return underWay == 0;
+    }
+
+    void sever(Failure cause) {
+        streams.clear();
+        Stream.concat(announced.stream().filter(Objects::nonNull), held.stream())
+                .toList()
+                .forEach(send -> {
+                    if (send.outbound == this) {
+                        end(send, cause);
+                    }
+                });
+    }
+
+    private void end(Send send, @Nullable Failure failure) {
+        forget(send);
+        send.onEnd(failure);
+    }
+
+    private void forget(Send send) {
+        if (send.id == Send.UNANNOUNCED) {
+            held.remove(send);
+        } else {
+            announced.set(send.id, null);
+        }
+        if (send.streaming) {
+            streams.remove(send);
+        }
+        if (send.export != null) {
+            send.export.release();
+        }
+        send.outbound = null;
+        send.id = Send.UNANNOUNCED;
+        send.export = null;
+        send.streaming = false;
+        send.withdrawal = null;
+        underWay--;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.reprise.internal.p2p;
+
+import dev.reprise.api.Communicator;
+import dev.reprise.internal.comm.ReusableCall;
+import dev.reprise.internal.control.Context;
+import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.msg.MessageBuffer;
+import dev.reprise.internal.wire.Failure;
+import org.jspecify.annotations.Nullable;
+
+/** A send, a receive or a probe, from its call to its end. Messages drive it, so it needs no polls. */
+abstract class MessageCall<T extends @Nullable Object> extends ReusableCall<T> {
+    final PointToPoint owner;
+    final MessageBuffer buffer;
+
+    /** A member, or a wildcard. */
+    int peer;
+
+    int tag;
+
+    private final NodeList.Node<MessageCall<?>> node = new NodeList.Node<>(this);
+
+    MessageCall(PointToPoint owner) {
+        super(owner.services);
+        this.owner = owner;
+        buffer = new MessageBuffer(services.pool());
+    }
+
+    final void begin(int member, int messageTag) {
+        peer = member;
+        tag = messageTag;
+        owner.pending.add(node);
+    }
+
+    final void end(@Nullable T result, @Nullable Failure failure) {
+        owner.pending.remove(node);
+        buffer.release();
+        settle(result, failure);
+    }
+
+    /** Ends it even if it has matched. */
+    abstract void abort(Failure cause);
+
+    /** Whether it waits for a call of its peer's, and not only for progress. */
+    abstract boolean needsCall();
+
+    /** Such as "tag 7 from rank 1". */
+    final String describe(String direction) {
+        return (tag == Communicator.ANY_TAG ? "any tag" : "tag " + tag) + " " + direction + " "
+                + (peer == Communicator.ANY_SOURCE
+                        ? "any rank"
+                        : "rank " + owner.context.group().worldRank(peer));
+    }
+
+    /** An earlier failure of some other rank is not the reason, as it is for a collective. */
+    @Override
+    protected final Failure causeOfWithdrawal(String deed) {
+        return Failure.cancelled(owner.context.group().ownWorldRank(), deed);
+    }
+
+    @Override
+    public final Stall stall() {
+        boolean any = peer == Communicator.ANY_SOURCE;
+        return new Stall(
+                owner.context,
+                Context.MESSAGES,
+                0,
+                "the matching, with " + owner.describeUnmatched(),
+                any ? owner.context.group().others() : new int[] {peer},
+                !any && needsCall());
+    }
+
+    @Override
+    public final boolean isConfined() {
+        return buffer.isConfined();
+    }
+
+    @Override
+    public final void checkThread() {
+        if (!buffer.isAccessible()) {
+            buffer.checkThread(label());
+        }
+    }
+
+    @Override
+    protected final boolean isActive() {
+        return false;
+    }
+
+    @Override
+    protected final int poll() {
+        return 0;
+    }
+}

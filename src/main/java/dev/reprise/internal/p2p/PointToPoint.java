@@ -1,0 +1,337 @@
+package dev.reprise.internal.p2p;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.api.Communicator;
+import dev.reprise.api.Datatype;
+import dev.reprise.api.Message;
+import dev.reprise.api.Request;
+import dev.reprise.api.Status;
+import dev.reprise.internal.comm.DoneRequest;
+import dev.reprise.internal.comm.Services;
+import dev.reprise.internal.control.Context;
+import dev.reprise.internal.control.Participant;
+import dev.reprise.internal.msg.Envelope;
+import dev.reprise.internal.msg.MessageBuffer;
+import dev.reprise.internal.msg.Send;
+import dev.reprise.internal.progress.Progress;
+import dev.reprise.internal.wire.Failure;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One communicator's sends and receives. Its public methods are the user's calls, and take the lock. */
+public final class PointToPoint implements Participant.Messages {
+    static final Status FROM_NOBODY = new Status(Communicator.NO_RANK, Communicator.ANY_TAG, 0);
+
+    private static final int MOST_PENDING = 1 << 20;
+
+    final Services services;
+    final Context context;
+    final Members members;
+
+    /** All calls that are not over, oldest first. */
+    final NodeList<MessageCall<?>> pending = new NodeList<>();
+
+    private final Progress progress;
+    private final int size;
+    private final UnmatchedMessages unmatched = new UnmatchedMessages();
+    private final PostedReceives receives = new PostedReceives();
+    private final PostedReceives probes = new PostedReceives();
+    private final SendCall blockingSend;
+    private final ReceiveCall.IntoBuffer blockingReceive;
+
+    /** Called under the lock. */
+    public PointToPoint(Services services, Context context) {
+        this.services = services;
+        this.context = context;
+        progress = services.progress();
+        size = context.group().size();
+        members = new Members(
+                services, context, (member, cause) -> waitingFor(member).forEach(call -> call.stop(cause)));
+        blockingSend = new SendCall(this);
+        blockingReceive = new ReceiveCall.IntoBuffer(this);
+        if (context.failure() != null) {
+            IntStream.range(0, size).forEach(members::update);
+        }
+    }
+
+    public void send(MemorySegment data, Datatype type, int to, int tag) {
+        checkSend(data, type, to, tag);
+        SendCall call;
+        boolean over;
+        progress.lock();
+        try {
+            if (!admits(to)) {
+                return;
+            }
+            call = blockingSend.tryTake() ? blockingSend : new SendCall(this);
+            call.buffer.set(data, type);
+            call.post(data.byteSize(), type, to, tag, Send.Mode.STANDARD);
+            over = call.isReached();
+        } finally {
+            progress.unlock();
+        }
+        if (over) {
+            call.conclude();
+        } else {
+            call.await();
+        }
+    }
+
+    @SuppressWarnings("NullAway") // A Request<Void> yields null.
+    public Request<Void> isend(MemorySegment data, Datatype type, int to, int tag, Send.Mode mode) {
+        checkSend(data, type, to, tag);
+        progress.lock();
+        try {
+            if (!admits(to)) {
+                return DoneRequest.VOID;
+            }
+            SendCall call = new SendCall(this);
+            call.buffer.set(data, type);
+            call.post(data.byteSize(), type, to, tag, mode);
+            return call.toRequest();
+        } finally {
+            progress.unlock();
+        }
+    }
+
+    public Status receive(MemorySegment into, Datatype type, int from, int tag) {
+        checkBuffer("receive", into, type, true);
+        checkPattern(from, tag);
+        ReceiveCall.IntoBuffer call;
+        boolean over;
+        progress.lock();
+        try {
+            if (!admits(from)) {
+                return FROM_NOBODY;
+            }
+            call = blockingReceive.tryTake() ? blockingReceive : new ReceiveCall.IntoBuffer(this);
+            call.aim(into, type);
+            post(call, from, tag);
+            over = call.isReached();
+        } finally {
+            progress.unlock();
+        }
+        return over ? call.conclude() : call.await();
+    }
+
+    public Request<Status> ireceive(MemorySegment into, Datatype type, int from, int tag) {
+        checkBuffer("receive", into, type, true);
+        ReceiveCall.IntoBuffer call = new ReceiveCall.IntoBuffer(this);
+        return start(call, () -> call.aim(into, type), from, tag, FROM_NOBODY);
+    }
+
+    public Request<Message> ireceive(Datatype type, int from, int tag) {
+        return start(
+                new ReceiveCall.AnyLength(this, type),
+                () -> {},
+                from,
+                tag,
+                new Message(Communicator.NO_RANK, Communicator.ANY_TAG, MemorySegment.NULL));
+    }
+
+    public Optional<Request<Message>> tryReceive(Datatype type, int from, int tag) {
+        if (from == Communicator.NO_RANK) {
+            return Optional.of(ireceive(type, from, tag));
+        }
+        return tryMatch(from, tag, _ -> {
+            ReceiveCall.AnyLength call = new ReceiveCall.AnyLength(this, type);
+            post(call, from, tag);
+            return call.toRequest();
+        });
+    }
+
+    public Status probe(int from, int tag) {
+        return start(new ReceiveCall.Peek(this), () -> {}, from, tag, FROM_NOBODY)
+                .await();
+    }
+
+    public Optional<Status> tryProbe(int from, int tag) {
+        return from == Communicator.NO_RANK
+                ? Optional.of(probe(from, tag))
+                : tryMatch(from, tag, ReceiveCall::statusOf);
+    }
+
+    private <T> Request<T> start(ReceiveCall<T> call, Runnable prepare, int from, int tag, T fromNobody) {
+        checkPattern(from, tag);
+        progress.lock();
+        try {
+            if (!admits(from)) {
+                return new DoneRequest<>(fromNobody);
+            }
+            prepare.run();
+            post(call, from, tag);
+            return call.toRequest();
+        } finally {
+            progress.unlock();
+        }
+    }
+
+    private <T> Optional<T> tryMatch(int from, int tag, Function<Envelope, T> use) {
+        checkPattern(from, tag);
+        progress.test(() -> false);
+        return progress.lockedGet(() -> {
+            admits(from);
+            Envelope message = unmatched.peek(from, tag);
+            Failure failure = message == null ? whyInVain(from) : null;
+            if (failure != null) {
+                throw failure.toException("probe");
+            }
+            return Optional.ofNullable(message).map(use);
+        });
+    }
+
+    private void post(ReceiveCall<?> call, int from, int tag) {
+        call.begin(from, tag);
+        boolean peeks = call instanceof ReceiveCall.Peek;
+        Envelope message = peeks ? unmatched.peek(from, tag) : unmatched.take(from, tag);
+        Failure failure = message == null ? whyInVain(from) : null;
+        if (message != null) {
+            call.match(message);
+        } else if (failure != null) {
+            call.end(null, failure);
+        } else {
+            (peeks ? probes : receives).add(call);
+        }
+    }
+
+    /** What a call that has found no message must throw, if anything. */
+    private @Nullable Failure whyInVain(int from) {
+        if (from == Communicator.ANY_SOURCE) {
+            return members.takeUnreported();
+        }
+        members.watch(from);
+        return members.departureOf(from);
+    }
+
+    /** Throws if the call cannot be made, and tells whether it has anything to do. */
+    @CanIgnoreReturnValue
+    private boolean admits(int peer) {
+        context.checkOpen();
+        checkState(
+                pending.size() < MOST_PENDING,
+                "%s sends and receives are pending on this communicator, which is the limit",
+                MOST_PENDING);
+        return peer != Communicator.NO_RANK;
+    }
+
+    private void checkSend(MemorySegment data, Datatype type, int to, int tag) {
+        checkBuffer("send", data, type, false);
+        checkArgument(
+                (to >= 0 && to < size) || to == Communicator.NO_RANK,
+                "the receiver %s is not a rank of 0..%s",
+                to,
+                size - 1);
+        checkArgument(tag >= 0, "the tag %s of a send is negative", tag);
+    }
+
+    private void checkPattern(int from, int tag) {
+        checkArgument(
+                from >= Communicator.NO_RANK && from < size, "the sender %s is not a rank of 0..%s", from, size - 1);
+        checkArgument(tag >= Communicator.ANY_TAG, "the tag %s is negative, and not ANY_TAG", tag);
+    }
+
+    private static void checkBuffer(String name, MemorySegment memory, Datatype type, boolean written) {
+        MessageBuffer.check(name, memory, type, written);
+        if ((memory.byteSize() & (type.byteSize() - 1)) != 0) {
+            throw new IllegalArgumentException("the %s buffer's %d bytes are not a whole number of %s elements"
+                    .formatted(name, memory.byteSize(), type));
+        }
+        checkState(memory.isAccessibleBy(Thread.currentThread()), "the %s buffer is confined to another thread", name);
+    }
+
+    @Override
+    public void onEnvelope(Envelope message) {
+        ReceiveCall<?> receive =
+                message.tag == Members.WATCH_TAG ? null : receives.take(message.source, (int) message.tag);
+        if (receive != null) {
+            receive.match(message);
+        } else {
+            keep(message);
+        }
+    }
+
+    private void keep(Envelope message) {
+        int tag = (int) message.tag;
+        if (tag == Members.WATCH_TAG) {
+            members.onWatch(message);
+            return;
+        }
+        unmatched.add(message);
+        for (ReceiveCall<?> probe = probes.take(message.source, tag);
+                probe != null;
+                probe = probes.take(message.source, tag)) {
+            probe.match(message);
+        }
+    }
+
+    @Override
+    public void onMemberChanged(int worldRank) {
+        members.update(context.group().memberOf(worldRank));
+        if (members.hasUnreported()) {
+            waitingFor(Communicator.ANY_SOURCE).stream()
+                    .findFirst()
+                    .ifPresent(call -> call.stop(requireNonNull(members.takeUnreported())));
+        }
+    }
+
+    @Override
+    public void onTick() {
+        List<ReceiveCall<?>> waiting =
+                receives.hasWildcards() || probes.hasWildcards() ? waitingFor(Communicator.ANY_SOURCE) : List.of();
+        Failure last = waiting.isEmpty() || !services.control().messenger().isLoopbackEmpty()
+                ? null
+                : members.lastOfAllDepartures();
+        if (last != null) {
+            Failure cause =
+                    new Failure(last.kind(), last.rank(), "no other member is left to send; " + last.message(), null);
+            waiting.forEach(call -> call.stop(cause));
+        }
+    }
+
+    /** The calls that have not matched, and name just this source. */
+    private List<ReceiveCall<?>> waitingFor(int source) {
+        List<ReceiveCall<?>> waiting = new ArrayList<>();
+        for (MessageCall<?> call : pending.items()) {
+            if (call instanceof ReceiveCall<?> receive && receive.needsCall() && receive.peer == source) {
+                waiting.add(receive);
+            }
+        }
+        return waiting;
+    }
+
+    @Override
+    public void onScopeClosed(Failure cause) {
+        pending.items().forEach(call -> call.abort(cause));
+        unmatched.refuseAll(cause);
+        members.close(cause);
+    }
+
+    @Override
+    public boolean isQuiet() {
+        return pending.size() == 0;
+    }
+
+    @Override
+    public String status() {
+        return "has " + pending.size() + " sends and receives pending, and " + describeUnmatched();
+    }
+
+    @Override
+    public boolean lacksCall() {
+        return pending.items().stream().noneMatch(SendCall.class::isInstance)
+                && services.control().messenger().isFlushed();
+    }
+
+    String describeUnmatched() {
+        return unmatched.describe();
+    }
+}

@@ -1,0 +1,171 @@
+package dev.reprise.internal.p2p;
+
+import dev.reprise.api.Communicator;
+import dev.reprise.api.Datatype;
+import dev.reprise.api.Message;
+import dev.reprise.api.MismatchException;
+import dev.reprise.api.Status;
+import dev.reprise.internal.msg.Envelope;
+import dev.reprise.internal.msg.Receive;
+import dev.reprise.internal.wire.Failure;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A receive or a probe of the user's. It is posted, then matched, and then over. */
+abstract class ReceiveCall<T> extends MessageCall<T> {
+    final NodeList.Node<ReceiveCall<?>> pattern = new NodeList.Node<>(this);
+
+    /** Null unless it waits for a match. */
+    @Nullable
+    PostedReceives postedIn;
+
+    long order;
+    Datatype type = Datatype.BYTE;
+
+    private final Receive receive;
+    private @Nullable T result;
+
+    private ReceiveCall(PointToPoint owner) {
+        super(owner);
+        receive = new Receive(buffer) {
+            @Override
+            protected void onEnd(@Nullable Failure failure) {
+                end(result, failure);
+            }
+        };
+    }
+
+    /** Gets ready for a message, and gives what the call will yield. It throws if the message does not fit. */
+    abstract T prepare(Envelope message);
+
+    void match(Envelope message) {
+        try {
+            if (message.type != type && message.type != Datatype.BYTE && type != Datatype.BYTE && message.bytes > 0) {
+                throw mismatch(message, "expects " + type);
+            }
+            result = prepare(message);
+        } catch (MismatchException | OutOfMemoryError e) {
+            message.discard();
+            end(null, Failure.inSetup(owner.context.group().ownWorldRank(), e));
+            return;
+        }
+        receive.accept(message);
+    }
+
+    final MismatchException mismatch(Envelope message, String expectation) {
+        return new MismatchException("rank %d sent %d elements of %s (%d bytes) with tag %d, but rank %d %s"
+                .formatted(
+                        message.peer(),
+                        message.bytes / message.type.byteSize(),
+                        message.type,
+                        message.bytes,
+                        message.tag,
+                        owner.context.group().ownWorldRank(),
+                        expectation));
+    }
+
+    final boolean hasWildcard() {
+        return peer == Communicator.ANY_SOURCE || tag == Communicator.ANY_TAG;
+    }
+
+    /** Does nothing once it has matched, so that no message is lost. */
+    @Override
+    protected final void stop(Failure cause) {
+        if (postedIn != null) {
+            postedIn.remove(this);
+            end(null, cause);
+        }
+    }
+
+    @Override
+    final void abort(Failure cause) {
+        receive.abort(cause);
+        stop(cause);
+    }
+
+    @Override
+    final boolean needsCall() {
+        return postedIn != null;
+    }
+
+    @Override
+    public String label() {
+        return "receive of " + describe("from");
+    }
+
+    /** Into the user's buffer. */
+    static final class IntoBuffer extends ReceiveCall<Status> {
+        private long capacity;
+
+        /** Used again while messages are alike, so that a loop makes no garbage. */
+        private Status last = PointToPoint.FROM_NOBODY;
+
+        IntoBuffer(PointToPoint owner) {
+            super(owner);
+        }
+
+        void aim(MemorySegment into, Datatype elements) {
+            buffer.set(into, elements);
+            type = elements;
+            capacity = into.byteSize();
+        }
+
+        @Override
+        Status prepare(Envelope message) {
+            if (message.bytes > capacity) {
+                throw mismatch(
+                        message,
+                        "has room for " + capacity / type.byteSize() + " of " + type + " (" + capacity + " bytes)");
+            }
+            if (last.source() != message.source || last.tag() != message.tag || last.bytes() != message.bytes) {
+                last = statusOf(message);
+            }
+            return last;
+        }
+    }
+
+    /** Into memory that is made for the message. */
+    static final class AnyLength extends ReceiveCall<Message> {
+        AnyLength(PointToPoint owner, Datatype type) {
+            super(owner);
+            this.type = type;
+        }
+
+        @Override
+        Message prepare(Envelope message) {
+            if (message.bytes % type.byteSize() != 0) {
+                throw mismatch(message, "expects whole elements of " + type);
+            }
+            MemorySegment data = Arena.ofAuto().allocate(message.bytes, Long.BYTES);
+            buffer.set(data, type);
+            return new Message(message.source, (int) message.tag, data);
+        }
+    }
+
+    /** Only looks. */
+    static final class Peek extends ReceiveCall<Status> {
+        Peek(PointToPoint owner) {
+            super(owner);
+        }
+
+        @Override
+        Status prepare(Envelope message) {
+            return statusOf(message);
+        }
+
+        @Override
+        void match(Envelope message) {
+            end(prepare(message), null);
+        }
+
+        @Override
+        public String label() {
+            return "probe for " + describe("from");
+        }
+    }
+
+    static Status statusOf(Envelope message) {
+        return new Status(message.source, (int) message.tag, message.bytes);
+    }
+}
