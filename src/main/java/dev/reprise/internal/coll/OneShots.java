@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class OneShots implements Participant.Calls {
     private static final int MOST_RUNNING = 64;
     private static final int MOST_QUEUED = 1 << 20;
-    private static final int CACHED_CALLS = 256;
+
     private static final int MOST_PROBES = 256;
 
     private final PlanFactory plans;
@@ -43,8 +43,8 @@ public final class OneShots implements Participant.Calls {
     private final Context context;
     private final Supplier<RunCompiler> compiler;
 
-    /** Read and written without the lock: an entry is immutable, and is checked before use. */
-    private final @Nullable CompiledCall[] cache = new CompiledCall[CACHED_CALLS];
+    /** Used without the lock. */
+    private final CallCache cache = new CallCache();
 
     /** By number, modulo its length. */
     private final @Nullable OneShot[] running = new OneShot[MOST_RUNNING];
@@ -96,8 +96,8 @@ public final class OneShots implements Participant.Calls {
 
     private @Nullable CompiledCall lookUp(Collective collective) {
         try {
-            CompiledCall compiled = cache[CompiledCall.hashOf(collective) % CACHED_CALLS];
-            if (compiled == null || !compiled.fits(collective) || !CompiledCall.isAccessible(collective)) {
+            CompiledCall compiled = cache.find(collective);
+            if (compiled == null || !CompiledCall.isAccessible(collective)) {
                 return null;
             }
             compiled.checkBuffers(collective);
@@ -116,7 +116,7 @@ public final class OneShots implements Participant.Calls {
         try {
             CompiledCall compiled =
                     new CompiledCall(args, schedule, context.group().size());
-            cache[CompiledCall.hashOf(collective) % CACHED_CALLS] = compiled;
+            cache.add(collective, compiled);
             return start(collective, compiled);
         } finally {
             args.release();

@@ -24,9 +24,9 @@ record SegmentKind(
     /** The likeliest come first. The last takes the rest, which is {@code char[]}. */
     private static final SegmentKind[] KINDS = {
         new SegmentKind(null, null),
+        NATIVE,
         like(MemorySegment.ofArray(new double[0])),
         like(MemorySegment.ofArray(new float[0])),
-        NATIVE,
         like(MemorySegment.ofArray(new long[0])),
         like(MemorySegment.ofArray(new int[0])),
         like(MemorySegment.ofArray(new byte[0])),
@@ -54,8 +54,11 @@ record SegmentKind(
         if (segment == NativeAccess.ALL) {
             return RAW;
         }
-        Class<?> type = NATIVE.includes(segment) ? NATIVE.type : segment.getClass();
-        int number = RAW + 1;
+        if (NATIVE.includes(segment)) {
+            return RAW + 1;
+        }
+        Class<?> type = segment.getClass();
+        int number = RAW + 2;
         while (number < COUNT - 1 && KINDS[number].type != type) {
             number++;
         }

@@ -25,7 +25,7 @@ final class Outbound {
     static final int MOST_ANNOUNCED = 1 << 17;
 
     /** From here on, one copy and an answer are faster than two copies. */
-    private static final long LEAST_PULLED_BYTES = Long.getLong("pull", 4096);
+    private static final long LEAST_PULLED_BYTES = 4 << 10;
 
     /** From here on, the round trip of a get costs less than the copies that it saves. */
     private static final long LEAST_FETCHED_BYTES = (64 << 10) + 1;

@@ -185,27 +185,37 @@ public final class Progress {
         return was;
     }
 
-    /** Polls once, and up to so many times more. Returns {@link #REACHED}, or else the work done. */
+    /**
+     * Polls once, and up to so many times more. It keeps the lock for as long as nothing moves and nobody else wants
+     * it. Returns {@link #REACHED}, or else the work done.
+     */
     private int spin(WaitCondition goal, int spins, boolean withTransports) {
         int work = 0;
-        for (int left = spins; ; left--) {
+        for (int left = spins; left >= 0 && work < WORK_PER_SPIN; ) {
             lock();
             try {
                 attended = false; // Also if the goal throws.
-                work += goal.isReached() ? 0 : pollAll(withTransports || goal.needsTransports());
-                attended = !goal.isReached();
-                if (!attended) {
+                boolean reached = goal.isReached();
+                int moved = 0;
+                for (boolean again = !reached; again; ) {
+                    moved = pollAll(withTransports || goal.needsTransports());
+                    reached = goal.isReached();
+                    again = --left >= 0 && !reached && moved == 0 && !lock.isContended();
+                    if (again) {
+                        Thread.onSpinWait();
+                    }
+                }
+                if (reached) {
                     return REACHED;
                 }
+                attended = true;
+                work += moved;
             } finally {
                 unlock();
             }
             standBack();
-            if (left == 0 || work >= WORK_PER_SPIN) {
-                return work;
-            }
-            Thread.onSpinWait();
         }
+        return work;
     }
 
     /** The rest of a long wait: it spins again after any work, and otherwise rests between polls. */
