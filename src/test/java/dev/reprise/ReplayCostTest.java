@@ -96,6 +96,7 @@ class ReplayCostTest {
                 call.run();
             }
             garbage = world.allreduce(THREADS.getCurrentThreadAllocatedBytes() - before, Op.MAX);
+
         } while (garbage >= bytesPerCall * REPLAYS_PER_BATCH);
     }
 }

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.common.base.Suppliers;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Request;
+import dev.reprise.internal.comm.CallPool;
 import dev.reprise.internal.comm.RejectedCall;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.Context;
@@ -52,7 +53,7 @@ public final class OneShots implements Participant.Calls {
     private final LinkedHashMap<Long, OneShot> queued = new LinkedHashMap<>();
     private final EarlyMessages early = new EarlyMessages();
     private final Map<String, Probe> probes = new HashMap<>();
-    private final OneShot blocking;
+    private final CallPool<OneShot> calls;
 
     public OneShots(PlanFactory plans, Context context) {
         this.plans = plans;
@@ -61,7 +62,7 @@ public final class OneShots implements Participant.Calls {
         this.context = context;
         compiler = Suppliers.memoize(() -> new RunCompiler(
                 plans.catalog(), context.group(), services.layout().topologyOf(context.group())));
-        blocking = new OneShot(this, services, context);
+        calls = new CallPool<>(() -> new OneShot(this, services, context));
     }
 
     public void run(Collective collective) {
@@ -75,18 +76,17 @@ public final class OneShots implements Participant.Calls {
         progress.lock();
         try {
             long number = takeNumber();
-            call = blocking.tryTake() ? blocking : new OneShot(this, services, context);
+            call = calls.take();
             call.prepare(collective, compiled, number);
             submit(call);
             over = call.isReached();
         } finally {
             progress.unlock();
         }
-        if (over) {
-            call.conclude();
-        } else {
+        if (!over) {
             call.await();
         }
+        call.conclude();
     }
 
     public Request<Void> irun(Collective collective) {
@@ -125,10 +125,11 @@ public final class OneShots implements Participant.Calls {
 
     @SuppressWarnings("NullAway") // A Request<Void> yields null.
     private Request<Void> start(Collective collective, CompiledCall compiled) {
-        OneShot call = new OneShot(this, services, context);
         progress.lock();
         try {
-            call.prepare(collective, compiled, takeNumber());
+            long number = takeNumber();
+            OneShot call = calls.take();
+            call.prepare(collective, compiled, number);
             call.pin();
             submit(call);
             return call.toRequest();

@@ -28,6 +28,9 @@ final class RunCompiler {
     /** Above this a plan may cut a reduction into slices, which can change the order of its operands. */
     private static final long MOST_UNSLICED_BYTES = 512 << 10;
 
+    /** Up to here, an allreduce of two ranks is best sent in one piece, even if that must be copied. */
+    private static final long MOST_UNHALVED_BYTES = 8 << 10;
+
     private final Catalog catalog;
     private final Group group;
     private final Topology topology;
@@ -49,6 +52,15 @@ final class RunCompiler {
 
     private @Nullable MessageSchedule compileRegular(CollectiveArgs call) {
         long bytes = call.layout().blockBytes();
+        Collective collective = call.collective();
+        if (collective.kind() == Collective.Kind.ALLREDUCE
+                && group.size() == 2
+                && bytes > MOST_UNHALVED_BYTES
+                && !asksForAlgorithm(collective)
+                && catalog.usesShippedRules(collective.kind())) {
+            boolean reduced = call.shape().inPlaceShift().isPresent() || !topology.isMapped();
+            return MessageLowering.ofPair(group.rank(), bytes, call.unitBytes(), reduced);
+        }
         Algorithm algorithm = select(call, bytes);
         if (algorithm == null || (bytes > MOST_UNSLICED_BYTES && needsSlices(call, algorithm))) {
             return null;
@@ -66,7 +78,7 @@ final class RunCompiler {
     private @Nullable MessageSchedule compileVector(CollectiveArgs call) {
         Collective collective = call.collective();
         Collective.Kind kind = collective.kind();
-        if (collective.algorithm().isPresent() || collective.schedule().isPresent()) {
+        if (asksForAlgorithm(collective)) {
             return null;
         }
         // Rules may depend on the largest block, which no rank knows. Where the order matters, a plan must find out.
@@ -108,6 +120,10 @@ final class RunCompiler {
         return elementwise
                 && !foldsInRankOrder(algorithm)
                 && !(algorithm.name().equals("ring") && isOrderFree(collective));
+    }
+
+    private static boolean asksForAlgorithm(Collective collective) {
+        return collective.algorithm().isPresent() || collective.schedule().isPresent();
     }
 
     private static boolean foldsInRankOrder(@Nullable Algorithm algorithm) {

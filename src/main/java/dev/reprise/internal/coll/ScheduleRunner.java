@@ -184,6 +184,7 @@ final class ScheduleRunner {
             send.buffer = buffers.bufferOf(post.source());
             send.offset = buffers.offsetOf(post.source());
             send.bytes = buffers.bytesOf(post.source());
+            send.reduced = post.reduced();
             send.mode = post.atOnce() ? Send.Mode.AT_ONCE : Send.Mode.STANDARD;
             underWay++;
             messenger.post(group.worldRank(post.peer()), send);

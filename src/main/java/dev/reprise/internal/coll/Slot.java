@@ -18,6 +18,7 @@ final class Slot extends Receive implements Envelope.Holder {
     private final CallBuffers buffers;
     private @Nullable Envelope waiting;
     private @Nullable Move move;
+    private boolean reduces;
     private boolean done;
 
     Slot(ScheduleRunner runner, CallBuffers buffers, MessageBuffer any) {
@@ -57,6 +58,7 @@ final class Slot extends Receive implements Envelope.Holder {
         if (message.bytes == buffers.bytesOf(wanted.result())) {
             buffer = buffers.bufferOf(wanted.result());
             offset = buffers.offsetOf(wanted.result());
+            reduces = wanted.reduces() && !message.reduced;
             runner.onBegun(message.balance);
             accept(message);
         } else {
@@ -80,9 +82,8 @@ final class Slot extends Receive implements Envelope.Holder {
 
     @Override
     protected void write(long position, long address, long bytes) {
-        Move wanted = requireNonNull(move);
-        if (wanted.reduces()) {
-            runner.reduce(wanted, position, address, bytes);
+        if (reduces) {
+            runner.reduce(requireNonNull(move), position, address, bytes);
         } else {
             super.write(position, address, bytes);
         }
@@ -90,7 +91,7 @@ final class Slot extends Receive implements Envelope.Holder {
 
     @Override
     protected boolean isCopy() {
-        return !requireNonNull(move).reduces();
+        return !reduces;
     }
 
     @Override

@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class RequestImpl<T extends @Nullable Object> implements Request<T>, Pending {
     private final Waiter waiter;
     private final Work work;
+
+    /** If false, the work is not asked about threads: it may have been used again once the request is settled. */
+    private final boolean mayBeConfined;
+
     private boolean settled;
     private volatile boolean timedOut;
     private @Nullable T value;
@@ -53,6 +57,11 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     }
 
     public RequestImpl(Waiter waiter, Work work) {
+        this(waiter, work, true);
+    }
+
+    RequestImpl(Waiter waiter, Work work, boolean mayBeConfined) {
+        this.mayBeConfined = mayBeConfined;
         this.waiter = waiter;
         this.work = work;
     }
@@ -75,7 +84,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
 
     @Override
     public boolean test() {
-        work.checkThread();
+        checkThread();
         setTimedOut(false);
         if (!waiter.progress().test(this)) {
             return false;
@@ -104,7 +113,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
         for (Request<?> request : requests) {
             if (request instanceof RequestImpl<?> pending) {
                 checkArgument(pending.waiter == waiter, "the requests belong to different ranks");
-                pending.work.checkThread();
+                pending.checkThread();
                 pending.setTimedOut(false);
             }
         }
@@ -123,7 +132,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     @Override
     public CompletableFuture<T> toCompletableFuture() {
         checkState(
-                !work.isConfined(),
+                !mayBeConfined || !work.isConfined(),
                 "%s uses confined memory, which only its owner may touch, so it cannot finish behind a future",
                 label());
         setTimedOut(false);
@@ -146,13 +155,19 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     }
 
     private T await(long limitNanos) {
-        work.checkThread();
+        checkThread();
         setTimedOut(false);
         if (!waiter.await(this, limitNanos)) {
             withdraw("was interrupted while it waited");
             waiter.awaitUninterruptibly(this);
         }
         return result();
+    }
+
+    private void checkThread() {
+        if (mayBeConfined) {
+            work.checkThread();
+        }
     }
 
     private void setTimedOut(boolean value) {
@@ -168,12 +183,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     private Request<Void> withdraw(String deed) {
         return waiter.progress().lockedGet(() -> {
             Request<Void> quiet = settled && failure == null ? null : work.withdraw(deed);
-            if (quiet != null) {
-                return quiet;
-            }
-            RequestImpl<Void> done = new RequestImpl<>(waiter, work);
-            done.complete(null);
-            return done;
+            return quiet != null ? quiet : DoneRequest.VOID;
         });
     }
 

@@ -8,53 +8,52 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Work that either a blocking call waits for, after which it can be used again, or a {@link Request} stands for. So a
- * blocking call allocates nothing. Its state is guarded by the lock.
+ * Work that a blocking call waits for, or a {@link Request} stands for, and that can then be used again: see {@link
+ * CallPool}. Its state is guarded by the lock.
  */
 public abstract class ReusableCall<T extends @Nullable Object> extends Task implements Pending, RequestImpl.Work {
     protected final Services services;
 
     private boolean over;
+    private boolean reusable;
     private @Nullable Failure failure;
     private @Nullable T value;
     private @Nullable RequestImpl<T> request;
     private @Nullable RequestImpl<Void> quiet;
 
-    /** False from when a blocking caller takes it until that has read the outcome, which it does without the lock. */
-    private final AtomicBoolean free = new AtomicBoolean(true);
+    /** Set once nobody will ask for its outcome again. A blocking caller does that without the lock. */
+    private final AtomicBoolean free = new AtomicBoolean();
 
     protected ReusableCall(Services services) {
         this.services = services;
     }
 
-    /** Takes it for a blocking call, unless another thread is in one. Called under the lock. */
-    @CanIgnoreReturnValue
-    public final boolean tryTake() {
+    final boolean tryTake() {
         // Acquire: pairs with the release in conclude.
         if (!free.getAcquire()) {
             return false;
         }
         free.setPlain(false);
         over = false;
+        request = null;
         return true;
     }
 
-    /** Waits, without the lock, and gives the result. An interrupt withdraws the work. */
-    @CanIgnoreReturnValue
-    public final T await() {
+    /** Waits, without the lock, until it is over. An interrupt withdraws the work. */
+    public final void await() {
         if (!services.waiter().await(this, Waiter.FOREVER)) {
             services.progress().locked(() -> stopUnlessOver("was interrupted while it waited"));
             services.waiter().awaitUninterruptibly(this);
         }
-        return conclude();
     }
 
-    /** The same for work that its caller has seen to be over. */
+    /** Gives the outcome to a caller that has seen it to be over, and frees it for the next. */
     @CanIgnoreReturnValue
     @SuppressWarnings("NullAway") // Only work with no result ends with null.
     public final T conclude() {
         RuntimeException thrown = failure == null ? null : failure.toException(label());
         T result = value;
+        value = null;
         // Release: pairs with the acquire in tryTake.
         free.setRelease(true);
         if (thrown != null) {
@@ -63,14 +62,16 @@ public abstract class ReusableCall<T extends @Nullable Object> extends Task impl
         return result;
     }
 
-    /** The request for work that has begun, and is not to be used again. Called under the lock. */
-    @SuppressWarnings("NullAway") // As in conclude.
+    /** The request for work that has begun. Called under the lock. */
+    @SuppressWarnings("unchecked") // Only a Request<Void> yields null.
     public final Request<T> toRequest() {
         if (over && failure == null) {
-            return new DoneRequest<>(value);
+            T result = conclude();
+            return result == null ? (Request<T>) DoneRequest.VOID : new DoneRequest<>(result);
         }
-        RequestImpl<T> made = new RequestImpl<>(services.waiter(), this);
+        RequestImpl<T> made = new RequestImpl<>(services.waiter(), this, isConfined());
         request = made;
+        reusable = !isConfined();
         if (failure != null) {
             made.fail(failure);
         }
@@ -87,6 +88,8 @@ public abstract class ReusableCall<T extends @Nullable Object> extends Task impl
         failure = cause;
         if (request != null && cause == null) {
             request.complete(result);
+            value = null;
+            free.setPlain(reusable && quiet == null);
         } else if (request != null && cause != null) {
             request.fail(cause);
         }

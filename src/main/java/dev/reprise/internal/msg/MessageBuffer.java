@@ -10,6 +10,7 @@ import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MessageBuffer {
     private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+
+    private static final Class<?>[] HEAP_CLASSES =
+            Arrays.stream(Datatype.values()).map(MessageBuffer::heapClassOf).toArray(Class<?>[]::new);
 
     private final Pool pool;
     private MemorySegment memory = MemorySegment.NULL;
@@ -38,23 +42,30 @@ public final class MessageBuffer {
         }
         checkState(memory.scope().isAlive(), "the %s buffer's arena is closed", name);
         checkArgument(!written || !memory.isReadOnly(), "the %s buffer is read-only, and must be writable", name);
-        Object array = memory.heapBase().orElse(null);
-        if (array != null && !holds(array, type)) {
+        if (!memory.isNative() && !holds(memory, type) && memory.heapBase().isPresent()) {
+            Object array = memory.heapBase().get();
             throw new IllegalArgumentException("the " + name + " buffer is a "
                     + array.getClass().getSimpleName() + ", which contradicts the datatype " + type);
         }
     }
 
-    private static boolean holds(Object array, Datatype type) {
-        return array instanceof byte[]
-                || switch (type) {
-                    case BYTE -> true;
-                    case SHORT, FLOAT16, BFLOAT16 -> array instanceof short[];
-                    case INT -> array instanceof int[];
-                    case LONG -> array instanceof long[];
-                    case FLOAT -> array instanceof float[];
-                    case DOUBLE -> array instanceof double[];
-                };
+    /** Asks the segment's class, since asking for its array allocates. */
+    private static boolean holds(MemorySegment heap, Datatype type) {
+        return type == Datatype.BYTE
+                || heap.getClass() == HEAP_CLASSES[type.ordinal()]
+                || heap.getClass() == HEAP_CLASSES[Datatype.BYTE.ordinal()];
+    }
+
+    private static Class<?> heapClassOf(Datatype type) {
+        MemorySegment example = switch (type) {
+            case BYTE -> MemorySegment.ofArray(new byte[0]);
+            case SHORT, FLOAT16, BFLOAT16 -> MemorySegment.ofArray(new short[0]);
+            case INT -> MemorySegment.ofArray(new int[0]);
+            case LONG -> MemorySegment.ofArray(new long[0]);
+            case FLOAT -> MemorySegment.ofArray(new float[0]);
+            case DOUBLE -> MemorySegment.ofArray(new double[0]);
+        };
+        return example.getClass();
     }
 
     /** Only while it is empty, or has been {@linkplain #release released}. */

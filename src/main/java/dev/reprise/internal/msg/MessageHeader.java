@@ -15,6 +15,9 @@ public abstract class MessageHeader {
     /** A collective's messages need no credit, since its calls limit them. */
     public boolean collective;
 
+    /** Its sender has done the reduction that the receiver would, so the data is the result. */
+    public boolean reduced;
+
     public Datatype type = Datatype.BYTE;
 
     /** The user's tag, or the number of a collective call. */
@@ -31,7 +34,8 @@ public abstract class MessageHeader {
     MessageHeader() {}
 
     final void write(long frame, int frameType) {
-        NativeAccess.set(frame, Frame.word(frameType, type.ordinal() << 1 | (collective ? 1 : 0), source));
+        NativeAccess.set(
+                frame, Frame.word(frameType, type.ordinal() << 2 | (reduced ? 2 : 0) | (collective ? 1 : 0), source));
         NativeAccess.set(frame + Frame.WORD, context);
         NativeAccess.set(frame + 2 * Frame.WORD, tag);
         NativeAccess.set(frame + 3 * Frame.WORD, hash);
@@ -40,7 +44,8 @@ public abstract class MessageHeader {
 
     final void read(long frame, long word) {
         collective = (Frame.detail(word) & 1) != 0;
-        type = TYPES[Frame.detail(word) >>> 1];
+        reduced = (Frame.detail(word) & 2) != 0;
+        type = TYPES[Frame.detail(word) >>> 2];
         source = Frame.argument(word);
         context = NativeAccess.get(frame + Frame.WORD);
         tag = NativeAccess.get(frame + 2 * Frame.WORD);

@@ -100,12 +100,12 @@ final class Outbound {
             if (bytes > 0) {
                 send.buffer.read(send.offset + position, frame + headerBytes, bytes);
             }
-            channel.count(bytes);
         } catch (RuntimeException closedArena) {
             NativeAccess.set(frame, Frame.VOID);
             failure = Failure.error(channel.self, closedArena);
         }
         frames.commit();
+        channel.count(bytes);
         return failure;
     }
 

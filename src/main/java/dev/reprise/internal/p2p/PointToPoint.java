@@ -10,6 +10,7 @@ import dev.reprise.api.Datatype;
 import dev.reprise.api.Message;
 import dev.reprise.api.Request;
 import dev.reprise.api.Status;
+import dev.reprise.internal.comm.CallPool;
 import dev.reprise.internal.comm.DoneRequest;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.Context;
@@ -45,8 +46,9 @@ public final class PointToPoint implements Participant.Messages {
     private final UnmatchedMessages unmatched = new UnmatchedMessages();
     private final PostedReceives receives = new PostedReceives();
     private final PostedReceives probes = new PostedReceives();
-    private final SendCall blockingSend;
-    private final ReceiveCall.IntoBuffer blockingReceive;
+    private final CallPool<SendCall> sendCalls = new CallPool<>(() -> new SendCall(this));
+    private final CallPool<ReceiveCall.IntoBuffer> receiveCalls =
+            new CallPool<>(() -> new ReceiveCall.IntoBuffer(this));
 
     /** Called under the lock. */
     public PointToPoint(Services services, Context context) {
@@ -56,8 +58,7 @@ public final class PointToPoint implements Participant.Messages {
         size = context.group().size();
         members = new Members(
                 services, context, (member, cause) -> waitingFor(member).forEach(call -> call.stop(cause)));
-        blockingSend = new SendCall(this);
-        blockingReceive = new ReceiveCall.IntoBuffer(this);
+
         if (context.failure() != null) {
             IntStream.range(0, size).forEach(members::update);
         }
@@ -72,18 +73,17 @@ public final class PointToPoint implements Participant.Messages {
             if (!admits(to)) {
                 return;
             }
-            call = blockingSend.tryTake() ? blockingSend : new SendCall(this);
+            call = sendCalls.take();
             call.buffer.set(data, type);
             call.post(data.byteSize(), type, to, tag, Send.Mode.STANDARD);
             over = call.isReached();
         } finally {
             progress.unlock();
         }
-        if (over) {
-            call.conclude();
-        } else {
+        if (!over) {
             call.await();
         }
+        call.conclude();
     }
 
     @SuppressWarnings("NullAway") // A Request<Void> yields null.
@@ -94,7 +94,7 @@ public final class PointToPoint implements Participant.Messages {
             if (!admits(to)) {
                 return DoneRequest.VOID;
             }
-            SendCall call = new SendCall(this);
+            SendCall call = sendCalls.take();
             call.buffer.set(data, type);
             call.post(data.byteSize(), type, to, tag, mode);
             return call.toRequest();
@@ -103,7 +103,14 @@ public final class PointToPoint implements Participant.Messages {
         }
     }
 
+    /** Short, so that the JIT can inline it and drop a status that is not kept. */
     public Status receive(MemorySegment into, Datatype type, int from, int tag) {
+        ReceiveCall.IntoBuffer call = receiveInto(into, type, from, tag);
+        return call == null ? FROM_NOBODY : call.concludeWithStatus();
+    }
+
+    /** Returns a receive that is over, or null if there is nobody to receive from. */
+    private ReceiveCall.@Nullable IntoBuffer receiveInto(MemorySegment into, Datatype type, int from, int tag) {
         checkBuffer("receive", into, type, true);
         checkPattern(from, tag);
         ReceiveCall.IntoBuffer call;
@@ -111,28 +118,41 @@ public final class PointToPoint implements Participant.Messages {
         progress.lock();
         try {
             if (!admits(from)) {
-                return FROM_NOBODY;
+                return null;
             }
-            call = blockingReceive.tryTake() ? blockingReceive : new ReceiveCall.IntoBuffer(this);
-            call.aim(into, type);
+            call = receiveCalls.take();
+            call.aim(into, type, true);
             post(call, from, tag);
             over = call.isReached();
         } finally {
             progress.unlock();
         }
-        return over ? call.conclude() : call.await();
+        if (!over) {
+            call.await();
+        }
+        return call;
     }
 
     public Request<Status> ireceive(MemorySegment into, Datatype type, int from, int tag) {
         checkBuffer("receive", into, type, true);
-        ReceiveCall.IntoBuffer call = new ReceiveCall.IntoBuffer(this);
-        return start(call, () -> call.aim(into, type), from, tag, FROM_NOBODY);
+        checkPattern(from, tag);
+        progress.lock();
+        try {
+            if (!admits(from)) {
+                return new DoneRequest<>(FROM_NOBODY);
+            }
+            ReceiveCall.IntoBuffer call = receiveCalls.take();
+            call.aim(into, type, false);
+            post(call, from, tag);
+            return call.toRequest();
+        } finally {
+            progress.unlock();
+        }
     }
 
     public Request<Message> ireceive(Datatype type, int from, int tag) {
         return start(
                 new ReceiveCall.AnyLength(this, type),
-                () -> {},
                 from,
                 tag,
                 new Message(Communicator.NO_RANK, Communicator.ANY_TAG, MemorySegment.NULL));
@@ -150,8 +170,7 @@ public final class PointToPoint implements Participant.Messages {
     }
 
     public Status probe(int from, int tag) {
-        return start(new ReceiveCall.Peek(this), () -> {}, from, tag, FROM_NOBODY)
-                .await();
+        return start(new ReceiveCall.Peek(this), from, tag, FROM_NOBODY).await();
     }
 
     public Optional<Status> tryProbe(int from, int tag) {
@@ -160,14 +179,14 @@ public final class PointToPoint implements Participant.Messages {
                 : tryMatch(from, tag, ReceiveCall::statusOf);
     }
 
-    private <T> Request<T> start(ReceiveCall<T> call, Runnable prepare, int from, int tag, T fromNobody) {
+    private <T> Request<T> start(ReceiveCall<T> call, int from, int tag, T fromNobody) {
         checkPattern(from, tag);
         progress.lock();
         try {
             if (!admits(from)) {
                 return new DoneRequest<>(fromNobody);
             }
-            prepare.run();
+
             post(call, from, tag);
             return call.toRequest();
         } finally {

@@ -98,14 +98,17 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
     static final class IntoBuffer extends ReceiveCall<Status> {
         private long capacity;
 
-        /** Used again while messages are alike, so that a loop makes no garbage. */
-        private Status last = PointToPoint.FROM_NOBODY;
+        private boolean blocking;
+        private int foundSource;
+        private int foundTag;
+        private long foundBytes;
 
         IntoBuffer(PointToPoint owner) {
             super(owner);
         }
 
-        void aim(MemorySegment into, Datatype elements) {
+        void aim(MemorySegment into, Datatype elements, boolean blocks) {
+            blocking = blocks;
             buffer.set(into, elements);
             type = elements;
             capacity = into.byteSize();
@@ -118,10 +121,17 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
                         message,
                         "has room for " + capacity / type.byteSize() + " of " + type + " (" + capacity + " bytes)");
             }
-            if (last.source() != message.source || last.tag() != message.tag || last.bytes() != message.bytes) {
-                last = statusOf(message);
-            }
-            return last;
+            foundSource = message.source;
+            foundTag = (int) message.tag;
+            foundBytes = message.bytes;
+            // A blocking caller makes its own.
+            return blocking ? PointToPoint.FROM_NOBODY : statusOf(message);
+        }
+
+        Status concludeWithStatus() {
+            Status status = new Status(foundSource, foundTag, foundBytes);
+            conclude();
+            return status;
         }
     }
 

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -87,6 +88,32 @@ public final class MessageLowering {
         return lowering.finish(isRooted(kind));
     }
 
+    /**
+     * An allreduce of two ranks, of which neither knows whether the other works in place. Each sends the half that its
+     * peer owns. Then it sends its own half: as it is, at once, which is faster where memory is mapped; or {@code
+     * reduced}, which never reads what the rank overwrites.
+     */
+    public static MessageSchedule ofPair(int rank, long bytes, int unitBytes, boolean reduced) {
+        MessageLowering lowering = new MessageLowering(rank, 2);
+        int peer = 1 - rank;
+        long middle = bytes / unitBytes / 2 * unitBytes;
+        BiFunction<Area.Kind, Integer, Ref> half =
+                (area, owner) -> new Ref(area, Ref.FIXED, owner * middle, owner == 0 ? middle : bytes - middle);
+        OpenPass round = lowering.round();
+        round.sends.add(new Post(peer, half.apply(Area.Kind.INPUT, peer)));
+        for (int owner : List.of(rank, peer)) {
+            if (owner == peer) {
+                round = reduced ? lowering.round() : round;
+                round.sends.add(
+                        new Post(peer, half.apply(reduced ? Area.Kind.OUTPUT : Area.Kind.INPUT, rank), false, reduced));
+            }
+            List<Input> inputs = List.of(Input.of(half.apply(Area.Kind.INPUT, owner)), Input.from(peer));
+            Ref result = half.apply(Area.Kind.OUTPUT, owner);
+            lowering.fold(round, rank == 0 ? inputs : inputs.reversed(), result, 1, result);
+        }
+        return lowering.finish(false);
+    }
+
     /** Whether some pairs of ranks exchange no block in such a vector collective. */
     public static boolean isRooted(Collective.Kind kind) {
         return kind == Collective.Kind.GATHERV || kind == Collective.Kind.SCATTERV;
@@ -101,7 +128,7 @@ public final class MessageLowering {
         for (int step = 1; step < size; step++) {
             int peer = (rank + step) % size;
             if (!isRooted(kind) || (gathers ? peer : rank) == root) {
-                round.sends.add(new Post(peer, sent.apply(peer), false));
+                round.sends.add(new Post(peer, sent.apply(peer)));
             }
         }
         if (kind == Collective.Kind.REDUCE_SCATTERV) {
@@ -134,7 +161,8 @@ public final class MessageLowering {
             round.sends.add(new Post(
                     send.peer(),
                     saved.getOrDefault(source, refOf(source)),
-                    overwritten && source.bytes() <= atOnceBytes));
+                    overwritten && source.bytes() <= atOnceBytes,
+                    false));
         }
         for (LogicalRound.Combine combine : logical.combines()) {
             List<Input> inputs = new ArrayList<>();
@@ -195,7 +223,7 @@ public final class MessageLowering {
     private MessageSchedule finish(boolean withBarrier) {
         for (int distance = 1; withBarrier && distance < size; distance *= 2) {
             OpenPass round = round();
-            round.sends.add(new Post((rank + distance) % size, Ref.NOTHING, false));
+            round.sends.add(new Post((rank + distance) % size, Ref.NOTHING));
             copy(round, Input.from(Math.floorMod(rank - distance, size)), Ref.NOTHING);
         }
         int[] sources = Ints.toArray(received.keySet());

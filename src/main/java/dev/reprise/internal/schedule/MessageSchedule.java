@@ -24,8 +24,17 @@ public record MessageSchedule(Pass[] rounds, int[] sources, int[] firstSlots, lo
     /** One round. */
     public record Pass(Post[] sends, Move[][] lanes) {}
 
-    /** A send. With {@code atOnce} its data must be copied before the lanes run, since one of them overwrites it. */
-    public record Post(int peer, Ref source, boolean atOnce) {}
+    /**
+     * A send.
+     *
+     * @param atOnce its data must be copied before the lanes run, since one of them overwrites it
+     * @param reduced it is the result of the reduction that awaits it, which then only copies
+     */
+    public record Post(int peer, Ref source, boolean atOnce, boolean reduced) {
+        Post(int peer, Ref source) {
+            this(peer, source, false, false);
+        }
+    }
 
     /**
      * A copy of {@code left}, or if it {@code reduces}, a reduction. An operand that is null is the message in its
