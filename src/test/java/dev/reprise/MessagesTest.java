@@ -270,6 +270,7 @@ class MessagesTest {
                 world.send(new int[MANY], 1, 4);
                 world.send(new float[] {1}, 1, 4);
                 world.send(new byte[] {1, 0, 0, 0}, 1, 4);
+                world.barrier();
             } else {
                 int[] got = new int[2];
                 assertThatThrownBy(() -> world.receive(got, 0, 4))
@@ -278,6 +279,9 @@ class MessagesTest {
                 assertThatThrownBy(() -> world.receive(got, 0, 4)).isInstanceOf(MismatchException.class);
                 assertThatThrownBy(() -> world.receive(got, 0, 4)).hasMessageContainingAll("FLOAT", "expects INT");
                 assertThat(got).containsOnly(0);
+                Request<Status> unaffected = world.ireceive(got, 0, 5);
+                assertThat(unaffected.test()).isFalse();
+                unaffected.cancel();
                 assertThat(world.probe(0, 4).bytes()).isEqualTo(4);
                 assertThat(world.tryReceive(Datatype.INT, 0, 4)
                                 .orElseThrow()
@@ -285,6 +289,7 @@ class MessagesTest {
                                 .data()
                                 .get(JAVA_INT, 0))
                         .isEqualTo(1);
+                world.barrier();
             }
         });
     }

@@ -35,6 +35,7 @@ public abstract class ReusableCall<T extends @Nullable Object> extends Task impl
         }
         free.setPlain(false);
         over = false;
+        failure = null;
         request = null;
         return true;
     }
