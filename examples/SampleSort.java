@@ -1,5 +1,6 @@
 import static dev.reprise.api.Datatype.LONG;
 import static java.lang.foreign.MemorySegment.ofArray;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.reprise.Reprise;
 import dev.reprise.api.Blocks;
@@ -44,12 +45,9 @@ public final class SampleSort {
         long[] mine = Arrays.stream(keys).sorted().toArray();
         long[] sendCounts = countBuckets(mine, chooseSplitters(world, mine));
 
-        long[] receiveCounts = new long[world.size()];
-        world.run(Collective.alltoall(ofArray(sendCounts), ofArray(receiveCounts), LONG));
-
-        Blocks received = Blocks.packed(receiveCounts);
-        long[] bucket = new long[Math.toIntExact(received.total())];
-        world.run(Collective.alltoallv(ofArray(mine), Blocks.packed(sendCounts), ofArray(bucket), received, LONG));
+        long[] bucket = world.shuffle(ofArray(mine), Blocks.packed(sendCounts), LONG)
+                .data()
+                .toArray(JAVA_LONG);
         Arrays.sort(bucket);
         return bucket;
     }
@@ -60,7 +58,7 @@ public final class SampleSort {
         Arrays.setAll(
                 samples, i -> sorted.length == 0 ? 0 : sorted[(int) ((i + 0.5) * sorted.length / samples.length)]);
         long[] all = new long[SAMPLES_PER_RANK * world.size()];
-        world.run(Collective.allgather(ofArray(samples), ofArray(all), LONG));
+        world.run(Collective.allgather(samples, all));
         Arrays.sort(all);
 
         long[] splitters = new long[world.size() - 1];
@@ -84,7 +82,7 @@ public final class SampleSort {
     private static void check(Communicator world, long[] before, long[] after) {
         long[] greatest = {Arrays.stream(after).max().orElse(Long.MIN_VALUE)};
         long[] greatestBelow = {Long.MIN_VALUE};
-        world.run(Collective.exclusiveScan(ofArray(greatest), ofArray(greatestBelow), LONG, Op.MAX));
+        world.run(Collective.exclusiveScan(greatest, greatestBelow, Op.MAX));
 
         long[] change = {
             after.length - before.length,

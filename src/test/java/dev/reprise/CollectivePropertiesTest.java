@@ -43,6 +43,7 @@ import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
 import net.jqwik.api.RandomDistribution;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import net.jqwik.api.Tuple;
 import net.jqwik.api.constraints.IntRange;
 
@@ -54,6 +55,7 @@ import net.jqwik.api.constraints.IntRange;
         shrinking = ShrinkingMode.OFF,
         edgeCases = EdgeCasesMode.NONE,
         afterFailure = AfterFailureMode.PREVIOUS_SEED)
+@Tag("slow")
 class CollectivePropertiesTest {
     private static final Duration LIMIT = Duration.ofMinutes(2);
     private static final int COLLECTIVES_IN_A_JOB = 10;

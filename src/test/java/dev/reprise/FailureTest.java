@@ -27,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real processes, killed and stopped. */
+@Tag("slow")
 class FailureTest {
     private static final int RANKS = 4;
 

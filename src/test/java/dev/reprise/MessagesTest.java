@@ -65,6 +65,7 @@ class MessagesTest {
     }
 
     @EveryLink
+    @Tag("slow")
     void everySizeGoesBetweenEveryKindOfBufferAndToTheRankItself(Link link) {
         Job.of(3).over(link).run(world -> {
             for (int count : new int[] {0, 1, 511, 512, 2049, 4200, 8300, 300_000}) {
@@ -120,6 +121,7 @@ class MessagesTest {
     @EnumSource(
             value = Link.class,
             names = {"SHM", "TCP"})
+    @Tag("slow")
     void manySendsBeforeAnyReceiveArriveInOrder(Link link) {
         Job.of(2).over(link).run(world -> {
             int count = link == Link.SHM ? 2 * MANY : MANY;

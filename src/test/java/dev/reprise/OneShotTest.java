@@ -37,6 +37,7 @@ import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -189,6 +190,7 @@ class OneShotTest {
     }
 
     @EveryLink
+    @Tag("slow")
     void runAndInitGiveTheSameBits(Link link) {
         for (int ranks : new int[] {2, 3, 4, 5, 8}) {
             Job.of(ranks).over(link).run(world -> {
@@ -205,6 +207,7 @@ class OneShotTest {
 
     @ParameterizedTest
     @ValueSource(ints = {3, 6, 9})
+    @Tag("slow")
     void everyAlgorithmGivesTheBitsOfItsPlan(int ranks) {
         Job.of(ranks).over(Link.MIXED).run(world -> {
             for (Matrix.Entry entry : Matrix.entries()) {

@@ -23,8 +23,10 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 
 /** Seeded programs that mix messages, one-shot calls and plans, against a serial model of what each rank must get. */
+@Tag("slow")
 class RandomProgramsTest {
     private static final int STEPS = 60;
     private static final int[] COUNTS = {0, 1, 7, 600, 2100, 9000, 40_000};

@@ -72,7 +72,8 @@ class ReplayCostTest {
             int peer = 1 - world.rank();
             MemorySegment small = world.allocate(Datatype.LONG, 2);
             MemorySegment large = world.allocate(Datatype.LONG, 4096);
-            awaitGarbageBelow(1, world, () -> {
+            // Each receive returns a status, which the JIT drops only where it inlines the call.
+            awaitGarbageBelow(2 * 32 + 1, world, () -> {
                 for (int turn = 0; turn < 4; turn++) {
                     if (turn % 2 == world.rank()) {
                         world.send(turn < 2 ? small : large, Datatype.LONG, peer, 0);
@@ -80,6 +81,8 @@ class ReplayCostTest {
                         world.receive(turn < 2 ? small : large, Datatype.LONG, peer, 0);
                     }
                 }
+            });
+            awaitGarbageBelow(1, world, () -> {
                 world.barrier();
                 world.allreduce(1.5, Op.SUM);
             });

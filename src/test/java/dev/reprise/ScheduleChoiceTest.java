@@ -14,22 +14,24 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A schedule file's way from the editor into a job. */
+@Tag("slow")
 class ScheduleChoiceTest {
     private static final String HEADER = "reprise schedule 1\ncollective allreduce\nranks 4\n";
     private static final String MENDED = HEADER + """
-   round
-     0,2: out = in + in@r^1
-     1,3: out = in@r^1 + in
-   round
-     0,1: out = out + out@r^2
-     2,3: out = out@r^2 + out
-   """;
+        round
+          0,2: out = in + in@r^1
+          1,3: out = in@r^1 + in
+        round
+          0,1: out = out + out@r^2
+          2,3: out = out@r^2 + out
+        """;
 
     @TempDir
     Path folder;

@@ -25,6 +25,7 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.Timeout;
  * Random inits, starts, cancels and closes. Every replay gives the right result or is cancelled, and nothing hangs or
  * leaks. {@code -Dsoak.seconds=600} goes on through further seeds for that long.
  */
+@Tag("slow")
 class SoakTest {
     private static final int[] COUNTS = {0, 1, 200, 3000, 80_000};
     private static final int EPISODES = 25;

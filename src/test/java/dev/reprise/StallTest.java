@@ -23,11 +23,13 @@ import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A wait that lasts says who is waiting for whom. */
+@Tag("slow")
 class StallTest {
     private static final String REPORT =
             "rank 1 has not started replay 2 of barrier 'gradients'; it waits in barrier 'halo'";

@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(180)
+@Tag("slow")
 class BenchCommandTest {
     @TempDir
     private Path folder;
@@ -34,6 +36,8 @@ class BenchCommandTest {
                 "-m 12:96 => 12 bytes are not whole elements of DOUBLE",
                 "-m 8:2T => above the limit",
                 "-i 0 => -i is 0",
+                "pingpong -n 3 => needs an even number",
+                "sendrecv --algorithm ring => has no algorithm",
                 "-x -1 => -x is -1",
                 "--type quad => quad",
                 "--algorithm rink => rink",

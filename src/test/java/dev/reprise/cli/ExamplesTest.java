@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The examples check their own results. Three ranks do not divide the grid evenly. */
 @Timeout(180)
+@Tag("slow")
 class ExamplesTest {
     @ParameterizedTest
     @CsvSource({
@@ -39,6 +41,16 @@ class ExamplesTest {
             assertThat(job.result())
                     .contains("pi = 3.1415926536, finished by 2 ranks")
                     .anyMatch(line -> line.contains("rank 2 failed"));
+        }
+    }
+
+    @Test
+    void theTaskFarmOutlivesAWorker(@TempDir Path folder) throws Exception {
+        try (Started job =
+                new Started(folder, Started.REPRISE, "run", "-n", "4", "--keep-going", "examples/TaskFarm.java")) {
+            assertThat(job.result())
+                    .contains("148933 primes below 2000000, with 2 workers left")
+                    .anyMatch(line -> line.contains("rank 3 failed"));
         }
     }
 

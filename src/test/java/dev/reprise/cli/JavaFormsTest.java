@@ -10,10 +10,12 @@ import java.util.Map;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The ways in which {@code java} starts a program, under {@code bin/reprise}. */
+@Tag("slow")
 class JavaFormsTest {
     @TempDir
     Path folder;

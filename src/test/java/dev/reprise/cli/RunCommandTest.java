@@ -16,10 +16,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real processes, started with {@code bin/reprise run}. */
+@Tag("slow")
 class RunCommandTest {
     @TempDir
     Path folder;
@@ -39,17 +41,17 @@ class RunCommandTest {
         Files.writeString(
                 sources.resolve("Terms.java"), "package app; class Terms { static long of(int r) { return r + 1; } }");
         Path program = Files.writeString(sources.resolve("any-name.java"), """
-                package app;
-                public class Sum {
-                    public static void main(String[] args) {
-                        try (var reprise = dev.reprise.Reprise.join()) {
-                            var world = reprise.world();
-                            long sum = world.allreduce(Terms.of(world.rank()), dev.reprise.api.Op.SUM);
-                            System.out.println(world.rank() + " " + sum + " " + java.util.List.of(args));
-                        }
+            package app;
+            public class Sum {
+                public static void main(String[] args) {
+                    try (var reprise = dev.reprise.Reprise.join()) {
+                        var world = reprise.world();
+                        long sum = world.allreduce(Terms.of(world.rank()), dev.reprise.api.Op.SUM);
+                        System.out.println(world.rank() + " " + sum + " " + java.util.List.of(args));
                     }
                 }
-                """);
+            }
+            """);
         job = new Started(folder, Started.REPRISE, "run", "-n", "2", program.toString(), "-n", "a b", "--help", "@x");
 
         assertThat(job.result()).containsExactlyInAnyOrder("0 3 [-n, a b, --help, @x]", "1 3 [-n, a b, --help, @x]");

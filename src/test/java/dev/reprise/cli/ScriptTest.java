@@ -11,10 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code bin/reprise}, in a checkout whose only source is a stand-in for the command. */
+@Tag("slow")
 class ScriptTest {
     @TempDir
     Path folder;
@@ -92,9 +94,9 @@ class ScriptTest {
 
     private static void writeMain(Path home, String word) throws IOException {
         write(home.resolve("src/main/java/dev/reprise/cli/Main.java"), """
-                package dev.reprise.cli;
-                class Main { void main(String[] args) { IO.println("%s " + java.util.List.of(args)); } }
-                """.formatted(word));
+            package dev.reprise.cli;
+            class Main { void main(String[] args) { IO.println("%s " + java.util.List.of(args)); } }
+            """.formatted(word));
     }
 
     private static void write(Path file, String text) throws IOException {

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -30,7 +31,10 @@ public final class BenchOptions {
     private static final long LARGEST_BYTES = 1L << 40;
     private static final Duration TIME_PER_SIZE = Duration.ofMillis(200);
 
-    @Parameters(arity = "0..1", paramLabel = "COLLECTIVE", description = "Any collective. Default: allreduce.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "COLLECTIVE",
+            description = "Any collective, pingpong or sendrecv. Default: allreduce.")
     private @Nullable String collective;
 
     @Option(
@@ -87,6 +91,9 @@ public final class BenchOptions {
             description = "An alltoallv's counts, as CSV: row i, column j is the elements from rank i to rank j.")
     private @Nullable Path counts;
 
+    @Option(names = "--blocking", description = "Time one-shot calls, and not the replays of a plan.")
+    private boolean blocking;
+
     @Option(names = "--csv", description = "Print CSV.")
     private boolean csv;
 
@@ -109,6 +116,11 @@ public final class BenchOptions {
 
     void checkFits(int size, @Nullable CountMatrix matrix) {
         checkArgument(ranks == null || ranks == size, "-n is %s, but the job has %s ranks", ranks, size);
+        checkArgument(
+                !calls().areMessages() || size % 2 == 0,
+                "%s pairs the ranks, so it needs an even number, not %s",
+                calls(),
+                size);
         if (matrix != null) {
             checkArgument(matrix.ranks() == size, "%s has counts for %s ranks, not %s", counts, matrix.ranks(), size);
         }
@@ -139,7 +151,21 @@ public final class BenchOptions {
                 .toList();
     }
 
+    Calls calls() {
+        return Arrays.stream(Calls.values())
+                .filter(calls -> calls.areMessages() && calls.name().equalsIgnoreCase(collective))
+                .findFirst()
+                .orElse(blocking ? Calls.BLOCKING : Calls.PERSISTENT);
+    }
+
     private Kind kind() {
+        if (calls().areMessages()) {
+            checkArgument(
+                    algorithm == null && schedule == null && counts == null && sync == Sync.AUTO,
+                    "%s has no algorithm, schedule, counts or sync mode",
+                    calls());
+            return Kind.ALLREDUCE;
+        }
         if (schedule == null) {
             return collective != null ? Words.collective(collective) : counts != null ? Kind.ALLTOALLV : Kind.ALLREDUCE;
         }

@@ -26,14 +26,14 @@ final class Sweep {
         Trial first = trials.getFirst();
         options.checkFits(world.size(), first.counts());
         boolean reports = world.rank() == 0;
-        String title = title(first, world.size());
+        String title = title(first, options.calls(), world.size());
         Table table = options.table();
         if (reports && table == Table.TEXT) {
             out.println("# " + title + "; " + Kernels.describe());
         }
 
         List<Measurement> rows = new ArrayList<>();
-        try (ReplayTimer timer = new ReplayTimer(world)) {
+        try (ReplayTimer timer = new ReplayTimer(world, options.calls())) {
             if (options.effort().warmUps().isEmpty()) {
                 warmUp(timer, trials);
             }
@@ -66,10 +66,10 @@ final class Sweep {
         timer.warmUp(trials.getFirst(), WARM_UP_EACH);
     }
 
-    private static String title(Trial trial, int ranks) {
+    private static String title(Trial trial, Calls calls, int ranks) {
         return "%s, %s %s, %s, %s buffers"
                 .formatted(
-                        trial.kind(),
+                        calls.areMessages() ? calls : (calls == Calls.BLOCKING ? "blocking " : "") + trial.kind(),
                         ranks,
                         ranks == 1 ? "rank" : "ranks",
                         trial.type().name().toLowerCase(Locale.ROOT),

@@ -35,6 +35,11 @@ public final class Workload implements AutoCloseable {
     private record Piece(long count, int firstRank, int endRank, long inputIndex) {}
 
     public Workload(Communicator world, Trial trial) {
+        this(world, trial, Calls.PERSISTENT);
+    }
+
+    /** Messages use the buffers of an allreduce. */
+    Workload(Communicator world, Trial trial, Calls calls) {
         this.trial = trial;
         rank = world.rank();
         size = world.size();
@@ -43,7 +48,7 @@ public final class Workload implements AutoCloseable {
         received = Blocks.packed(IntStream.range(0, size)
                 .mapToLong(from -> trial.count(from, rank))
                 .toArray());
-        result = result();
+        result = calls.areMessages() ? List.of(new Piece(received.count(rank), rank ^ 1, (rank ^ 1) + 1, 0)) : result();
         send = trial.buffers().allocate(world, trial.type(), inputCount(), arena);
         recv = trial.buffers()
                 .allocate(

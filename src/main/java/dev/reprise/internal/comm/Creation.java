@@ -64,10 +64,7 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
     public static <T> Request<T> isplit(
             Services services, Context parent, String call, int color, int key, Function<Context, T> wrap) {
         if (color < 0 && color != Communicator.NO_COLOR) {
-            throw RejectedCall.of(
-                    services,
-                    parent,
-                    new IllegalArgumentException("color " + color + " is negative; NO_COLOR leaves a rank out"));
+            throw RejectedCall.of(services, parent, new IllegalArgumentException("color " + color + " is negative"));
         }
         return begin(services, parent::open, call, channel -> new Split(channel, call, color, key), wrap);
     }

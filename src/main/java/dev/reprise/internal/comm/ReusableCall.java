@@ -66,7 +66,7 @@ public abstract class ReusableCall<T extends @Nullable Object> extends Task impl
     /** The request for work that has begun. Called under the lock. */
     @SuppressWarnings("unchecked") // Only a Request<Void> yields null.
     public final Request<T> toRequest() {
-        if (over && failure == null) {
+        if (over && failure == null && !isConfined()) {
             T result = conclude();
             return result == null ? (Request<T>) DoneRequest.VOID : new DoneRequest<>(result);
         }
@@ -75,6 +75,8 @@ public abstract class ReusableCall<T extends @Nullable Object> extends Task impl
         reusable = !isConfined();
         if (failure != null) {
             made.fail(failure);
+        } else if (over) {
+            made.complete(value);
         }
         return made;
     }

@@ -29,6 +29,8 @@ public final class MessageBuffer {
     private Datatype type = Datatype.BYTE;
     private boolean confined;
     private boolean lookedUp;
+    private long checkedAddress;
+    private Datatype checkedType = Datatype.BYTE;
     private @Nullable Block block;
 
     public MessageBuffer(Pool pool) {
@@ -73,7 +75,10 @@ public final class MessageBuffer {
         memory = segment;
         type = elements;
         confined = !segment.isAccessibleBy(STRANGER) && segment.byteSize() > 0;
-        if (confined) {
+        // Pinning also checks the type that memory was allocated as, which once is enough for.
+        if (confined || (segment.isNative() && (segment.address() != checkedAddress || elements != checkedType))) {
+            checkedAddress = segment.address();
+            checkedType = elements;
             pin();
         }
     }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.reprise.Reprise;
+import dev.reprise.api.Collective;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Sync;
@@ -16,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
@@ -86,6 +89,19 @@ class ReplayTimerTest {
                         .hasMessageContaining("element 3999");
                 work.rewrite();
                 assertThatThrownBy(work::check).hasMessageContaining("element 0 ");
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void everyKindOfCallIsTimedAndChecked(Calls calls) {
+        Reprise.runLocal(4, world -> {
+            try (ReplayTimer timer = new ReplayTimer(world, calls)) {
+                ReplayTimer.Effort effort = new ReplayTimer.Effort(Duration.ZERO, OptionalInt.of(1), OptionalInt.of(3));
+                assertThat(timer.measure(Trial.of(Collective.Kind.ALLREDUCE, 80_000), effort)
+                                .replays())
+                        .isEqualTo(3);
             }
         });
     }

@@ -123,38 +123,39 @@ class ScheduleFileTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-                    all: out = in                   | need in0 to in1
-                    all: out = in + in@r+1          | but rank 0's as
-                    all: out[0] = in[0]@0 + in[0]@1 | need in0 to in1
-                    """)
+        all: out = in                   | need in0 to in1
+        all: out = in + in@r+1          | but rank 0's as
+        all: out[0] = in[0]@0 + in[0]@1 | need in0 to in1
+        """)
     void aWrongResultIsFoundOnLoading(String line, String cause) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> load(HEADER + "round\n" + line))
-                .withMessageStartingWith(folder.resolve("my.sched") + ": wrong result")
+                .withMessageStartingWith(
+                        folder.resolve("my.sched") + (line.endsWith("r+1") ? ": operand order" : ": wrong result"))
                 .withMessageContaining(cause);
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-                    out = in                  | is neither 'round' nor a line
-                    2: out = in               | rank 2 is not in 0..1
-                    1..0: out = in            | '1..0' runs backwards
-                    0: out = in@2             | rank 2 is not in 0..1
-                    0: out = in@r^2           | rank 2 is not in 0..1
-                    0: out = in@r*2           | 'r*2' is not a number, r, r+n, r-n or r^n
-                    0: out[2] = in[0]         | chunk 2 is not in 0..1
-                    0: out[0 1] = in[0]       | '0 1' is not a whole number
-                    0: out[0 = in[0]          | 'out[0' does not name chunks
-                    0: out = in +             | '' does not name chunks
-                    0: out = input            | buffer 'input' is not one of [in, out, tmp]
-                    0: tmp = in               | rank 0 has no 'tmp'
-                    0: out@1 = in             | a result takes no '@'
-                    0: in = in@1              | in[0..1]@0 is an input, which is never written
-                    0: out = in[0]            | in[0]@0 and out[0..1]@0 differ in length
-                    0: out[1] = in[0]         | lie at different places in their blocks
-                    0: out[0] = out[0]@1      | out[0]@1 is read, but no earlier round has written it
-                    1: out = in               | out[0]@1 is written in this round by line 6 too
-                    """)
+        out = in                  | is neither 'round' nor a line
+        2: out = in               | rank 2 is not in 0..1
+        1..0: out = in            | '1..0' runs backwards
+        0: out = in@2             | rank 2 is not in 0..1
+        0: out = in@r^2           | rank 2 is not in 0..1
+        0: out = in@r*2           | 'r*2' is not a number, r, r+n, r-n or r^n
+        0: out[2] = in[0]         | chunk 2 is not in 0..1
+        0: out[0 1] = in[0]       | '0 1' is not a whole number
+        0: out[0 = in[0]          | 'out[0' does not name chunks
+        0: out = in +             | '' does not name chunks
+        0: out = input            | buffer 'input' is not one of [in, out, tmp]
+        0: tmp = in               | rank 0 has no 'tmp'
+        0: out@1 = in             | a result takes no '@'
+        0: in = in@1              | in[0..1]@0 is an input, which is never written
+        0: out = in[0]            | in[0]@0 and out[0..1]@0 differ in length
+        0: out[1] = in[0]         | lie at different places in their blocks
+        0: out[0] = out[0]@1      | out[0]@1 is read, but no earlier round has written it
+        1: out = in               | out[0]@1 is written in this round by line 6 too
+        """)
     void aMistakeInARoundGetsItsFileLineAndCause(String line, String cause) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> load(HEADER + "round\n1: out[0] = in[0]\n" + line))
@@ -164,20 +165,20 @@ class ScheduleFileTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-                    collective allreduce;round                          | : 'collective' and 'ranks' must come before
-                    collective allreduce;ranks 2                        | : there is no 'round'
-                    collective alltoallv;ranks 2;round                  | :2: collective 'alltoallv' is not one of
-                    collective scan;ranks 65;round                      | :3: ranks 65 is not in 2..64
-                    collective scan;ranks two;round                     | :3: 'two' is not a whole number
-                    collective scan;ranks 2;ranks 3;round               | :4: 'ranks' is given twice
-                    collective scan;ranks 2;chunks 0;round              | :4: chunks 0 is not in 1..64
-                    collective scan;ranks 2;scratch 65;round            | :4: scratch 65 is not in 0..64
-                    collective scan;ranks 2;root 1;round                | :4: scan has no root
-                    collective gather;ranks 2;root 2;round              | :4: root 2 is not in 0..1
-                    collective scan;ranks 2;all: out = in               | :4: before the first 'round', the word 'all'
-                    collective gather;ranks 2;round;1: out = in         | :5: rank 1 has no 'out' in this gather
-                    collective gather;ranks 2;round;0: out[0] = in + in | :5: gather has no operation for '+'
-                    """)
+        collective allreduce;round                          | : 'collective' and 'ranks' must come before
+        collective allreduce;ranks 2                        | : there is no 'round'
+        collective alltoallv;ranks 2;round                  | :2: collective 'alltoallv' is not one of
+        collective scan;ranks 65;round                      | :3: ranks 65 is not in 2..64
+        collective scan;ranks two;round                     | :3: 'two' is not a whole number
+        collective scan;ranks 2;ranks 3;round               | :4: 'ranks' is given twice
+        collective scan;ranks 2;chunks 0;round              | :4: chunks 0 is not in 1..64
+        collective scan;ranks 2;scratch 65;round            | :4: scratch 65 is not in 0..64
+        collective scan;ranks 2;root 1;round                | :4: scan has no root
+        collective gather;ranks 2;root 2;round              | :4: root 2 is not in 0..1
+        collective scan;ranks 2;all: out = in               | :4: before the first 'round', the word 'all'
+        collective gather;ranks 2;round;1: out = in         | :5: rank 1 has no 'out' in this gather
+        collective gather;ranks 2;round;0: out[0] = in + in | :5: gather has no operation for '+'
+        """)
     void aMistakeAboutTheCollectiveGetsItsCause(String lines, String cause) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> load("reprise schedule 1\n" + lines.replace(';', '\n')))

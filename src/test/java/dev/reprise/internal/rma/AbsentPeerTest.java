@@ -103,7 +103,9 @@ class AbsentPeerTest {
                 throw new PeerFailedException(2, "rank 2 failed: it is gone, and so is its memory");
             }
             Object result = method.invoke(real, arguments);
-            return result instanceof Endpoint endpoint ? losingMemory(Endpoint.class, endpoint, gone) : result;
+            return result instanceof Endpoint endpoint && method.getName().equals("query")
+                    ? losingMemory(Endpoint.class, endpoint, gone)
+                    : result;
         });
     }
 }

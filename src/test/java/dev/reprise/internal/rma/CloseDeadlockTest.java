@@ -22,12 +22,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code Window.close} waits for the peers, who may be waiting for the closing rank. */
+@Tag("slow")
 class CloseDeadlockTest {
     /** Long enough for three probes, of which two make a finding. */
     private static final Duration WATCHED = Duration.ofMillis(2300);

@@ -157,7 +157,7 @@ class WindowEndTest {
                 s -> s.window().close()),
         INTERRUPT("rank 1 was interrupted", s -> {
             Thread.currentThread().interrupt();
-            assertThatThrownBy(() -> s.window().awaitSignal(0)).isInstanceOf(CancelledException.class);
+            assertThatThrownBy(() -> s.window().iexchange(s.of(1)).await()).isInstanceOf(CancelledException.class);
             assertThat(Thread.interrupted()).isTrue();
         }),
         SCOPE("rank 1 closed the communicator", s -> s.world().close());

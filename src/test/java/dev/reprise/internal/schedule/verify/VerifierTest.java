@@ -139,7 +139,7 @@ class VerifierTest {
 
     @Test
     void refusesAnAllreduceWhoseRanksCombineDifferently() {
-        assertFlaw(Flaw.WRONG_RESULT, me -> staged(me, new Reduce(input(me), slots(me, 2), output(me))))
+        assertFlaw(Flaw.OPERAND_ORDER, me -> staged(me, new Reduce(input(me), slots(me, 2), output(me))))
                 .hasMessageContainingAll("(in1 in0)", "(in0 in1)");
     }
 
