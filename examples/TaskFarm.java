@@ -76,7 +76,7 @@ public final class TaskFarm {
         int[] range = new int[1];
         while (world.receive(range, 0, ANY_TAG).tag() == WORK) {
             if (world.rank() == world.size() - 1) {
-                Runtime.getRuntime().halt(1);
+                Runtime.getRuntime().halt(0);
             }
             long count = IntStream.range(range[0] * RANGE, (range[0] + 1) * RANGE)
                     .filter(TaskFarm::isPrime)

@@ -49,4 +49,29 @@ class BackgroundFaultTest {
                     Eventually.pass(told);
                 });
     }
+
+    @Test
+    void aCallThatNeedsARankWhichCannotBeReachedThrows() {
+        CountDownLatch told = new CountDownLatch(1);
+        Config config = Config.of(Settings.defaults().with("transports", "tcp").with("close.timeout", "100ms"));
+        LocalJob.run(
+                2,
+                _ -> config,
+                context -> {
+                    Transports transports = Transports.open(context);
+                    if (context.rank() == 1) {
+                        transports.data().getFirst().sever(0);
+                    }
+                    return transports;
+                },
+                world -> {
+                    if (world.rank() == 0) {
+                        assertThatThrownBy(world::barrier)
+                                .isInstanceOf(PeerFailedException.class)
+                                .hasMessageContaining("cannot be reached");
+                        told.countDown();
+                    }
+                    Eventually.pass(told);
+                });
+    }
 }

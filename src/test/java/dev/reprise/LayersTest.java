@@ -30,6 +30,7 @@ class LayersTest {
             internal("bootstrap"),
             internal("algorithm"),
             internal("schedule"),
+            internal("datatype"),
             internal("config", "wire", "memory", "kernel", "progress", "profile"),
             List.of("dev.reprise.spi"),
             List.of("dev.reprise.api"));

@@ -212,6 +212,37 @@ class MessagesTest {
     }
 
     @EveryLink
+    void aSenderLearnsThatItsReceiverHasClosedTheCommunicator(Link link) {
+        Job.of(2).over(link).run(world -> {
+            Communicator twin = world.idup().await();
+            if (world.rank() == 1) {
+                twin.close();
+            } else {
+                eventually()
+                        .untilAsserted(() -> assertThatThrownBy(() -> twin.send(new int[1], 1, 0))
+                                .hasMessageContaining("rank 1 closed the communicator"));
+            }
+            world.barrier();
+        });
+    }
+
+    @Test
+    void aSplitThatOneRankGivesUpLeavesTheOtherColorsAlone() {
+        Job.of(2).run(world -> {
+            for (int round = 0; round < 200; round++) {
+                Request<Communicator> split = world.isplit(world.rank(), 0);
+                if (world.rank() == round % 2) {
+                    split.cancel();
+                }
+                if (catchThrowable(split::await) == null) {
+                    assertThat(split.await().allreduce(1, Op.SUM)).isEqualTo(1);
+                }
+                world.barrier();
+            }
+        });
+    }
+
+    @EveryLink
     void aWildcardDoesNotMatchACollective(Link link) {
         Job.of(3).over(link).run(world -> {
             Request<Status> receive = world.ireceive(new long[1], ANY_SOURCE, ANY_TAG);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CheckReturnValue;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +62,7 @@ public final class Collective extends ArrayCollectives {
         SCATTERV,
         /** See {@link Collective#alltoall}. */
         ALLTOALL,
-        /** See {@link Collective#alltoallv}. */
+        /** See {@link Collective#alltoallv}. Also the kind of an exchange, which has {@link Collective#edges}. */
         ALLTOALLV;
 
         /** {@return the name that commands and files use, such as {@code reduce-scatter}} */
@@ -76,8 +77,9 @@ public final class Collective extends ArrayCollectives {
             @Nullable String algorithm,
             @Nullable Path schedule,
             Sync sync,
-            @Nullable String name) {
-        static final Options NONE = new Options(null, null, Sync.AUTO, null);
+            @Nullable String name,
+            @Nullable Edges edges) {
+        static final Options NONE = new Options(null, null, Sync.AUTO, null, null);
     }
 
     private Collective(
@@ -404,12 +406,49 @@ public final class Collective extends ArrayCollectives {
     }
 
     /**
+     * {@return a collective that moves views between neighbours} The k-th send from a to b meets b's k-th receive from
+     * a, and has its length and type. Edges may repeat, be empty, and lead to the rank itself. No receive may overlap
+     * another, or a send.
+     *
+     * @param sends what this rank sends
+     * @param receives where it receives
+     */
+    public static Collective exchange(List<Edge> sends, List<Edge> receives) {
+        return exchanging(new Edges(sends, receives), null);
+    }
+
+    /**
+     * {@return an exchange that combines what arrives into the receives, in their list's order} They may overlap.
+     *
+     * @param sends what this rank sends
+     * @param receives where it receives; what is there is the left operand
+     * @param op how to combine them
+     */
+    public static Collective exchange(List<Edge> sends, List<Edge> receives, Op op) {
+        return exchanging(new Edges(sends, receives), requireNonNull(op, "op"));
+    }
+
+    private static Collective exchanging(Edges edges, @Nullable Op op) {
+        MemorySegment none = MemorySegment.NULL;
+        return new Collective(
+                Kind.ALLTOALLV,
+                none,
+                null,
+                none,
+                null,
+                Datatype.BYTE,
+                op,
+                0,
+                new Options(null, null, Sync.AUTO, null, edges));
+    }
+
+    /**
      * {@return this collective with a fixed algorithm, in place of any schedule file}
      *
      * @param algorithm a name that {@code reprise algorithms} lists; one that cannot apply is an error
      */
     public Collective withAlgorithm(String algorithm) {
-        return with(new Options(requireNonNull(algorithm), null, options.sync, options.name));
+        return with(new Options(requireNonNull(algorithm), null, options.sync, options.name, options.edges));
     }
 
     /**
@@ -418,7 +457,7 @@ public final class Collective extends ArrayCollectives {
      * @param file a {@code .sched} file, which is verified when it is loaded
      */
     public Collective withSchedule(Path file) {
-        return with(new Options(null, requireNonNull(file), options.sync, options.name));
+        return with(new Options(null, requireNonNull(file), options.sync, options.name, options.edges));
     }
 
     /**
@@ -427,7 +466,8 @@ public final class Collective extends ArrayCollectives {
      * @param sync the mode
      */
     public Collective withSync(Sync sync) {
-        return with(new Options(options.algorithm, options.schedule, requireNonNull(sync), options.name));
+        return with(
+                new Options(options.algorithm, options.schedule, requireNonNull(sync), options.name, options.edges));
     }
 
     /**
@@ -436,7 +476,8 @@ public final class Collective extends ArrayCollectives {
      * @param name the same on every rank
      */
     public Collective withName(String name) {
-        return with(new Options(options.algorithm, options.schedule, options.sync, requireNonNull(name)));
+        return with(
+                new Options(options.algorithm, options.schedule, options.sync, requireNonNull(name), options.edges));
     }
 
     /** {@return which collective this is} */
@@ -462,6 +503,11 @@ public final class Collective extends ArrayCollectives {
     /** {@return the blocks of the receive buffer, where they were given} */
     public Optional<Blocks> received() {
         return Optional.ofNullable(received);
+    }
+
+    /** {@return the edges of an exchange, which stand in for its buffers and its type} */
+    public Optional<Edges> edges() {
+        return Optional.ofNullable(options.edges);
     }
 
     /** {@return the type of the elements} */
@@ -501,6 +547,7 @@ public final class Collective extends ArrayCollectives {
 
     @Override
     public String toString() {
-        return options.name == null ? kind.toString() : kind + " '" + options.name + "'";
+        String what = options.edges == null ? kind.toString() : "exchange";
+        return options.name == null ? what : what + " '" + options.name + "'";
     }
 }

@@ -90,6 +90,27 @@ public interface Communicator extends Messaging, AutoCloseable {
      */
     long allreduce(long value, Op op);
 
+    /**
+     * {@return the sum of all ranks' values, correctly rounded} It is the same for any number of ranks, and any
+     * division of the values among them.
+     *
+     * @param doubles this rank's values
+     */
+    default double exactSum(MemorySegment doubles) {
+        return exactSum(new ExactSum().add(doubles));
+    }
+
+    /**
+     * {@return the sum of all ranks' terms, correctly rounded}
+     *
+     * @param terms this rank's, which stay as they are
+     */
+    default double exactSum(ExactSum terms) {
+        ExactSum all = new ExactSum();
+        run(Collective.allreduce(terms.words(), all.words(), Op.SUM).withName("exactSum"));
+        return all.value();
+    }
+
     /** Waits until every member has called this. */
     void barrier();
 

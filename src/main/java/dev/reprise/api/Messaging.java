@@ -113,6 +113,47 @@ public interface Messaging {
     Optional<Status> tryProbe(int from, int tag);
 
     /**
+     * Sends a view's elements in their order, and returns when they may be changed.
+     *
+     * @param data what to send
+     * @param to the receiver
+     * @param tag 0 or more
+     */
+    default void send(View data, int to, int tag) {
+        isend(data, to, tag).await();
+    }
+
+    /**
+     * {@return the send of a view, under way}
+     *
+     * @param data what to send
+     * @param to the receiver
+     * @param tag 0 or more
+     */
+    Request<Void> isend(View data, int to, int tag);
+
+    /**
+     * {@return the sender, tag and length of a message, once it is in a view}
+     *
+     * @param into where the message goes; it may be shorter
+     * @param from the sender, or {@link Communicator#ANY_SOURCE}
+     * @param tag its tag, or {@link Communicator#ANY_TAG}
+     */
+    @CanIgnoreReturnValue
+    default Status receive(View into, int from, int tag) {
+        return ireceive(into, from, tag).await();
+    }
+
+    /**
+     * {@return a receive into a view, under way}
+     *
+     * @param into where the message goes; it may be shorter
+     * @param from the sender, or {@link Communicator#ANY_SOURCE}
+     * @param tag its tag, or {@link Communicator#ANY_TAG}
+     */
+    Request<Status> ireceive(View into, int from, int tag);
+
+    /**
      * Sends an array, and returns when it may be reused.
      *
      * @param data what to send

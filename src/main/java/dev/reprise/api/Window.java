@@ -64,6 +64,35 @@ public interface Window extends AutoCloseable {
     void put(MemorySegment source, Region target, long byteOffset);
 
     /**
+     * Writes a view's elements to a region, packed in their order. They are copied before this returns.
+     *
+     * @param source what to write
+     * @param target where to
+     * @param byteOffset where in the region
+     */
+    void put(View source, Region target, long byteOffset);
+
+    /**
+     * Reads consecutive bytes of a region into a view's elements, as {@link #get(MemorySegment, Region, long)} does.
+     *
+     * @param destination where they go
+     * @param target where from
+     * @param byteOffset where in the region
+     */
+    void get(View destination, Region target, long byteOffset);
+
+    /**
+     * Waits until every member has called this, and all their accesses so far have landed. It then opens an epoch on
+     * every member, until the next fence. One that has had no access also ends with any other epoch, or a close.
+     */
+    default void fence() {
+        ifence().await();
+    }
+
+    /** {@return a {@link #fence} under way} */
+    Request<Void> ifence();
+
+    /**
      * Writes to a region, and signals to its owner once the data is whole. It waits for nothing, and borrows the source
      * until the owner has seen the signal, or until a local flush.
      *

@@ -107,7 +107,7 @@ final class CompiledCall {
                 + 257L * call.root()
                 + (op == null ? 0 : op.name().hashCode())
                 + call.name().hashCode();
-        return (int) ((sizes * 0x9E3779B97F4A7C15L + rest) * 0x9E3779B97F4A7C15L >>> 40);
+        return (int) (((sizes * 0x9E3779B97F4A7C15L + rest) * 0x9E3779B97F4A7C15L) >>> 40);
     }
 
     /** Whether a call has this schedule, and would pass the checks that depend on its shape. */

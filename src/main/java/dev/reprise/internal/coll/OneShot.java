@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Collective;
 import dev.reprise.api.MismatchException;
-import dev.reprise.internal.comm.CountCheck;
 import dev.reprise.internal.comm.Idup;
+import dev.reprise.internal.comm.PairCheck;
 import dev.reprise.internal.comm.ReusableCall;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.CallContext;
@@ -120,8 +120,22 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
     void onTick() {
         if (ticked) {
             check();
+            stopIfStranded();
         }
         ticked = true;
+    }
+
+    /** A member that could never be reached has told nobody why, so no notice will come. */
+    private void stopIfStranded() {
+        int[] needed = !running
+                ? new int[0]
+                : runner.isHalted() ? requireNonNull(compiled).schedule.partners() : runner.awaited();
+        for (int member : needed) {
+            Failure departure = context.departureOf(context.group().worldRank(member));
+            if (departure != null) {
+                stop(departure);
+            }
+        }
     }
 
     /** Joins the agreement, unless it has, or is over. */
@@ -132,8 +146,8 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
             opened.setOptional(true);
             opened.setOwner(this);
             Group group = context.group();
-            CountCheck counts = BufferLayout.of(requireNonNull(call), group.rank(), group.size())
-                    .countCheck();
+            PairCheck counts = BufferLayout.of(requireNonNull(call), group.rank(), group.size())
+                    .pairCheck();
             idup = new Idup(opened, requireNonNull(compiled).signature, counts);
             onEvent();
         }

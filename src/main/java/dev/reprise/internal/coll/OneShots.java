@@ -216,7 +216,7 @@ public final class OneShots implements Participant.Calls {
     public void onTick() {
         runningCalls().forEach(OneShot::onTick);
         early.refuseIf(
-                number -> context.isReached(number) && !queued.containsKey(number),
+                number -> context.isReached(number) ? !queued.containsKey(number) : context.isAborted(number),
                 Failure.cancelled(context.group().ownWorldRank(), "has ended the call"));
     }
 

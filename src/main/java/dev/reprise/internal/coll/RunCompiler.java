@@ -31,6 +31,9 @@ final class RunCompiler {
     /** Up to here, an allreduce of two ranks is best sent in one piece, even if that must be copied. */
     private static final long MOST_UNHALVED_BYTES = 8 << 10;
 
+    /** In place, an alltoall over messages copies all that it sends. A plan needs only slots. */
+    private static final long MOST_COPIED_BYTES = 16 << 20;
+
     private final Catalog catalog;
     private final Group group;
     private final Topology topology;
@@ -44,15 +47,18 @@ final class RunCompiler {
     /** Null if the call is to be a plan. */
     @Nullable
     MessageSchedule compile(CollectiveArgs call) {
-        if (call.asksForSync() || call.unitBytes() > Send.AT_ONCE_BYTES) {
+        if (call.needsPlan() || call.unitBytes() > Send.AT_ONCE_BYTES) {
             return null;
         }
-        return call.layout().countCheck() == null ? compileRegular(call) : compileVector(call);
+        return call.layout().pairCheck() == null ? compileRegular(call) : compileVector(call);
     }
 
     private @Nullable MessageSchedule compileRegular(CollectiveArgs call) {
         long bytes = call.layout().blockBytes();
         Collective collective = call.collective();
+        if (collective.kind() == Collective.Kind.ALLTOALL && bytes > MOST_COPIED_BYTES / group.size()) {
+            return null;
+        }
         if (collective.kind() == Collective.Kind.ALLREDUCE
                 && group.size() == 2
                 && bytes > MOST_UNHALVED_BYTES

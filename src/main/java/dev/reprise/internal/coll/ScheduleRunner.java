@@ -13,7 +13,6 @@ import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.MessageBuffer;
-import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.msg.Send;
 import dev.reprise.internal.schedule.MessageSchedule;
 import dev.reprise.internal.schedule.MessageSchedule.Move;
@@ -36,7 +35,7 @@ final class ScheduleRunner {
     /** So that no poll holds the lock for long, and yet a copy is long enough to bypass the cache. */
     private static final long BYTES_PER_POLL = 8 << 20;
 
-    private final Messenger messenger;
+    private final Services services;
     private final Group group;
     private final long context;
     private final CallBuffers buffers;
@@ -89,7 +88,7 @@ final class ScheduleRunner {
     }
 
     ScheduleRunner(Services services, Context context, CallBuffers buffers) {
-        this.messenger = services.control().messenger();
+        this.services = services;
         this.group = context.group();
         this.context = context.id();
         this.buffers = buffers;
@@ -187,7 +186,7 @@ final class ScheduleRunner {
             send.reduced = post.reduced();
             send.mode = post.atOnce() ? Send.Mode.AT_ONCE : Send.Mode.STANDARD;
             underWay++;
-            messenger.post(group.worldRank(post.peer()), send);
+            services.post(group.worldRank(post.peer()), send);
         }
         for (int lane = 0; lane < pass.lanes().length; lane++) {
             moves[lane] = 0;

@@ -2,7 +2,6 @@ package dev.reprise.internal.comm;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.primitives.Longs;
 import dev.reprise.api.MismatchException;
 import dev.reprise.internal.control.Agreement;
 import dev.reprise.internal.control.CallContext;
@@ -12,7 +11,6 @@ import dev.reprise.internal.control.Tags;
 import dev.reprise.internal.control.Vote;
 import dev.reprise.internal.wire.WireWriter;
 import java.util.Map;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,14 +26,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Idup {
     private final CallContext channel;
-    private final @Nullable CountCheck countCheck;
+    private final @Nullable PairCheck pairCheck;
     private State state;
 
     private sealed interface State {}
 
     private record Agreeing(Agreement<Opening> agreement) implements State {}
 
-    private record Auditing(CountCheck countCheck, PeerExchange counts) implements State {}
+    private record Auditing(PairCheck pairCheck, PeerExchange counts) implements State {}
 
     private record Complete(Duplicate duplicate) implements State {}
 
@@ -61,11 +59,11 @@ public final class Idup {
         this(channel, signature, null);
     }
 
-    public Idup(CallContext channel, Signature signature, @Nullable CountCheck countCheck) {
+    public Idup(CallContext channel, Signature signature, @Nullable PairCheck pairCheck) {
         this.channel = channel;
-        this.countCheck = countCheck;
+        this.pairCheck = pairCheck;
         Group group = channel.group();
-        Opening mine = new Opening(group.ownWorldRank(), signature, countCheck == null ? 0 : countCheck.balance(group));
+        Opening mine = new Opening(group.ownWorldRank(), signature, pairCheck == null ? 0 : pairCheck.balance(group));
         state = new Agreeing(new Agreement<>(
                 channel, Tags.OPEN, mine, in -> new Opening(in.getInt(), Signature.read(in), in.getLong())));
     }
@@ -85,17 +83,15 @@ public final class Idup {
                 if (all == null) {
                     yield null;
                 }
-                yield all.balance == 0 ? new Complete(new Duplicate(channel)) : beginAudit(requireNonNull(countCheck));
+                yield all.balance == 0 ? new Complete(new Duplicate(channel)) : beginAudit(requireNonNull(pairCheck));
             }
             case Auditing audit -> {
                 // A rank that finds nothing stays here until the one that does ends the channel.
                 Map<Integer, byte[]> counts = audit.counts.poll();
                 if (counts != null) {
                     Group group = channel.group();
-                    audit.countCheck.check(
-                            group, group.rank(), audit.countCheck.sentTo().applyAsLong(group.rank()));
-                    counts.forEach(
-                            (source, count) -> audit.countCheck.check(group, source, Longs.fromByteArray(count)));
+                    audit.pairCheck.check(group, group.rank(), audit.pairCheck.describe(group.rank()));
+                    counts.forEach((source, count) -> audit.pairCheck.check(group, source, count));
                 }
                 yield null;
             }
@@ -103,9 +99,9 @@ public final class Idup {
         };
     }
 
-    private State beginAudit(CountCheck own) {
+    private State beginAudit(PairCheck own) {
         int[] others = channel.group().others();
-        IntFunction<byte[]> count = peer -> Longs.toByteArray(own.sentTo().applyAsLong(peer));
-        return new Auditing(own, new PeerExchange(channel, Tags.AUDIT, others, count, others));
+
+        return new Auditing(own, new PeerExchange(channel, Tags.AUDIT, others, own::describe, others));
     }
 }

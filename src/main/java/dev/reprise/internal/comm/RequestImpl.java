@@ -1,7 +1,6 @@
 package dev.reprise.internal.comm;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.CancelledException;
@@ -131,10 +130,10 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
 
     @Override
     public CompletableFuture<T> toCompletableFuture() {
-        checkState(
-                !mayBeConfined || !work.isConfined(),
-                "%s uses confined memory, which only its owner may touch, so it cannot finish behind a future",
-                label());
+        if (mayBeConfined && work.isConfined()) {
+            throw new IllegalStateException(label()
+                    + " uses confined memory, which only its owner may touch, so it cannot finish behind a future");
+        }
         setTimedOut(false);
         return waiter.progress().lockedGet(() -> future == null ? createFuture() : future);
     }

@@ -3,6 +3,7 @@ package dev.reprise.internal.comm;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.memory.Pool;
+import dev.reprise.internal.msg.Send;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.transport.Transport;
@@ -21,4 +22,14 @@ public record Services(
         Pool pool,
         Profiler profiler,
         List<Transport> transports,
-        JobLayout layout) {}
+        JobLayout layout) {
+    /** Begins a send, under the lock. One that throws, for lack of memory, is half made, so the rank fails. */
+    public void post(int worldRank, Send send) {
+        try {
+            control.messenger().post(worldRank, send);
+        } catch (RuntimeException | Error e) {
+            progress.breakDown(e);
+            throw e;
+        }
+    }
+}

@@ -76,7 +76,7 @@ public final class Waiter {
 
     private Progress.Outcome awaitLong(Pending pending, long limitNanos, boolean interruptible) {
         long began = System.nanoTime() - Math.min(limitNanos, BRIEF_NANOS);
-        String label = pending.label();
+        String label = progress.lockedGet(pending::label);
         progress.locked(() -> {
             diagnostics.enterWait(label);
             if (limitNanos == FOREVER) {
@@ -132,7 +132,7 @@ public final class Waiter {
                 Arrays.stream(stall.awaited()).mapToObj(group::worldRank).toList();
         String wait = "%s: rank %d has waited %s s in %s"
                 .formatted(
-                        pending.label(),
+                        progress.lockedGet(pending::label),
                         group.ownWorldRank(),
                         TimeUnit.NANOSECONDS.toMillis(waitedNanos) / 1000.0,
                         stall.where());

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ public final class Context {
     private final Control control;
     private final long id;
     private final Map<Long, CallContext> channels = new HashMap<>();
+    private final Map<Class<?>, Object> constants = new HashMap<>();
     private final Map<Integer, Closure> closures = new HashMap<>();
     private @Nullable Group group;
     private Participant.@Nullable Calls calls;
@@ -167,6 +169,11 @@ public final class Context {
         return requireNonNull(group);
     }
 
+    /** Something that depends only on the members, worked out once. Called under the lock. */
+    public <T> T constant(Class<T> type, Supplier<T> maker) {
+        return type.cast(constants.computeIfAbsent(type, _ -> maker.get()));
+    }
+
     /** Why no new call can succeed, if a member has failed. */
     public @Nullable Failure failure() {
         return failure;
@@ -281,6 +288,10 @@ public final class Context {
     }
 
     void onClosed(int worldRank, WireReader message) {
+        // The communicators of one split share an id, and a rank that gives the split up tells all of the parent.
+        if (group != null && !group.contains(worldRank)) {
+            return;
+        }
         closures.putIfAbsent(worldRank, new Closure(message.getLong(), Failure.read(message)));
         List.copyOf(channels.values()).forEach(CallContext::wake);
         participants().forEach(participant -> participant.onMemberChanged(worldRank));
@@ -319,7 +330,7 @@ public final class Context {
 
     public boolean isAborted(long number) {
         CallContext channel = channels.get(number);
-        return channel == null || channel.isAborted();
+        return channel != null && channel.isAborted();
     }
 
     /** Whether this rank has made a call. */

@@ -93,14 +93,9 @@ public final class Control {
         if (stopped) {
             return 0;
         }
-        int work = 0;
-        try {
-            work = messenger.poll();
-            for (; !arrivals.isEmpty(); work++) {
-                arrivals.remove().run();
-            }
-        } catch (RuntimeException | Error e) {
-            breakDown(e);
+        int work = messenger.poll();
+        for (; !arrivals.isEmpty(); work++) {
+            arrivals.remove().run();
         }
         return work;
     }
@@ -123,15 +118,11 @@ public final class Control {
             // Time in which this rank did not run, as when the whole job was suspended, is not held against its peers.
             long elapsed = Math.min(now - lastCheck, 2 * interval);
             lastCheck = now;
-            try {
-                controlTransports.forEach(ControlTransport::checkPeers);
-                work = poll();
-                peers.checkPulses(elapsed, heartbeatTimeout);
-                messenger.tick();
-                List.copyOf(contexts.values()).forEach(Context::tick);
-            } catch (RuntimeException | Error e) {
-                breakDown(e);
-            }
+            controlTransports.forEach(ControlTransport::checkPeers);
+            work = poll();
+            peers.checkPulses(elapsed, heartbeatTimeout);
+            messenger.tick();
+            List.copyOf(contexts.values()).forEach(Context::tick);
         }
         return work;
     }

@@ -12,6 +12,7 @@ import dev.reprise.api.Plan;
 import dev.reprise.api.Request;
 import dev.reprise.api.Shuffled;
 import dev.reprise.api.Status;
+import dev.reprise.api.View;
 import dev.reprise.api.Window;
 import dev.reprise.internal.coll.OneShots;
 import dev.reprise.internal.coll.ScalarReductions;
@@ -173,6 +174,16 @@ final class EngineCommunicator implements Communicator {
     @Override
     public Optional<Request<Message>> tryReceive(Datatype type, int from, int tag) {
         return messages.tryReceive(type, from, tag);
+    }
+
+    @Override
+    public Request<Void> isend(View data, int to, int tag) {
+        return messages.isend(data, to, tag);
+    }
+
+    @Override
+    public Request<Status> ireceive(View into, int from, int tag) {
+        return messages.ireceive(into, from, tag);
     }
 
     @Override

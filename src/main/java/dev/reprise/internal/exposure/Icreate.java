@@ -2,6 +2,7 @@ package dev.reprise.internal.exposure;
 
 import dev.reprise.internal.control.Agreement;
 import dev.reprise.internal.control.Tags;
+import dev.reprise.spi.Topology;
 import org.jspecify.annotations.Nullable;
 
 /** The nonblocking creation of a dynamic window: one agreement, after which all members know the same facts. */
@@ -9,10 +10,21 @@ public final class Icreate {
     private final Routes routes;
     private final Agreement<ReachabilityVote> reachability;
 
+    private final @Nullable Topology known;
+
     public Icreate(Routes routes, BufferTraits own) {
+        this(routes, own, null);
+    }
+
+    /** With a topology that is {@code known}, a rank's work does not grow with the communicator. */
+    public Icreate(Routes routes, BufferTraits own, @Nullable Topology known) {
         this.routes = routes;
+        this.known = known;
         reachability = new Agreement<>(
-                routes.channel(), Tags.REACHABILITY, ReachabilityVote.of(routes, own), ReachabilityVote::read);
+                routes.channel(),
+                Tags.REACHABILITY,
+                known == null ? ReachabilityVote.of(routes, own) : new ReachabilityVote(own, true, 0, "", new long[0]),
+                ReachabilityVote::read);
     }
 
     /** The window, or null while it is not complete. Not to be called again once it has given one. */
@@ -21,6 +33,9 @@ public final class Icreate {
         if (all == null) {
             return null;
         }
-        return new DynamicWindow(routes, all.topology(routes.channel().group().size()), all.traits());
+        return new DynamicWindow(
+                routes,
+                known != null ? known : all.topology(routes.channel().group().size()),
+                all.traits());
     }
 }

@@ -20,23 +20,30 @@ public final class Routes {
     private final @Nullable Endpoint[] endpoints;
     private final int[] choices;
 
-    private Routes(CallContext channel, List<Transport> transports) {
+    /** By member. It is the same for all of a communicator's duplicates. */
+    private record RouteTable(@Nullable Endpoint[] endpoints, int[] choices) {}
+
+    private Routes(CallContext channel, List<Transport> transports, RouteTable table) {
         this.channel = channel;
         this.transports = transports;
-        endpoints = new Endpoint[channel.group().size()];
-        choices = new int[endpoints.length];
+        endpoints = table.endpoints;
+        choices = table.choices;
     }
 
-    /** Asks each transport about each peer. The one with the lowest latency wins. */
+    /**
+     * Asks each transport about each peer, for a communicator's first duplicate. The one with the lowest latency wins.
+     */
     public static Routes query(Duplicate duplicate, List<Transport> transports) {
-        Routes routes = new Routes(duplicate.channel(), transports);
-        Group group = routes.channel.group();
-        for (int peer = 0; peer < group.size(); peer++) {
-            if (peer != group.rank()) {
+        CallContext channel = duplicate.channel();
+        return new Routes(channel, transports, channel.context().constant(RouteTable.class, () -> {
+            Group group = channel.group();
+            RouteTable table = new RouteTable(new Endpoint[group.size()], new int[group.size()]);
+            Routes routes = new Routes(channel, transports, table);
+            for (int peer : group.others()) {
                 routes.choose(peer, group.worldRank(peer));
             }
-        }
-        return routes;
+            return table;
+        }));
     }
 
     private void choose(int peer, int worldRank) {

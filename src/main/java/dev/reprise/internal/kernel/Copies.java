@@ -15,9 +15,33 @@ public final class Copies {
     private static final Copier BY_ADDRESS = define(SegmentKind.RAW, SegmentKind.RAW);
 
     /** Copies between two given kinds of segment. */
-    abstract static class Copier {
+    public abstract static class Copier {
+        Copier() {}
+
         abstract void copy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes);
+
+        /** Copies so many rows of so many runs each. */
+        public abstract void copyPlane(
+                MemorySegment from, long fromAt, MemorySegment to, long toAt, Plane plane, long runs, long rows);
+
+        /** Copies the bytes from a position on, which lies in run {@code first}. */
+        public abstract void copyRuns(
+                MemorySegment from,
+                long fromAt,
+                MemorySegment to,
+                long toAt,
+                Runs runs,
+                int first,
+                long position,
+                long bytes);
     }
+
+    /** Equal runs in rows: the bytes from one run to the next, and from one row to the next, on each side. */
+    public record Plane(long runBytes, long fromStep, long fromRowStep, long toStep, long toRowStep) {}
+
+    /** Any runs. Run {@code i} has the positions from {@code positions[i]} to the next, and an offset on each side. */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Runs(long[] positions, long[] fromOffsets, long[] toOffsets) {}
 
     /** What is constant in a copier. */
     record Route(SegmentKind from, SegmentKind to) {}
@@ -33,10 +57,15 @@ public final class Copies {
      * Copies any memory, with checked access. A segment may be {@link NativeAccess#ALL}, with an address as its offset.
      */
     public static void copy(MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long bytes) {
+        between(from, to).copy(from, fromOffset, to, toOffset, bytes);
+    }
+
+    /** The copier for segments of these two kinds. */
+    public static Copier between(MemorySegment from, MemorySegment to) {
         int fromKind = SegmentKind.numberOf(from);
         int toKind = SegmentKind.numberOf(to);
         Copier copier = COPIERS[fromKind * KINDS + toKind];
-        (copier != null ? copier : define(fromKind, toKind)).copy(from, fromOffset, to, toOffset, bytes);
+        return copier != null ? copier : define(fromKind, toKind);
     }
 
     private static synchronized Copier define(int fromKind, int toKind) {

@@ -1,5 +1,6 @@
 package dev.reprise.internal.kernel;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
@@ -20,6 +21,64 @@ final class PinnedCopier extends Copies.Copier {
             target.set(JAVA_LONG_UNALIGNED, toAt, source.get(JAVA_LONG_UNALIGNED, fromAt));
         } else {
             MemorySegment.copy(source, fromAt, target, toAt, bytes);
+        }
+    }
+
+    @Override
+    public void copyPlane(
+            MemorySegment from, long fromAt, MemorySegment to, long toAt, Copies.Plane plane, long runs, long rows) {
+        long runBytes = plane.runBytes();
+        for (long row = 0; row < rows; row++) {
+            long source = fromAt + row * plane.fromRowStep();
+            long target = toAt + row * plane.toRowStep();
+            if (runBytes == Long.BYTES) {
+                copyLongs(from, source, plane.fromStep(), to, target, plane.toStep(), runs);
+            } else if (runBytes == Integer.BYTES) {
+                copyInts(from, source, plane.fromStep(), to, target, plane.toStep(), runs);
+            } else {
+                for (long run = 0; run < runs; run++) {
+                    copy(from, source + run * plane.fromStep(), to, target + run * plane.toStep(), runBytes);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void copyRuns(
+            MemorySegment from,
+            long fromAt,
+            MemorySegment to,
+            long toAt,
+            Copies.Runs runs,
+            int first,
+            long position,
+            long bytes) {
+        long[] positions = runs.positions();
+        long end = position + bytes;
+        long at = position;
+        for (int run = first; at < end; run++) {
+            long skip = at - positions[run];
+            long next = Math.min(positions[run + 1], end);
+            copy(from, fromAt + runs.fromOffsets()[run] + skip, to, toAt + runs.toOffsets()[run] + skip, next - at);
+            at = next;
+        }
+    }
+
+    private static void copyLongs(
+            MemorySegment from, long fromAt, long fromStep, MemorySegment to, long toAt, long toStep, long count) {
+        long end = fromAt + count * fromStep;
+        for (long source = fromAt, target = toAt; source != end; source += fromStep, target += toStep) {
+            long value = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source);
+            ROUTE.to().pin(to).set(JAVA_LONG_UNALIGNED, target, value);
+        }
+    }
+
+    private static void copyInts(
+            MemorySegment from, long fromAt, long fromStep, MemorySegment to, long toAt, long toStep, long count) {
+        long end = fromAt + count * fromStep;
+        for (long source = fromAt, target = toAt; source != end; source += fromStep, target += toStep) {
+            int value = ROUTE.from().pin(from).get(JAVA_INT_UNALIGNED, source);
+            ROUTE.to().pin(to).set(JAVA_INT_UNALIGNED, target, value);
         }
     }
 }

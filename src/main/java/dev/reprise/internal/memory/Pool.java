@@ -70,7 +70,7 @@ public final class Pool {
         if (!segment.isNative()) {
             return null;
         }
-        int slot = (int) (segment.address() * 0x9E3779B97F4A7C15L >>> -RECENT_BITS);
+        int slot = (int) ((segment.address() * 0x9E3779B97F4A7C15L) >>> -RECENT_BITS);
         Block block = recent[slot];
         if (block == null || !block.tryRetain(segment)) {
             block = search(segment);

@@ -6,7 +6,7 @@ import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.Transport;
 import java.util.BitSet;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -22,7 +22,7 @@ final class Exports {
 
     private final Transport transport;
     private final FrameQueue frames;
-    private final Map<Slab, Export> bySlab = new IdentityHashMap<>();
+    private final Map<Slab, Export> bySlab = new HashMap<>();
     private final BitSet ids = new BitSet();
 
     /** One slab. Whoever has acquired it holds a block of that slab. */

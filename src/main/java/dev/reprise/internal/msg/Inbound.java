@@ -61,7 +61,7 @@ final class Inbound {
         Envelope envelope = open(frame, word);
         envelope.id = Send.UNANNOUNCED;
         envelope.address = frame + Frame.HEADER_BYTES;
-        envelope.bytes = length - Frame.HEADER_BYTES;
+        envelope.bytes = (long) length - Frame.HEADER_BYTES;
         listener.onEnvelope(envelope);
     }
 

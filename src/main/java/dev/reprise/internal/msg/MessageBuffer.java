@@ -5,6 +5,9 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.Datatype;
+import dev.reprise.api.View;
+import dev.reprise.internal.datatype.MapCopier;
+import dev.reprise.internal.datatype.Typemap;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.memory.NativeAccess;
@@ -29,6 +32,10 @@ public final class MessageBuffer {
     private Datatype type = Datatype.BYTE;
     private boolean confined;
     private boolean lookedUp;
+
+    /** For a view that is not contiguous. Offsets are then positions in its order. */
+    private @Nullable MapCopier copier;
+
     private long checkedAddress;
     private Datatype checkedType = Datatype.BYTE;
     private @Nullable Block block;
@@ -83,6 +90,16 @@ public final class MessageBuffer {
         }
     }
 
+    /** The same for a view, which is either read or written. */
+    public void set(View view, Typemap map, boolean written) {
+        if (map.isContiguous()) {
+            set(view.memory().asSlice(map.offset(), map.bytes()), view.type());
+        } else {
+            set(view.memory(), view.type());
+            copier = written ? MapCopier.unpacking(map) : MapCopier.packing(map);
+        }
+    }
+
     /** Takes over a holder's share of a block. */
     public void set(Block own) {
         block = own;
@@ -106,6 +123,13 @@ public final class MessageBuffer {
             }
         }
         return block;
+    }
+
+    /** As {@link #pin}, for memory that is to be moved whole. */
+    @Nullable
+    Block pinContiguous() {
+        Block held = pin();
+        return copier == null ? held : null;
     }
 
     /** The segment in which the memory begins at {@link #base}. */
@@ -135,11 +159,19 @@ public final class MessageBuffer {
     }
 
     public void read(long offset, long address, long bytes) {
-        Copies.copy(memory, base + offset, NativeAccess.ALL, address, bytes);
+        if (copier == null) {
+            Copies.copy(memory, base + offset, NativeAccess.ALL, address, bytes);
+        } else {
+            copier.copy(memory, base, NativeAccess.ALL, address - offset, offset, bytes);
+        }
     }
 
     public void write(long offset, long address, long bytes) {
-        Copies.copy(NativeAccess.ALL, address, memory, base + offset, bytes);
+        if (copier == null) {
+            Copies.copy(NativeAccess.ALL, address, memory, base + offset, bytes);
+        } else {
+            copier.copy(NativeAccess.ALL, address - offset, memory, base, offset, bytes);
+        }
     }
 
     /** Keeps nothing of the user's. */
@@ -152,5 +184,6 @@ public final class MessageBuffer {
         base = 0;
         confined = false;
         lookedUp = false;
+        copier = null;
     }
 }

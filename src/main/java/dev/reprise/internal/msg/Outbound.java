@@ -34,7 +34,7 @@ final class Outbound {
 
     private final Channel channel;
     private final FrameQueue frames;
-    private final long mostEagerBytes;
+    private final int mostEagerBytes;
     private final long leastExportedBytes;
 
     /** By id. An id whose send has ended is null, and not free until the peer has answered. */
@@ -90,7 +90,7 @@ final class Outbound {
     }
 
     private boolean isExported(Send send) {
-        return send.bytes >= leastExportedBytes && send.buffer.pin() != null;
+        return send.bytes >= leastExportedBytes && send.buffer.pinContiguous() != null;
     }
 
     /** Fills a claimed frame with data, and commits it in any case. */
@@ -122,7 +122,7 @@ final class Outbound {
         long offset = 0;
         if (isExported(send)) {
             try {
-                send.export = channel.exports().acquire(requireNonNull(send.buffer.pin()));
+                send.export = channel.exports().acquire(requireNonNull(send.buffer.pinContiguous()));
             } catch (RepriseException unregistered) {
                 send.onEnd(Failure.error(channel.self, unregistered));
                 return;

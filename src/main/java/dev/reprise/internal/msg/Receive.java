@@ -129,7 +129,7 @@ public abstract class Receive {
             inbound.stash(message);
             return Way.EAGER;
         }
-        Block block = buffer.pin();
+        Block block = buffer.pinContiguous();
         if (message.export == Exports.NONE) {
             return Way.STREAMED;
         }

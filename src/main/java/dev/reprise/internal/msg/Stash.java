@@ -44,11 +44,14 @@ final class Stash {
     }
 
     void give(Piece piece) {
-        ArrayDeque<Piece> pieces = spare.get(sizeOf(piece.length));
-        if (pieces.size() * piece.memory.byteSize() < SPARE_BYTES_PER_SIZE) {
-            pieces.push(piece);
+        try {
+            ArrayDeque<Piece> pieces = spare.get(sizeOf(piece.length));
+            if (pieces.size() * piece.memory.byteSize() < SPARE_BYTES_PER_SIZE) {
+                pieces.push(piece);
+            }
+        } finally {
+            Reference.reachabilityFence(piece);
         }
-        Reference.reachabilityFence(piece);
     }
 
     private static int sizeOf(int length) {

@@ -44,7 +44,7 @@ final class MatchTable<T> {
     }
 
     private NodeList<T> bucket(long key) {
-        return buckets.get((int) (key * 0x9E3779B97F4A7C15L >>> -Integer.numberOfTrailingZeros(buckets.size())));
+        return buckets.get((int) ((key * 0x9E3779B97F4A7C15L) >>> -Integer.numberOfTrailingZeros(buckets.size())));
     }
 
     private void grow() {

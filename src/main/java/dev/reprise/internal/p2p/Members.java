@@ -74,7 +74,7 @@ final class Members {
         watch.tag = WATCH_TAG;
         watch.mode = Send.Mode.SYNCHRONOUS;
         watches.add(watch);
-        services.control().messenger().post(context.group().worldRank(member), watch);
+        services.post(context.group().worldRank(member), watch);
     }
 
     void onWatch(Envelope watch) {

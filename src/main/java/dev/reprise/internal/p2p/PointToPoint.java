@@ -10,11 +10,13 @@ import dev.reprise.api.Datatype;
 import dev.reprise.api.Message;
 import dev.reprise.api.Request;
 import dev.reprise.api.Status;
+import dev.reprise.api.View;
 import dev.reprise.internal.comm.CallPool;
 import dev.reprise.internal.comm.DoneRequest;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Participant;
+import dev.reprise.internal.datatype.Typemap;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.msg.Send;
@@ -148,6 +150,40 @@ public final class PointToPoint implements Participant.Messages {
         } finally {
             progress.unlock();
         }
+    }
+
+    @SuppressWarnings("NullAway") // A Request<Void> yields null.
+    public Request<Void> isend(View data, int to, int tag) {
+        checkSend(wholeElements(data), data.type(), to, tag);
+        Typemap map = Typemap.of(data);
+        return progress.lockedGet(() -> {
+            if (!admits(to)) {
+                return DoneRequest.VOID;
+            }
+            SendCall call = sendCalls.take();
+            call.buffer.set(data, map, false);
+            call.post(map.bytes(), data.type(), to, tag, Send.Mode.STANDARD);
+            return call.toRequest();
+        });
+    }
+
+    public Request<Status> ireceive(View into, int from, int tag) {
+        checkBuffer("receive", wholeElements(into), into.type(), true);
+        checkPattern(from, tag);
+        Typemap map = Typemap.ofDestination(into);
+        return progress.lockedGet(() -> {
+            if (!admits(from)) {
+                return new DoneRequest<>(FROM_NOBODY);
+            }
+            ReceiveCall.IntoBuffer call = receiveCalls.take();
+            call.aim(into, map);
+            post(call, from, tag);
+            return call.toRequest();
+        });
+    }
+
+    private static MemorySegment wholeElements(View view) {
+        return view.memory().asSlice(0, view.memory().byteSize() & -view.type().byteSize());
     }
 
     public Request<Message> ireceive(Datatype type, int from, int tag) {

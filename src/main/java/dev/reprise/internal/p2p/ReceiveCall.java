@@ -5,6 +5,8 @@ import dev.reprise.api.Datatype;
 import dev.reprise.api.Message;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.Status;
+import dev.reprise.api.View;
+import dev.reprise.internal.datatype.Typemap;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.Receive;
 import dev.reprise.internal.wire.Failure;
@@ -105,6 +107,13 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
 
         IntoBuffer(PointToPoint owner) {
             super(owner);
+        }
+
+        void aim(View into, Typemap map) {
+            blocking = false;
+            buffer.set(into, map, true);
+            type = into.type();
+            capacity = map.bytes();
         }
 
         void aim(MemorySegment into, Datatype elements, boolean blocks) {

@@ -28,9 +28,10 @@ final class SendCall extends MessageCall<@Nullable Void> {
         send.type = type;
         send.tag = messageTag;
         send.mode = mode;
+        owner.members.watch(to);
         Failure departure = owner.members.departureOf(to);
         if (departure == null) {
-            services.control().messenger().post(owner.context.group().worldRank(to), send);
+            services.post(owner.context.group().worldRank(to), send);
         } else {
             end(null, departure);
         }

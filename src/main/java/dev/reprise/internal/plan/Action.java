@@ -1,5 +1,8 @@
 package dev.reprise.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.reprise.internal.datatype.MapCopier;
 import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.kernel.Kernel;
@@ -11,6 +14,7 @@ import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** A bound {@link Step}: everything that it needs was looked up at setup. None allocates, and none waits. */
 abstract sealed class Action {
@@ -241,6 +245,51 @@ abstract sealed class Action {
                 Copies.copy(from.segment(), from.at(lane) + skip, to.segment(), to.at(lane) + skip, bytes);
             }
             return advance(lane, bytes);
+        }
+    }
+
+    /** Copies or combines between places whose bytes lie in runs. */
+    static final class MapCopy extends Local {
+        private static final long BYTES_PER_POLL = Long.getLong("poll", 256 << 10);
+
+        private final MapCopier copier;
+        private final Location from;
+        private final Location to;
+
+        MapCopy(MapCopier copier, int unitBytes, Location from, Location to) {
+            super(BYTES_PER_POLL / unitBytes * unitBytes);
+            this.copier = copier;
+            this.from = from;
+            this.to = to;
+        }
+
+        @Override
+        int perform(Cursor lane) {
+            long bytes = portion(lane);
+            copier.copy(
+                    from.segment(),
+                    from.at(lane) - lane.offset,
+                    to.segment(),
+                    to.at(lane) - lane.offset,
+                    lane.offset + finished(),
+                    bytes);
+            return advance(lane, bytes);
+        }
+    }
+
+    /** Waits for another lane of the round, so that what overlaps is combined in one order. */
+    static final class After extends Action {
+        private final @Nullable Cursor[] lanes;
+        private final int earlier;
+
+        After(@Nullable Cursor[] lanes, int earlier) {
+            this.lanes = lanes;
+            this.earlier = earlier;
+        }
+
+        @Override
+        int perform(Cursor lane) {
+            return requireNonNull(lanes[earlier]).isAheadOf(lane) ? DONE : BLOCKED;
         }
     }
 

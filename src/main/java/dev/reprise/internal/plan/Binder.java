@@ -26,6 +26,7 @@ final class Binder {
     private final CollectiveArgs call;
     private final PlanMemory own;
     private final @Nullable Probe stepProbe;
+    private final @Nullable EdgeBinder edges;
     private final int rank;
     private final Map<Integer, PeerMemory> peers = new HashMap<>();
 
@@ -35,11 +36,18 @@ final class Binder {
         this.window = window;
         this.call = call;
         this.own = own;
+        edges = own.edges();
         rank = window.routes().channel().group().rank();
     }
 
     Replay bind(RmaSchedule schedule, Map<Integer, byte[]> keys) {
-        keys.forEach((peer, bytes) -> peers.put(peer, new PeerMemory(window.partner(peer), bytes)));
+        keys.forEach((peer, bytes) -> {
+            PlanMemory.Keys theirs = PlanMemory.Keys.read(bytes);
+            peers.put(peer, new PeerMemory(window.partner(peer), theirs));
+            if (edges != null) {
+                edges.takeKeys(peer, theirs.edges());
+            }
+        });
         List<Replay.BoundRound> rounds = new ArrayList<>();
         for (Phase phase : schedule.phases()) {
             int count = phase.rounds().size();
@@ -63,9 +71,9 @@ final class Binder {
                 }
                 case Step.Signal(Place counter, Step.Role _) ->
                     actions.add(isOwn(counter) ? new Action.Mark(addressed(counter)) : signal(counter));
-                case Step.Put put -> bindPut(put, actions);
+                case Step.Put put -> bindPut(put, lane, actions);
                 case Step.Copy(Place from, Place to) -> {
-                    actions.add(new Action.Copy(addressed(from), addressed(to)));
+                    bindCopy(from, to, lane, actions);
                     afterReading(from, actions);
                 }
                 case Step.Reduce(Place left, Place right, Place out) -> {
@@ -79,7 +87,19 @@ final class Binder {
                 actions.add(new Action.Note(stepProbe, nameOf(step)));
             }
         }
-        return new Cursor(lane, actions);
+        Cursor cursor = new Cursor(lane, actions);
+        if (edges != null) {
+            edges.onBound(lane, cursor);
+        }
+        return cursor;
+    }
+
+    private void bindCopy(Place from, Place to, Lane lane, List<Action> actions) {
+        if (edges == null) {
+            actions.add(new Action.Copy(addressed(from), addressed(to)));
+        } else {
+            edges.copy(from, to, lane.bytes(), this::addressed, actions);
+        }
     }
 
     private String nameOf(Step step) {
@@ -98,13 +118,13 @@ final class Binder {
         };
     }
 
-    private void bindPut(Step.Put put, List<Action> actions) {
+    private void bindPut(Step.Put put, Lane lane, List<Action> actions) {
         int target = put.to().area().owner();
         PeerMemory peer = peer(put.to());
         Attachment source = own.attachmentOf(put.from().area());
         if (source == null) {
             // No transport touches memory that needs checked access. The peer is mapped, so this rank copies it there.
-            actions.add(new Action.Copy(addressed(put.from()), addressed(put.to())));
+            bindCopy(put.from(), put.to(), lane, actions);
             actions.add(signal(put.counter()));
             actions.add(new Action.Count(peer.partner().endpoint()));
             return;

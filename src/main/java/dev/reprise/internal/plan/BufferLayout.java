@@ -7,6 +7,8 @@ import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Op;
 import dev.reprise.internal.comm.CountCheck;
+import dev.reprise.internal.comm.EdgeCheck;
+import dev.reprise.internal.comm.PairCheck;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
@@ -24,7 +26,7 @@ public record BufferLayout(
         Side output,
         long count,
         long blockBytes,
-        @Nullable CountCheck countCheck) {
+        @Nullable PairCheck pairCheck) {
     /** A buffer, and its blocks if it has one for each rank. */
     public record Side(MemorySegment memory, @Nullable Blocks blocks) {
         static final Side UNUSED = new Side(MemorySegment.NULL, null);
@@ -36,6 +38,14 @@ public record BufferLayout(
     }
 
     public static BufferLayout of(Collective collective, int rank, int size) {
+        if (collective.edges().isPresent()) {
+            return new BufferLayout(
+                    Side.UNUSED,
+                    Side.UNUSED,
+                    0,
+                    0,
+                    new EdgeCheck(collective.edges().get()));
+        }
         MemorySegment send = collective.send();
         MemorySegment recv = collective.recv();
         if (Aliasing.isSameMemory(send, recv)) {

@@ -13,6 +13,7 @@ import dev.reprise.internal.comm.Signature;
 import dev.reprise.internal.control.Group;
 import dev.reprise.internal.exposure.BufferTraits;
 import dev.reprise.internal.exposure.DynamicWindow;
+import dev.reprise.internal.exposure.Routes;
 import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.kernel.Kernels;
 import dev.reprise.internal.msg.MessageBuffer;
@@ -21,6 +22,7 @@ import dev.reprise.internal.schedule.Shape;
 import dev.reprise.spi.Algorithm;
 import dev.reprise.spi.Facts;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,12 @@ public final class CollectiveArgs {
     private final Catalog catalog;
     private final UserBuffer input;
     private final UserBuffer output;
+    private final @Nullable EdgeArgs edges;
+
+    /** All that it holds. */
+    private final UserBuffer[] buffers;
+
+    private final boolean confined;
 
     /** Throws, and holds nothing, if an argument breaks a rule. */
     CollectiveArgs(Collective collective, Group group, PlanFactory plans) {
@@ -55,15 +63,28 @@ public final class CollectiveArgs {
         MessageBuffer.check("receive", layout.output().memory(), type, !isBroadcastRoot());
         inPlaceShift = Aliasing.inPlaceShift(layout, rank, type.byteSize(), op != null);
         algorithm = algorithmAsked();
+        edges = collective
+                .edges()
+                .map(given ->
+                        new EdgeArgs(given, op, group.size(), plans.services().pool()))
+                .orElse(null);
         input = UserBuffer.of(
                 "send", layout.input().memory(), type, plans.services().pool());
         output = UserBuffer.of(
                 "receive", layout.output().memory(), type, plans.services().pool());
+        buffers = edges == null ? new UserBuffer[] {input, output} : edges.buffers();
+        confined = Arrays.stream(buffers).anyMatch(UserBuffer::confined);
     }
 
     private @Nullable Algorithm algorithmAsked() {
         Path file = collective.schedule().orElse(null);
         String name = collective.algorithm().orElse(null);
+        if (collective.edges().isPresent()) {
+            checkArgument(
+                    file == null && (name == null || name.equals("direct")),
+                    "an exchange has only the algorithm 'direct'");
+            return catalog.named(collective.kind(), "direct");
+        }
         if (file != null) {
             return catalog.fromFile(collective.kind(), file);
         }
@@ -73,7 +94,9 @@ public final class CollectiveArgs {
     /** {@code call} tells a plan from a one-shot collective. */
     public Signature signature(String call) {
         Signature.Builder signature = Signature.of(call)
-                .with(Signature.Field.COLLECTIVE, collective.kind().name())
+                .with(
+                        Signature.Field.COLLECTIVE,
+                        edges == null ? collective.kind().name() : "EXCHANGE")
                 .with(Signature.Field.TYPE, collective.type().name());
         Op op = collective.op().orElse(null);
         if (op != null) {
@@ -99,7 +122,21 @@ public final class CollectiveArgs {
 
     BufferTraits traits() {
         return new BufferTraits(
-                input.isAllocated() && output.isAllocated(), inPlaceShift.isPresent(), layout.blockBytes());
+                Arrays.stream(buffers).allMatch(UserBuffer::isAllocated), inPlaceShift.isPresent(), blockBytes());
+    }
+
+    long blockBytes() {
+        return edges == null ? layout.blockBytes() : edges.largestBytes();
+    }
+
+    /** Only in an exchange. */
+    @Nullable
+    EdgeArgs edges() {
+        return edges;
+    }
+
+    Shape shape(Routes routes) {
+        return edges == null ? shape() : edges.shape(rank, routes);
     }
 
     public Shape shape() {
@@ -133,7 +170,8 @@ public final class CollectiveArgs {
     }
 
     public int unitBytes() {
-        return collective.type().byteSize() * collective.op().map(Op::width).orElse(1);
+        return (edges == null ? collective.type().byteSize() : Long.BYTES)
+                * collective.op().map(Op::width).orElse(1);
     }
 
     public Collective collective() {
@@ -161,18 +199,23 @@ public final class CollectiveArgs {
         return collective.kind() == Collective.Kind.BROADCAST && collective.root() == rank;
     }
 
-    /** Whether it asks for a sync mode, which only a plan has. */
-    public boolean asksForSync() {
-        return sync != Sync.AUTO;
+    /** Whether it has edges or a sync mode, as only a plan can. */
+    public boolean needsPlan() {
+        return sync != Sync.AUTO || edges != null;
     }
 
     boolean isConfined() {
-        return input.confined() || output.confined();
+        return confined;
     }
 
     /** Whether the calling thread may touch the buffers. */
     boolean isAccessible() {
-        return input.isAccessible() && output.isAccessible();
+        for (int i = 0; confined && i < buffers.length; i++) {
+            if (!buffers[i].isAccessible()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     void checkThread() {
@@ -185,14 +228,17 @@ public final class CollectiveArgs {
     /** The buffer whose arena has been closed, if there is one. */
     @Nullable
     UserBuffer closedBuffer() {
-        if (!input.isAlive()) {
-            return input;
+        for (UserBuffer buffer : buffers) {
+            if (!buffer.isAlive()) {
+                return buffer;
+            }
         }
-        return output.isAlive() ? null : output;
+        return null;
     }
 
     public void release() {
-        input.release();
-        output.release();
+        for (UserBuffer buffer : buffers) {
+            buffer.release();
+        }
     }
 }

@@ -25,7 +25,11 @@ record Compiled(Selection selection, RmaSchedule schedule, DynamicWindow window,
         text.add("algorithm: " + selection.algorithm().name() + " (" + selection.reason() + ")");
         text.add("sync: " + selection.sync());
         peers.forEach((transport, ranks) -> text.add("transport: " + transport + " to ranks " + ranks));
-        text.add("buffers: send is " + describe(call.input()) + ", receive is " + describe(call.output()));
+        EdgeArgs edges = call.edges();
+        text.add(
+                edges != null
+                        ? "edges, as if packed:" + edges.describe()
+                        : "buffers: send is " + describe(call.input()) + ", receive is " + describe(call.output()));
         if (call.isConfined()) {
             text.add("overlap: none; confined memory moves only while its owner is inside Reprise");
         }
@@ -36,7 +40,6 @@ record Compiled(Selection selection, RmaSchedule schedule, DynamicWindow window,
         if (buffer.memory().byteSize() == 0) {
             return "empty";
         }
-        String kind = buffer.memory().isNative() ? "foreign" : "on the heap";
-        return buffer.memory().byteSize() + " bytes " + (buffer.isAllocated() ? "allocated" : kind);
+        return buffer.memory().byteSize() + " bytes " + buffer.origin();
     }
 }

@@ -38,6 +38,11 @@ final class Cursor {
         return finishedPass == pass;
     }
 
+    /** Whether it has finished the run through their round that another lane is still in. */
+    boolean isAheadOf(Cursor other) {
+        return finishedPass > other.finishedPass;
+    }
+
     /** Goes on to the end of the current fragment at most, so that lanes take turns. Returns 0 if nothing moved. */
     int poll(long slice, long pass) {
         if (hasFinished(pass)) {

@@ -311,8 +311,7 @@ final class Lifecycle extends Task implements CallContext.Owner {
         }
         if (compiled != null) {
             replay = compiled.replay();
-            needsTransports =
-                    !compiled.window().mapsAllPartners() || call.layout().blockBytes() > SLOW_POLL_BYTES;
+            needsTransports = !compiled.window().mapsAllPartners() || call.blockBytes() > SLOW_POLL_BYTES;
             if (replaying) {
                 beginReplay(replay);
             }

@@ -21,6 +21,10 @@ record Location(MemorySegment segment, long base, long streamMask, long slotMask
                 place.area().isUsers() ? -1 : 0);
     }
 
+    static Location streaming(MemorySegment segment, long base) {
+        return new Location(segment, base, -1, 0, 0, 0);
+    }
+
     long at(Cursor lane) {
         return base + (lane.offset & streamMask) + (lane.tick & slotMask) * slotBytes + (lane.sliceOffset & sliceMask);
     }

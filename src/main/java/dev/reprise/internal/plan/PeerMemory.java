@@ -14,9 +14,9 @@ final class PeerMemory {
     private final PlanMemory.Keys keys;
     private final Map<Area.Kind, RemoteMemory> opened = new EnumMap<>(Area.Kind.class);
 
-    PeerMemory(PeerState partner, byte[] keys) {
+    PeerMemory(PeerState partner, PlanMemory.Keys keys) {
         this.partner = partner;
-        this.keys = PlanMemory.Keys.read(keys);
+        this.keys = keys;
     }
 
     PeerState partner() {

@@ -24,7 +24,7 @@ public record PlanFactory(Services services, Catalog catalog, Sync sync) {
         CollectiveArgs call = check(context, collective, false);
         Signature signature = call.signature("init");
         return open(context, call, channel -> {
-            Idup idup = new Idup(channel, signature, call.layout().countCheck());
+            Idup idup = new Idup(channel, signature, call.layout().pairCheck());
             return PersistentPlan.begin(services, channel, call, idup);
         });
     }
@@ -39,7 +39,7 @@ public record PlanFactory(Services services, Catalog catalog, Sync sync) {
                         services,
                         channel,
                         call,
-                        new Idup(channel, signature, call.layout().countCheck())));
+                        new Idup(channel, signature, call.layout().pairCheck())));
     }
 
     /** Checks this rank's arguments. If they are refused, the peers' calls fail too. */

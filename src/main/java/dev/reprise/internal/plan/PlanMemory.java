@@ -34,12 +34,13 @@ final class PlanMemory {
     private final Attachment own;
     private final @Nullable Attachment input;
     private final @Nullable Attachment output;
+    private final @Nullable EdgeBinder edges;
 
     /** Where the areas that one peer may touch lie, as that peer is told. */
-    record Keys(byte[] own, long port, long scratch, byte[] input, byte[] output) {
+    record Keys(byte[] own, long port, long scratch, byte[] input, byte[] output, byte[] edges) {
         static Keys read(byte[] bytes) {
             WireReader in = new WireReader(bytes);
-            return new Keys(in.getBytes(), in.getLong(), in.getLong(), in.getBytes(), in.getBytes());
+            return new Keys(in.getBytes(), in.getLong(), in.getLong(), in.getBytes(), in.getBytes(), in.getBytes());
         }
     }
 
@@ -55,6 +56,7 @@ final class PlanMemory {
         block.release();
         input = attach(window, call.input());
         output = attach(window, call.output());
+        edges = call.edges() == null ? null : new EdgeBinder(window, call.edges());
     }
 
     private static @Nullable Attachment attach(DynamicWindow window, UserBuffer buffer) {
@@ -69,6 +71,7 @@ final class PlanMemory {
                 .putLong(offsets.getOrDefault(Area.of(Area.Kind.SCRATCH, rank), -1L))
                 .putBytes(input == null ? NO_KEY : input.registrationFor(peer).key())
                 .putBytes(output == null ? NO_KEY : output.registrationFor(peer).key())
+                .putBytes(edges == null ? NO_KEY : edges.keysFor(peer))
                 .toBytes();
     }
 
@@ -85,6 +88,12 @@ final class PlanMemory {
     /** Where the area begins in its attachment or buffer. */
     long offsetOf(Area area) {
         return area.isUsers() ? 0 : requireNonNull(offsets.get(area));
+    }
+
+    /** Only in an exchange. */
+    @Nullable
+    EdgeBinder edges() {
+        return edges;
     }
 
     long revokedAddress() {

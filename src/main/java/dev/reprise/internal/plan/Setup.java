@@ -25,6 +25,7 @@ import dev.reprise.internal.schedule.RmaSchedule;
 import dev.reprise.internal.schedule.Shape;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
+import dev.reprise.spi.Topology;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -141,7 +142,11 @@ final class Setup {
     }
 
     private Stage icreate(Duplicate duplicate) {
-        return new Creating(new Icreate(Routes.query(duplicate, services.transports()), call.traits()));
+        Topology known = call.edges() == null
+                ? null
+                : channel.context()
+                        .constant(Topology.class, () -> services.layout().topologyOf(channel.group()));
+        return new Creating(new Icreate(Routes.query(duplicate, services.transports()), call.traits(), known));
     }
 
     private Stage select(DynamicWindow created) {
@@ -167,7 +172,7 @@ final class Setup {
     private Stage write(AgreedFacts facts, Selection selection, Map<Integer, byte[]> hostShapes) {
         Map<Integer, Shape> shapes = new HashMap<>();
         hostShapes.forEach((rank, shape) -> shapes.put(rank, Shape.read(new WireReader(shape))));
-        Draft draft = Draft.write(selection.algorithm(), facts, call.shape(), shapes);
+        Draft draft = Draft.write(selection.algorithm(), facts, call.shape(window().routes()), shapes);
         DemandVote mine = new DemandVote(draft.demand());
         return new Balancing(
                 selection,

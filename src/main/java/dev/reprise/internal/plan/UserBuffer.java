@@ -33,6 +33,11 @@ record UserBuffer(
         return span != null || memory.byteSize() == 0;
     }
 
+    /** Where it is from, for {@code explain}. */
+    String origin() {
+        return isAllocated() ? "allocated" : memory.isNative() ? "foreign" : "on the heap";
+    }
+
     boolean isAccessible() {
         return !confined || memory.isAccessibleBy(Thread.currentThread());
     }

@@ -164,7 +164,8 @@ public final class Progress {
         locked(() -> breakDown(escaped));
     }
 
-    private void breakDown(Throwable escaped) {
+    /** Fails the rank, and ends every wait on it. Called under the lock. */
+    public void breakDown(Throwable escaped) {
         if (fault == null) {
             fault = escaped;
             onFault.accept(escaped);
@@ -256,7 +257,7 @@ public final class Progress {
     }
 
     private int pollAll(boolean withTransports) {
-        int work = withTransports || ++polls % POLLS_PER_TRANSPORT_POLL == 0 ? transports.getAsInt() : 0;
+        int work = withTransports || ++polls % POLLS_PER_TRANSPORT_POLL == 0 ? pollTransports() : 0;
         // A task that has just finished stays listed until the next poll: it is usually started again before that.
         for (int i = 0; i < taskCount; ) {
             Task task = requireNonNull(tasks[i]);
@@ -271,6 +272,15 @@ public final class Progress {
             }
         }
         return work;
+    }
+
+    private int pollTransports() {
+        try {
+            return transports.getAsInt();
+        } catch (RuntimeException | Error e) {
+            breakDown(e);
+            return 0;
+        }
     }
 
     private int advance(Task task) {

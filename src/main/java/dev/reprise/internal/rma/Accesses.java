@@ -51,6 +51,7 @@ final class Accesses {
         if (signals) {
             synchronisation.addSignal(operation, owner);
         }
+        rules.noteAccess();
         members.stats.operations++;
         members.stats.bytes += bytes;
         if (bytes > 0 || signals) {
@@ -95,7 +96,7 @@ final class Accesses {
                     operands.bytes());
             checkArgument(!Segments.overlap(operands.source(), operands.result()), "the source overlaps the result");
         }
-        if (region.owner() == members.rank()) {
+        if (region.owner() == members.rank() && operands.scatter() == null) {
             MemorySegment accessed = region.slice(offset, operands.bytes());
             checkArgument(
                     !Segments.overlap(accessed, operands.source()) && !Segments.overlap(accessed, operands.result()),

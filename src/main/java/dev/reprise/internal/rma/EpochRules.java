@@ -25,9 +25,13 @@ final class EpochRules {
     private int @Nullable [] exposedTo;
     private boolean awaitingExposure;
 
+    /** Whether the epoch of a fence may end without another, since it is open and has had no access. */
+    private boolean idleFence;
+
     /** The call that opened the epochs of access. */
     private enum Opener {
         NONE(""),
+        FENCE("an epoch opened by fence"),
         START("an epoch opened by start"),
         LOCK("an epoch opened by lock"),
         LOCK_ALL("an epoch opened by lockAll");
@@ -51,15 +55,48 @@ final class EpochRules {
         if (!granted.get(rank)) {
             checkState(
                     covered.get(rank),
-                    "%s outside an epoch: rank %s must be locked, or named in start, before it is accessed",
+                    "%s outside an epoch: rank %s must be locked, or named in start, before it is accessed; or call"
+                            + " fence",
                     call,
                     rank);
             throw notYetOpen(call, rank);
         }
     }
 
+    void noteAccess() {
+        idleFence = false;
+    }
+
+    /** Returns the targets. */
+    int[] fence() {
+        checkNotInside("fence", Opener.FENCE);
+        checkState(exposedTo == null, "fence inside an epoch opened by post: await must end that first");
+        checkState(opener == Opener.NONE || !granted.isEmpty(), "fence while an earlier ifence is pending");
+        opener = Opener.FENCE;
+        idleFence = false;
+        covered.set(0, group.size());
+        granted.clear();
+        return covered.stream().toArray();
+    }
+
+    void openFence() {
+        granted.set(0, group.size());
+        idleFence = true;
+    }
+
+    private void endIdleFence() {
+        if (idleFence) {
+            idleFence = false;
+            opener = Opener.NONE;
+            covered.clear();
+            granted.clear();
+        }
+    }
+
     void post(int[] origins) {
         checkGroup(origins);
+        endIdleFence();
+        checkState(opener != Opener.FENCE, "post inside %s: another fence must end that first", opener.epoch);
         checkState(exposedTo == null, "post while the last post is open: await must end that epoch first");
         checkState(
                 opener == Opener.START || !covered.get(group.rank()),
@@ -141,7 +178,7 @@ final class EpochRules {
     void checkLocked(String call, int rank) {
         checkRank(rank);
         checkState(
-                opener != Opener.START && covered.get(rank),
+                opener != Opener.START && opener != Opener.FENCE && covered.get(rank),
                 "%s without lock: this rank holds no lock on rank %s",
                 call,
                 rank);
@@ -157,14 +194,15 @@ final class EpochRules {
     }
 
     boolean isAnyOpen() {
-        return opener != Opener.NONE || exposedTo != null;
+        return (opener != Opener.NONE && !idleFence) || exposedTo != null;
     }
 
     /** The open epochs, with world ranks, to follow "rank 2 is ". */
     String describe() {
         StringJoiner text = new StringJoiner(" and ").setEmptyValue("in no epoch");
         if (opener != Opener.NONE) {
-            text.add("inside " + opener.epoch + (opener == Opener.LOCK_ALL ? "" : " on " + ranks(covered.stream())));
+            text.add("inside " + opener.epoch
+                    + (opener == Opener.LOCK_ALL || opener == Opener.FENCE ? "" : " on " + ranks(covered.stream())));
         }
         if (exposedTo != null) {
             text.add("exposed by post to " + ranks(Arrays.stream(exposedTo)));
@@ -197,6 +235,7 @@ final class EpochRules {
     }
 
     private void checkNotInside(String call, Opener allowed) {
+        endIdleFence();
         checkState(
                 opener == Opener.NONE || opener == allowed,
                 "%s inside %s: only locks on different ranks may be open together",

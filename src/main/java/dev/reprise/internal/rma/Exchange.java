@@ -9,46 +9,74 @@ import dev.reprise.internal.wire.Failure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One {@code iexchange}: an allgather of the regions' descriptions. */
+/** A call that all members of a window make in one order: an {@code iexchange}, or the barrier of a fence. */
 final class Exchange implements Condition {
     private final WindowState members;
     private final long number;
-    private final Agreement<AllgatherVote> descriptions;
+    private final Condition before;
+    private final byte[] mine;
+    private @Nullable Agreement<AllgatherVote> agreement;
 
-    private Exchange(WindowState members, WindowRegion mine) {
+    /** It gives its bytes once {@code before} is met. A barrier gives none. */
+    private Exchange(WindowState members, Condition before, byte[] mine) {
         this.members = members;
+        this.before = before;
+        this.mine = mine;
         number = members.beginExchange();
-        descriptions = AllgatherVote.allgather(members.channel, WindowControl.tagOfExchange(number), mine.toBytes());
     }
 
     static Wait<List<Region>> begin(WindowState members, WindowRegion mine) {
-        Exchange exchange = new Exchange(members, mine);
+        Exchange exchange = new Exchange(members, Condition.each(new int[0], _ -> true), mine.toBytes());
         return new Wait<>("iexchange", exchange, exchange::regions, null);
+    }
+
+    static Condition barrier(WindowState members, Condition before) {
+        return new Exchange(members, before, new byte[0]);
     }
 
     @Override
     public boolean isMet() {
-        return descriptions.poll() != null;
+        if (agreement == null && before.isMet()) {
+            // The accesses by address must be seen before the word that says that they are over.
+            Synchronisation.drainStores();
+            agreement = AllgatherVote.allgather(members.channel, WindowControl.tagOfExchange(number), mine);
+        }
+        AllgatherVote all = agreement == null ? null : agreement.poll();
+        return all != null && all.parts().stream().allMatch(this::isSameCall);
+    }
+
+    private boolean isSameCall(byte[] part) {
+        return (part.length == 0) == (mine.length == 0);
     }
 
     @Override
     public int[] awaited() {
+        if (agreement == null) {
+            return before.awaited();
+        }
         // The channel remembers only the last message that was missed, which may have been another exchange's.
-        return isMet() ? new int[0] : members.channel.awaited();
+        return agreement.poll() != null ? new int[0] : members.channel.awaited();
     }
 
     @Override
     public boolean needsCalls() {
-        return true;
+        return agreement != null;
     }
 
     @Override
     public @Nullable Failure obstacle() {
+        if (agreement != null && agreement.poll() != null && !isMet()) {
+            return new Failure(
+                    Failure.Kind.MISMATCH,
+                    members.channel.group().ownWorldRank(),
+                    "the ranks disagree: some call fence where others call iexchange",
+                    null);
+        }
         return members.closeProtocol.whyNoExchange(number);
     }
 
     private List<Region> regions() {
-        return requireNonNull(descriptions.poll()).parts().stream()
+        return requireNonNull(requireNonNull(agreement).poll()).parts().stream()
                 .<Region>map(members.regionTable::find)
                 .toList();
     }

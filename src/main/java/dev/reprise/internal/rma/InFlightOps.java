@@ -268,11 +268,12 @@ final class InFlightOps {
             if (!operation.isAccessible()) {
                 return false;
             }
-            MemorySegment result = operation.operands.result();
+
             if (flight.answer != null) {
-                Copies.copy(MemorySegment.ofArray(flight.answer), 0, result, flight.from, flight.bytes);
+                operation.operands.deliver(MemorySegment.ofArray(flight.answer), 0, flight.from, flight.bytes);
             } else if (flight.bounce != null) {
-                Copies.copy(NativeAccess.ALL, flight.bounce.memory().address(), result, flight.from, flight.bytes);
+                operation.operands.deliver(
+                        NativeAccess.ALL, flight.bounce.memory().address(), flight.from, flight.bytes);
             }
             flight.borrows = false;
             operation.borrowing--;

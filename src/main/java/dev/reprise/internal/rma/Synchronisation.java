@@ -76,6 +76,12 @@ final class Synchronisation {
         return Wait.then("await, for the epochs that it posted", over, rules::endExposure);
     }
 
+    Wait<Void> fence() {
+        Wait<Void> landed = drain("fence", rules.fence(), false);
+        return Wait.then("fence", Exchange.barrier(members, landed.condition()), rules::openFence)
+                .confinedTo(landed.owner());
+    }
+
     Wait<Void> lock(int rank, LockMode mode) {
         rules.lock(rank, mode);
         return acquire("lock", new int[] {rank}, mode);

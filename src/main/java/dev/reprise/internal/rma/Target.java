@@ -162,7 +162,9 @@ final class Target {
     private void borrow(Operation operation) {
         Operands operands = operation.operands;
         boolean put = operands.opCode() == OpCode.PUT;
-        Span span = operands.opCode().isAtomic() ? null : pool.retain(put ? operands.source() : operands.result());
+        Span span = operands.opCode().isAtomic() || operands.scatter() != null
+                ? null
+                : pool.retain(put ? operands.source() : operands.result());
         if (span != null) {
             operation.pinned = window.attach(span);
             span.block().release();

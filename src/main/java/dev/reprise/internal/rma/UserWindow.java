@@ -10,6 +10,7 @@ import dev.reprise.api.Notify;
 import dev.reprise.api.Op;
 import dev.reprise.api.Region;
 import dev.reprise.api.Request;
+import dev.reprise.api.View;
 import dev.reprise.api.Window;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.wire.Failure;
@@ -77,6 +78,21 @@ final class UserWindow implements Window {
     @Override
     public void put(MemorySegment source, Region target, long byteOffset) {
         issue("put", Operands.put(source), target, byteOffset, null, false);
+    }
+
+    @Override
+    public void put(View source, Region target, long byteOffset) {
+        issue("put", Operands.put(source), target, byteOffset, null, false);
+    }
+
+    @Override
+    public void get(View destination, Region target, long byteOffset) {
+        issue("get", Operands.get(destination), target, byteOffset, null, false);
+    }
+
+    @Override
+    public Request<Void> ifence() {
+        return request(synchronisation::fence);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.reprise.internal.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.api.Collective;
 import dev.reprise.spi.Algorithm;
 import dev.reprise.spi.Facts;
@@ -101,6 +103,12 @@ public final class Draft {
     }
 
     private Traffic record(Facts slice, long offset) {
+        if (shape.input().edges() != null) {
+            return new Traffic(EdgeSchedule.write(
+                    shape.rank(),
+                    shape.input().edges(),
+                    requireNonNull(shape.output().edges())));
+        }
         Recorder recorder = new Recorder(slice, shape, hostShapes, offset);
         if (facts.size() == 1) {
             writeAlone(recorder);

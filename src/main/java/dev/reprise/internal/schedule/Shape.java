@@ -4,6 +4,7 @@ import dev.reprise.api.Blocks;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +43,26 @@ public record Shape(int rank, int elementBytes, Side input, Side output, Optiona
      * @param blocks one for each rank, also where all are equal; null if the buffer is one whole
      * @param allocated whether peers and transports can reach it. Otherwise only Copy and Reduce steps of this rank may
      *     touch it, and a Put to a peer that is mapped
+     * @param edges only in an exchange, whose buffer is its views, as if they were packed one after the other
      */
-    public record Side(long bytes, @Nullable Blocks blocks, boolean allocated) {
+    public record Side(
+            long bytes,
+            @Nullable Blocks blocks,
+            boolean allocated,
+            @Nullable List<PackedEdge> edges) {
         public static final Side UNUSED = new Side(0, null, true);
+
+        public Side(long bytes, @Nullable Blocks blocks, boolean allocated) {
+            this(bytes, blocks, allocated, null);
+        }
+
+        /** The sends or the receives of an exchange. */
+        public static Side of(List<PackedEdge> edges) {
+            long bytes = edges.isEmpty()
+                    ? 0
+                    : edges.getLast().offset() + edges.getLast().bytes();
+            return new Side(bytes, null, edges.stream().anyMatch(PackedEdge::reachable), edges);
+        }
 
         private static Side read(WireReader in) {
             long bytes = in.getLong();

@@ -1,12 +1,19 @@
 package dev.reprise.internal.schedule.verify;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.internal.schedule.AgreedFacts;
 import dev.reprise.internal.schedule.Area;
+import dev.reprise.internal.schedule.PackedEdge;
 import dev.reprise.internal.schedule.Shape;
 import dev.reprise.internal.schedule.verify.VerificationException.Flaw;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -95,6 +102,11 @@ final class Contract {
     }
 
     private List<AreaRange> inputsOf(Shape shape) {
+        if (shape.input().edges() != null) {
+            return shape.input().edges().stream()
+                    .map(send -> new AreaRange(Area.of(Area.Kind.INPUT, shape.rank()), send.offset(), send.bytes()))
+                    .toList();
+        }
         if (facts.kind() == Collective.Kind.BROADCAST && shape.rank() != facts.root()) {
             return List.of();
         }
@@ -105,6 +117,10 @@ final class Contract {
     }
 
     private Stream<Result> resultsOf(int rank) {
+        List<PackedEdge> receives = shapes.get(rank).output().edges();
+        if (receives != null) {
+            return byEdges(rank, receives).stream();
+        }
         int last = shapes.size() - 1;
         boolean isRoot = rank == facts.root();
         return switch (facts.kind()) {
@@ -118,6 +134,23 @@ final class Contract {
             case GATHER, GATHERV -> isRoot ? fromEach(rank) : Stream.of();
             case ALLGATHER, ALLGATHERV, ALLTOALL, ALLTOALLV -> fromEach(rank);
         };
+    }
+
+    /** The k-th receive from a rank holds that rank's k-th send to this one. */
+    private List<Result> byEdges(int rank, List<PackedEdge> receives) {
+        Map<Integer, Iterator<PackedEdge>> sends = new HashMap<>();
+        List<Result> expected = new ArrayList<>();
+        for (PackedEdge receive : receives) {
+            Iterator<PackedEdge> ofPeer = sends.computeIfAbsent(
+                    receive.peer(),
+                    peer -> requireNonNull(shapes.get(peer).input().edges()).stream()
+                            .filter(send -> send.peer() == rank)
+                            .iterator());
+            AreaRange place = new AreaRange(Area.of(Area.Kind.OUTPUT, rank), receive.offset(), receive.bytes());
+            expected.add(new Result(
+                    place, receive.peer(), receive.peer(), ofPeer.next().offset()));
+        }
+        return expected;
     }
 
     private Stream<Result> fromEach(int rank) {
