@@ -12,9 +12,11 @@ import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
+import dev.reprise.api.Grid;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
 import dev.reprise.api.Sync;
+import dev.reprise.api.View;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.CyclicBarrier;
@@ -90,6 +92,16 @@ class ReplayCostTest {
         });
     }
 
+    @Test
+    void aWarmHaloAllocatesNothing() {
+        Reprise.runLocal(2, world -> {
+            View array = View.of(world.allocate(Datatype.DOUBLE, 6 * 6 * 40), Datatype.DOUBLE, 6, 6, 40);
+            Plan halo = world.init(
+                    Grid.of(world, new int[] {2, 1, 1}, true, true, true).halo(array, 1, true));
+            awaitGarbageBelow(1, world, halo::run);
+        });
+    }
+
     /** The time limit ends a call that always allocates. */
     private static void awaitGarbageBelow(long bytesPerCall, Communicator world, Runnable call) {
         long garbage;
@@ -100,6 +112,7 @@ class ReplayCostTest {
             }
             garbage = world.allreduce(THREADS.getCurrentThreadAllocatedBytes() - before, Op.MAX);
 
+            System.out.println(bytesPerCall + " " + garbage);
         } while (garbage >= bytesPerCall * REPLAYS_PER_BATCH);
     }
 }

@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -42,6 +45,40 @@ class ExamplesTest {
                     .contains("pi = 3.1415926536, finished by 2 ranks")
                     .anyMatch(line -> line.contains("rank 2 failed"));
         }
+    }
+
+    @Test
+    @Tag("heavy")
+    void theSolverPrintsTheSameResidualsOnAnyNumberOfRanks() throws IOException {
+        Set<List<String>> residuals = new HashSet<>();
+        for (int ranks : new int[] {1, 2, 3, 4, 8}) {
+            ByteArrayOutputStream output = new ByteArrayOutputStream();
+            assertThat(Launch.of(ranks).output(output, output).run("examples/ConjugateGradient.java", List.of()))
+                    .isZero();
+            residuals.add(output.toString(StandardCharsets.UTF_8)
+                    .lines()
+                    .filter(line -> line.contains("residual"))
+                    .toList());
+        }
+        assertThat(residuals).singleElement().matches(lines -> lines.size() > 3);
+    }
+
+    @Test
+    void theSparseSolverTakesItsFileAsUsersSaveIt(@TempDir Path folder) throws IOException {
+        String typed = "A title\r\n\r\n"
+                + Files.readString(Path.of("examples/plate.mtx"))
+                        .toUpperCase(Locale.ROOT)
+                        .replace(" ", "\t")
+                        .replace("\n", "\r\n\r\n");
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        int status = Launch.of(3)
+                .output(output, output)
+                .run(
+                        "examples/SparseSolve.java",
+                        List.of(Files.writeString(folder.resolve("typed.mtx"), typed)
+                                .toString()));
+        assertThat(output.toString(StandardCharsets.UTF_8)).containsPattern("solved 84 unknowns .* error .*e-1\\d");
+        assertThat(status).isZero();
     }
 
     @Test

@@ -250,14 +250,15 @@ abstract sealed class Action {
 
     /** Copies or combines between places whose bytes lie in runs. */
     static final class MapCopy extends Local {
-        private static final long BYTES_PER_POLL = Long.getLong("poll", 256 << 10);
+        /** Small, so that opposite faces take turns, and find the pages and lines that they share still cached. */
+        private static final long BYTES_PER_POLL = 16 << 10;
 
         private final MapCopier copier;
         private final Location from;
         private final Location to;
 
         MapCopy(MapCopier copier, int unitBytes, Location from, Location to) {
-            super(BYTES_PER_POLL / unitBytes * unitBytes);
+            super(Math.ceilDiv(BYTES_PER_POLL, unitBytes) * unitBytes);
             this.copier = copier;
             this.from = from;
             this.to = to;

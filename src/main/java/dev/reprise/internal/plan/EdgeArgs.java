@@ -32,7 +32,7 @@ final class EdgeArgs {
     private static final int MOST_EDGES = 2048;
 
     /** A peer that read shorter runs where they lie would fetch far more than their bytes from this core's cache. */
-    private static final long LEAST_PULLED_RUN_BYTES = Long.getLong("run", 256);
+    private static final long LEAST_PULLED_RUN_BYTES = 256;
 
     private final List<FlatEdge> sends;
     private final List<FlatEdge> receives;
