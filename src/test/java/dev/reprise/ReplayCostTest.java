@@ -112,7 +112,6 @@ class ReplayCostTest {
             }
             garbage = world.allreduce(THREADS.getCurrentThreadAllocatedBytes() - before, Op.MAX);
 
-            System.out.println(bytesPerCall + " " + garbage);
         } while (garbage >= bytesPerCall * REPLAYS_PER_BATCH);
     }
 }

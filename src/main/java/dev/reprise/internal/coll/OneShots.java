@@ -182,6 +182,10 @@ public final class OneShots implements Participant.Calls {
 
     /** Calls with one label share a track of the trace. */
     Probe probeFor(String label) {
+        Probe known = probes.get(label);
+        if (known != null) {
+            return known;
+        }
         if (probes.size() == MOST_PROBES) {
             probes.clear();
         }

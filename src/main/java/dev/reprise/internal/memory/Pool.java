@@ -39,6 +39,9 @@ public final class Pool {
      */
     private final @Nullable Block[] recent = new Block[1 << RECENT_BITS];
 
+    /** A copy of the keys of {@link #slabs}, which needs no lock. */
+    private volatile Slab[] slabList = {};
+
     private long slabBytes;
     private long usedBytes;
     private boolean closed;
@@ -73,7 +76,7 @@ public final class Pool {
         int slot = (int) ((segment.address() * 0x9E3779B97F4A7C15L) >>> -RECENT_BITS);
         Block block = recent[slot];
         if (block == null || !block.tryRetain(segment)) {
-            block = search(segment);
+            block = isInSlab(segment.address()) ? search(segment) : null;
             recent[slot] = block;
         }
         return block;
@@ -83,6 +86,16 @@ public final class Pool {
     public @Nullable Span retain(MemorySegment segment) {
         Block block = hold(segment);
         return block == null ? null : new Span(block, segment.address(), segment.byteSize());
+    }
+
+    /** Spares foreign memory the monitor and the search. */
+    private boolean isInSlab(long address) {
+        for (Slab slab : slabList) {
+            if (address >= slab.address() && address < slab.address() + slab.bytes()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private synchronized @Nullable Block search(MemorySegment segment) {
@@ -172,6 +185,7 @@ public final class Pool {
         FreeList free = new FreeList(slab);
         slabs.put(slab, free);
         slabBytes += slab.bytes();
+        slabList = slabs.keySet().toArray(Slab[]::new);
         return register(slab, free.take(bytes), bytes);
     }
 
@@ -212,6 +226,7 @@ public final class Pool {
     private void forget(Slab slab) {
         slabs.remove(slab);
         slabBytes -= slab.bytes();
+        slabList = slabs.keySet().toArray(Slab[]::new);
     }
 
     private static RepriseException exhausted(long bytes, String why) {
