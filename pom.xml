@@ -406,7 +406,8 @@
           <doclint>all</doclint>
           <failOnWarnings>true</failOnWarnings>
           <quiet>true</quiet>
-          <additionalOptions>--no-fonts</additionalOptions>
+          <!-- The MPI standard describes the parameters of the package mpi. -->
+          <additionalOptions>--no-fonts -Xdoclint/package:-mpi</additionalOptions>
           <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
         </configuration>
         <executions>

@@ -64,6 +64,12 @@
     </module>
   </module>
 
+  <!-- The names of mpiJava are what programs call. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="MethodName|TypeName|MemberName|ParameterName"/>
+    <property name="files" value="/src/main/java/mpi/"/>
+  </module>
+
   <!-- Only the public API must have Javadoc. -->
   <module name="SuppressionSingleFilter">
     <property name="id" value="apiJavadoc"/>

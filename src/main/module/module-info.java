@@ -13,6 +13,7 @@ module dev.reprise {
     exports dev.reprise.djl;
     exports dev.reprise.spark;
     exports dev.reprise.spi;
+    exports mpi;
 
     uses dev.reprise.spi.Algorithm;
 }

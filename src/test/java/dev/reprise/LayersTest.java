@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     /** From the top. A package may use those beside it and below it. */
     private static final List<List<String>> LAYERS = List.of(
-            List.of("dev.reprise.cli..", "dev.reprise.spark..", "dev.reprise.djl.."),
+            List.of("dev.reprise.cli..", "dev.reprise.spark..", "dev.reprise.djl..", "mpi"),
             List.of("dev.reprise"),
             internal("engine"),
             internal("rma"),
@@ -78,7 +78,7 @@ class LayersTest {
     void adaptersUseOnlyThePublicApi() {
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.reprise.spark..", "dev.reprise.djl..")
+                .resideInAnyPackage("dev.reprise.spark..", "dev.reprise.djl..", "mpi")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.reprise.internal..", "dev.reprise.cli..")

@@ -142,6 +142,15 @@ public interface Communicator extends Messaging, AutoCloseable {
     Request<Communicator> isplitByHost(int key);
 
     /**
+     * {@return a new communicator of some members, which they alone ask for} Never waits for a peer, and has no place
+     * in the order of the other calls.
+     *
+     * @param members their ranks here, in their new order; this rank is among them
+     * @param tag tells apart calls with the same members that different threads make
+     */
+    Request<Communicator> isubgroup(int[] members, int tag);
+
+    /**
      * {@return a new communicator of the members that have neither failed nor left, in their order} All survivors call
      * this, whatever other calls each has made, and all get the same members.
      */

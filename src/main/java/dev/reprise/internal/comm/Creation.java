@@ -1,5 +1,8 @@
 package dev.reprise.internal.comm;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.primitives.Ints;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Request;
 import dev.reprise.internal.control.CallContext;
@@ -7,6 +10,8 @@ import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Group;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.wire.Failure;
+import dev.reprise.internal.wire.Hashes;
+import java.util.Arrays;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +44,11 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
             return false;
         }
 
+        /** The other ranks of the parent that make the call. */
+        default int[] callers(Group parent) {
+            return parent.others();
+        }
+
         int[] awaited();
     }
 
@@ -67,6 +77,25 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
             throw RejectedCall.of(services, parent, new IllegalArgumentException("color " + color + " is negative"));
         }
         return begin(services, parent::open, call, channel -> new Split(channel, call, color, key), wrap);
+    }
+
+    public static <T> Request<T> isubgroup(
+            Services services, Context parent, int[] members, int tag, Function<Context, T> wrap) {
+        Group group = parent.group();
+        for (int member : members) {
+            checkArgument(member >= 0 && member < group.size(), "rank %s is not in 0..%s", member, group.size() - 1);
+        }
+        checkArgument(
+                Arrays.stream(members).distinct().count() == members.length,
+                "a rank is named twice in %s",
+                Arrays.toString(members));
+        checkArgument(
+                Ints.contains(members, group.rank()),
+                "this rank, %s, is not among %s",
+                group.rank(),
+                Arrays.toString(members));
+        long key = Arrays.stream(members).asLongStream().reduce(tag, Hashes::mix);
+        return begin(services, () -> parent.openNamed(key), "isubgroup", channel -> new Subset(channel, members), wrap);
     }
 
     public static <T> Request<T> ishrink(Services services, Context parent, Function<Context, T> wrap) {
@@ -143,7 +172,7 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
     private void fail(Failure cause) {
         channel.limitTo(CallContext.ABORTED, cause);
         // Every member is told: one that has not called yet would drop the word about the child, and keeps this one.
-        channel.announceEnd(channel.group().others());
+        channel.announceEnd(membership.callers(channel.group()));
         child.abandon(channel.group(), cause);
         channel.close();
         request.fail(cause);

@@ -34,6 +34,7 @@ public final class Context {
     private final Map<Long, CallContext> channels = new HashMap<>();
     private final Map<Class<?>, Object> constants = new HashMap<>();
     private final Map<Integer, Closure> closures = new HashMap<>();
+    private final Map<Long, Long> namedCalls = new HashMap<>();
     private @Nullable Group group;
     private Participant.@Nullable Calls calls;
     private Participant.@Nullable Messages messages;
@@ -124,6 +125,12 @@ public final class Context {
     /** Why a rank will send nothing more, if it has left or failed. */
     public @Nullable Failure departureOf(int worldRank) {
         return peers().absenceOf(worldRank);
+    }
+
+    /** The next call of some members that have a key in common. Its number is a hash, far below the recoveries. */
+    public CallContext openNamed(long key) {
+        checkOpen();
+        return channel(Hashes.mix(key, namedCalls.merge(key, 1L, Long::sum)) | Long.MIN_VALUE | 1);
     }
 
     /** The next call that works in spite of failed members. */

@@ -213,6 +213,11 @@ final class EngineCommunicator implements Communicator {
     }
 
     @Override
+    public Request<Communicator> isubgroup(int[] members, int tag) {
+        return Creation.isubgroup(services, context, members.clone(), tag, this::child);
+    }
+
+    @Override
     public Request<Communicator> ishrink() {
         return Creation.ishrink(services, context, this::child);
     }

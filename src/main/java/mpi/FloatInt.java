@@ -1,0 +1,39 @@
+package mpi;
+
+/** A value and its index, for {@code MINLOC} and {@code MAXLOC}. */
+public final class FloatInt extends Struct {
+    private final int value = addFloat();
+    private final int index = setOffset(4).addInt();
+
+    FloatInt() {}
+
+    @Override
+    protected Data newData() {
+        return new Data();
+    }
+
+    /** One pair. */
+    public final class Data extends Struct.Data {
+        private Data() {}
+
+        /** {@return the value} */
+        public float getValue() {
+            return getFloat(value);
+        }
+
+        /** {@return the index} */
+        public int getIndex() {
+            return getInt(index);
+        }
+
+        /** Sets the value. */
+        public void putValue(float v) {
+            putFloat(value, v);
+        }
+
+        /** Sets the index. */
+        public void putIndex(int v) {
+            putInt(index, v);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package mpi;
+
+/** The graph of a communicator. */
+public final class GraphParms {
+    /** As its getter. */
+    public final int[] index;
+
+    /** As its getter. */
+    public final int[] edges;
+
+    GraphParms(int[] index, int[] edges) {
+        this.index = index;
+        this.edges = edges;
+    }
+
+    /** {@return the number of nodes} */
+    public int getIndexCount() {
+        return index.length;
+    }
+
+    /** {@return how many edges the nodes up to this one have} */
+    public int getIndex(int i) {
+        return index[i];
+    }
+
+    /** {@return the number of edges} */
+    public int getEdgeCount() {
+        return edges.length;
+    }
+
+    /** {@return where an edge leads} */
+    public int getEdge(int i) {
+        return edges[i];
+    }
+}

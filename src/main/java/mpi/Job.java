@@ -1,0 +1,81 @@
+package mpi;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reprise.Reprise;
+import dev.reprise.api.Communicator;
+import org.jspecify.annotations.Nullable;
+
+/** This process's part in the job, from {@code Init} to {@code Finalize}. */
+final class Job {
+    private static volatile @Nullable Reprise reprise;
+    private static volatile @Nullable Thread mainThread;
+    private static volatile ClassLoader programLoader = ClassLoader.getSystemClassLoader();
+    private static volatile boolean finalized;
+
+    /** Whether mpjrun.sh has put three arguments before the program's. */
+    static volatile boolean launchedAsMpj;
+
+    private Job() {}
+
+    /** Joins, unless a launcher of ours has. */
+    static synchronized Communicator join() {
+        Reprise joined = reprise;
+        if (joined == null) {
+            joined = MPIException.translate(Reprise::join);
+            reprise = joined;
+        }
+        return joined.world();
+    }
+
+    static synchronized void init() {
+        if (mainThread != null) {
+            throw MPIException.of(MPI.ERR_OTHER, "MPI.Init may be called only once");
+        }
+        Communicator world = join();
+        MPI.COMM_WORLD.bind(world);
+        MPI.COMM_SELF.bind(world.isubgroup(new int[] {world.rank()}, 0).await());
+        programLoader = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                .walk(frames -> frames.map(StackWalker.StackFrame::getDeclaringClass)
+                        .filter(caller -> !caller.getPackageName().equals("mpi"))
+                        .findFirst())
+                .map(Class::getClassLoader)
+                .orElse(programLoader);
+        mainThread = Thread.currentThread();
+    }
+
+    /** After the barrier every rank has received all that it will, so what is still pending can go. */
+    static synchronized void finish() {
+        MPI.COMM_WORLD.barrier();
+        finalized = true;
+        requireNonNull(reprise).close();
+    }
+
+    static boolean isInitialized() {
+        return mainThread != null;
+    }
+
+    static boolean isFinalized() {
+        return finalized;
+    }
+
+    static boolean isMainThread() {
+        return Thread.currentThread().equals(mainThread);
+    }
+
+    static ClassLoader programLoader() {
+        return programLoader;
+    }
+
+    static Communicator world() {
+        return MPI.COMM_WORLD.getCommunicator();
+    }
+
+    /** Ends this process at once. Its peers are told that it has failed, and a launcher ends them. */
+    static void abort(int errorCode, String deed) {
+        System.out.flush();
+        System.err.println(
+                "rank " + (isInitialized() ? join().rank() : "?") + " " + deed + " with error code " + errorCode);
+        Runtime.getRuntime().halt((errorCode & 0xff) == 0 ? 1 : errorCode);
+    }
+}

@@ -1,0 +1,45 @@
+package mpi;
+
+/** A call that is made once and started many times. */
+public final class Prequest extends Request {
+    Prequest(Operation operation) {
+        super(operation);
+        try {
+            operation.persist();
+        } catch (RuntimeException e) {
+            release();
+            throw MPIException.from(e);
+        }
+    }
+
+    @Override
+    void retire() {
+        active = false;
+    }
+
+    /** {@code MPI_Start}. */
+    public void start() {
+        if (operation == null || active) {
+            throw MPIException.of(
+                    MPI.ERR_REQUEST, "the request %s", active ? "is active: wait for it first" : "has been freed");
+        }
+        begin();
+    }
+
+    /** As {@link #start}. */
+    public void Start() {
+        start();
+    }
+
+    /** {@code MPI_Startall}. */
+    public static void startAll(Prequest[] requests) {
+        for (Prequest request : requests) {
+            request.start();
+        }
+    }
+
+    /** As {@link #startAll}. */
+    public static void Startall(Prequest[] requests) {
+        startAll(requests);
+    }
+}

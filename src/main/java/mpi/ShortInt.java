@@ -1,0 +1,39 @@
+package mpi;
+
+/** A value and its index, for {@code MINLOC} and {@code MAXLOC}. */
+public final class ShortInt extends Struct {
+    private final int value = addShort();
+    private final int index = setOffset(4).addInt();
+
+    ShortInt() {}
+
+    @Override
+    protected Data newData() {
+        return new Data();
+    }
+
+    /** One pair. */
+    public final class Data extends Struct.Data {
+        private Data() {}
+
+        /** {@return the value} */
+        public short getValue() {
+            return getShort(value);
+        }
+
+        /** {@return the index} */
+        public int getIndex() {
+            return getInt(index);
+        }
+
+        /** Sets the value. */
+        public void putValue(short v) {
+            putShort(value, v);
+        }
+
+        /** Sets the index. */
+        public void putIndex(int v) {
+            putInt(index, v);
+        }
+    }
+}

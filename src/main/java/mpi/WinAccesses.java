@@ -1,0 +1,196 @@
+package mpi;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import dev.reprise.api.Region;
+import dev.reprise.api.Window;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The accesses of a {@link Win}. Items travel packed, in one access for each run of the target's datatype. */
+final class WinAccesses {
+    private final Window window;
+    private final WinMemory memory;
+
+    /** What has been fetched for buffers whose items do not lie packed. */
+    private final List<Fetched> fetched = new ArrayList<>();
+
+    private record Fetched(int rank, MemorySegment packed, Data destination) {}
+
+    /** The items that an access touches. */
+    record Target(int rank, int displacement, int count, Datatype type) {}
+
+    private interface Access {
+        void apply(Region region, long offset, long packedAt, long bytes, Element element);
+    }
+
+    WinAccesses(Window window, WinMemory memory) {
+        this.window = window;
+        this.memory = memory;
+    }
+
+    void put(Data source, Target target) {
+        MemorySegment packed = outgoing(source);
+        forEachRun(
+                target,
+                source,
+                (region, offset, at, bytes, _) -> window.put(packed.asSlice(at, bytes), region, offset));
+    }
+
+    void get(Data destination, Target target) {
+        MemorySegment packed = incoming(destination, target);
+        forEachRun(
+                target,
+                destination,
+                (region, offset, at, bytes, _) -> window.get(packed.asSlice(at, bytes), region, offset));
+    }
+
+    /** With a {@code result}, it fetches the old items too. */
+    void accumulate(Data source, @Nullable Data result, Target target, Op op) {
+        Operator operator = op.operator;
+        if (operator == null) {
+            throw MPIException.of(MPI.ERR_OP, "a window takes only predefined operations");
+        }
+        if (operator != Operator.REPLACE && operator != Operator.NO_OP) {
+            operator.check(target.type);
+        }
+        MemorySegment operands = operator == Operator.NO_OP ? MemorySegment.NULL : outgoing(source);
+        MemorySegment old = result == null ? null : incoming(result, target);
+        dev.reprise.api.Op own = operator == Operator.REPLACE || operator == Operator.NO_OP
+                ? dev.reprise.api.Op.REPLACE
+                : operator.ownFor(target.type);
+        forEachRun(target, result != null ? result : source, (region, offset, at, bytes, element) -> {
+            MemorySegment part = operator == Operator.NO_OP ? operands : operands.asSlice(at, bytes);
+            dev.reprise.api.Datatype type = element.own != null ? element.own : dev.reprise.api.Datatype.BYTE;
+            if (own == null) {
+                combineBySwapping(
+                        operator,
+                        target.type,
+                        part,
+                        old == null ? null : old.asSlice(at, bytes),
+                        new WinMemory.Place(region, offset));
+            } else if (old == null) {
+                window.accumulate(part, region, offset, type, own);
+            } else {
+                window.getAccumulate(part, old.asSlice(at, bytes), region, offset, type, own);
+            }
+        });
+    }
+
+    /** For operations that Reprise's windows lack. It waits for each value. */
+    private void combineBySwapping(
+            Operator operator,
+            Datatype type,
+            MemorySegment operands,
+            @Nullable MemorySegment old,
+            WinMemory.Place place) {
+        Element word = wordOf(type.element == null ? 0 : operator.grain(type), operator + " of " + type);
+        MemorySegment value = Buffers.temporary(word.bytes);
+        for (long at = 0; at < operands.byteSize(); at += word.bytes) {
+            long seen = 0;
+            long expected;
+            do {
+                expected = seen;
+                word.write(value, 0, expected);
+                operator.combine(type, value, operands.asSlice(at, word.bytes), value);
+                seen = window.compareAndSwap(
+                        expected, word.read(value, 0), place.region(), place.offset() + at, requireNonNull(word.own));
+            } while (seen != expected);
+            if (old != null) {
+                word.write(old, at, seen);
+            }
+        }
+    }
+
+    void compareAndSwap(Data value, Data expected, Data result, Target target) {
+        Element word = wordOf(value.bytes(), "compareAndSwap of " + value.type);
+        WinMemory.Place place = memory.locate(target.rank, target.displacement);
+        MemorySegment old = Buffers.temporary(word.bytes);
+        word.write(
+                old,
+                0,
+                window.compareAndSwap(
+                        word.read(expected.pack(), 0),
+                        word.read(value.pack(), 0),
+                        place.region(),
+                        place.offset(),
+                        requireNonNull(word.own)));
+        result.unpack(old);
+    }
+
+    private static Element wordOf(long bytes, String what) {
+        return Stream.of(Element.BYTE, Element.SHORT, Element.INT, Element.LONG)
+                .filter(word -> word.bytes == bytes)
+                .findFirst()
+                .orElseThrow(() -> MPIException.of(MPI.ERR_OP, "a window cannot do %s atomically", what));
+    }
+
+    /** The accesses so far to some ranks have completed here. */
+    void deliver(IntPredicate ranks) {
+        deliverIf(get -> ranks.test(get.rank));
+    }
+
+    /** Delivers what has been asked of a rank until now, and no later fetch. */
+    synchronized Runnable deliveryOf(int rank) {
+        Set<Fetched> due = Sets.newIdentityHashSet();
+        fetched.stream().filter(get -> get.rank == rank).forEach(due::add);
+        return () -> deliverIf(due::contains);
+    }
+
+    private synchronized void deliverIf(Predicate<Fetched> isComplete) {
+        fetched.stream().filter(isComplete).forEach(get -> get.destination.unpack(get.packed));
+        fetched.removeIf(isComplete);
+    }
+
+    private static MemorySegment outgoing(Data source) {
+        MemorySegment direct = source.direct();
+        return direct != null ? direct : source.pack();
+    }
+
+    private synchronized MemorySegment incoming(Data destination, Target target) {
+        MemorySegment direct = destination.direct();
+        if (direct != null) {
+            return direct;
+        }
+        fetched.add(new Fetched(target.rank, Buffers.temporary(destination.bytes()), destination));
+        return fetched.getLast().packed;
+    }
+
+    private void forEachRun(Target target, Data origin, Access access) {
+        if (origin.holdsObjects()
+                || origin.bytes() != target.count * Datatype.check(target.type).size()) {
+            throw MPIException.of(
+                    MPI.ERR_TYPE,
+                    "%d items of %s at the origin do not match %d of %s at the target",
+                    origin.count,
+                    origin.type,
+                    target.count,
+                    target.type);
+        }
+        WinMemory.Place place = memory.locate(target.rank, target.displacement);
+        long end = place.offset() + (target.count - 1) * target.type.extent() + target.type.trueUpper;
+        if (origin.bytes() > 0
+                && (place.offset() + target.type.trueLower < 0
+                        || end > place.region().byteSize())) {
+            throw MPIException.of(
+                    MPI.ERR_DISP,
+                    "bytes %d to %d lie outside the %d of rank %d",
+                    place.offset(),
+                    end,
+                    place.region().byteSize(),
+                    target.rank);
+        }
+        Data.forEachRun(
+                target.type,
+                place.offset(),
+                origin.bytes(),
+                (at, packedAt, bytes, element) -> access.apply(place.region(), at, packedAt, bytes, element));
+    }
+}

@@ -1,0 +1,135 @@
+package mpi;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import dev.reprise.api.Collective;
+import dev.reprise.api.Communicator;
+import dev.reprise.api.Region;
+import dev.reprise.api.Window;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the memory at a displacement of a window's member. In a dynamic window each member lists what it has attached
+ * in a directory, which the others read when they meet a displacement that is new to them.
+ *
+ * <pre>
+ *   entry:   | start | bytes | length of the description | the region's description ... |
+ * </pre>
+ */
+final class WinMemory {
+    private static final int MOST_ATTACHED = 64;
+    private static final int ENTRY_BYTES = 512;
+
+    private final Window window;
+    private final List<Region> regions;
+    private final int[] units;
+    private final @Nullable MemorySegment directory;
+    private final List<NavigableMap<Long, Region>> known;
+    private final @Nullable Attached[] attached = new Attached[MOST_ATTACHED];
+
+    /** Displacements are never used twice, so what others have looked up stays true. */
+    private long nextStart = Long.BYTES;
+
+    /** A region, and a byte in it. */
+    record Place(Region region, long offset) {}
+
+    private record Attached(MemorySegment memory, long start, Region region) {}
+
+    /** With no memory, the window is dynamic. */
+    WinMemory(Communicator members, Window window, @Nullable MemorySegment memory, int unit) {
+        this.window = window;
+        directory =
+                memory == null ? members.allocate(dev.reprise.api.Datatype.BYTE, MOST_ATTACHED * ENTRY_BYTES) : null;
+        regions = window.iexchange(window.attach(memory != null ? memory : requireNonNull(directory)))
+                .await();
+        units = new int[members.size()];
+        members.run(Collective.allgather(new int[] {unit}, units));
+        known = Stream.<NavigableMap<Long, Region>>generate(TreeMap::new)
+                .limit(directory == null ? 0 : members.size())
+                .toList();
+    }
+
+    synchronized Place locate(int rank, int displacement) {
+        if (directory == null) {
+            return new Place(regions.get(rank), (long) displacement * units[rank]);
+        }
+        Map.Entry<Long, Region> below = known.get(rank).floorEntry((long) displacement);
+        if (below == null || displacement >= below.getKey() + below.getValue().byteSize()) {
+            below = lookUp(rank, displacement);
+        }
+        return new Place(below.getValue(), displacement - below.getKey());
+    }
+
+    private Map.Entry<Long, Region> lookUp(int rank, long displacement) {
+        LongUnaryOperator read =
+                at -> window.fetchAndOp(0, regions.get(rank), at, dev.reprise.api.Datatype.LONG, dev.reprise.api.Op.OR);
+        for (long entry = 0; entry < MOST_ATTACHED * ENTRY_BYTES; entry += ENTRY_BYTES) {
+            long start = read.applyAsLong(entry);
+            if (start > 0 && start <= displacement && displacement < start + read.applyAsLong(entry + Long.BYTES)) {
+                long first = entry + 3 * Long.BYTES;
+                long length = read.applyAsLong(entry + 2 * Long.BYTES);
+                long[] words = LongStream.iterate(first, at -> at < first + length, at -> at + Long.BYTES)
+                        .map(read)
+                        .toArray();
+                Region region = window.region(
+                        MemorySegment.ofArray(words).asSlice(0, length).toArray(JAVA_BYTE));
+                known.get(rank).put(start, region);
+                return Map.entry(start, region);
+            }
+        }
+        throw MPIException.of(MPI.ERR_DISP, "rank %d has attached nothing at displacement %d", rank, displacement);
+    }
+
+    synchronized void attach(MemorySegment memory) {
+        int slot = Arrays.asList(attached).indexOf(null);
+        if (directory == null) {
+            throw MPIException.of(MPI.ERR_WIN, "the window is not dynamic");
+        }
+        if (slot < 0 || nextStart + memory.byteSize() > Integer.MAX_VALUE) {
+            throw MPIException.of(
+                    MPI.ERR_NO_MEM, "a window takes %d buffers at a time, and 2 GiB over its life", MOST_ATTACHED);
+        }
+        Region region = window.attach(memory);
+        byte[] description = region.toBytes();
+        MemorySegment entry = directory.asSlice((long) slot * ENTRY_BYTES, ENTRY_BYTES);
+        entry.asSlice(3 * Long.BYTES).copyFrom(MemorySegment.ofArray(description));
+        entry.setAtIndex(JAVA_LONG, 2, description.length);
+        entry.setAtIndex(JAVA_LONG, 1, memory.byteSize());
+        // Keeps the entry before its start: pairs with the atomic read of the start in lookUp.
+        VarHandle.releaseFence();
+        entry.setAtIndex(JAVA_LONG, 0, nextStart);
+        attached[slot] = new Attached(memory, nextStart, region);
+        nextStart += Math.ceilDiv(memory.byteSize() + 1, Long.BYTES) * Long.BYTES;
+    }
+
+    synchronized void detach(MemorySegment memory) {
+        int slot = slotOf(memory);
+        requireNonNull(directory).set(JAVA_LONG, (long) slot * ENTRY_BYTES, 0);
+        window.idetach(requireNonNull(attached[slot]).region).await();
+        attached[slot] = null;
+    }
+
+    synchronized int displacementOf(MemorySegment memory) {
+        return (int) requireNonNull(attached[slotOf(memory)]).start;
+    }
+
+    private int slotOf(MemorySegment memory) {
+        return IntStream.range(0, MOST_ATTACHED)
+                .filter(slot -> attached[slot] != null && attached[slot].memory.equals(memory))
+                .findFirst()
+                .orElseThrow(() -> MPIException.of(MPI.ERR_BUFFER, "the buffer is not attached"));
+    }
+}
