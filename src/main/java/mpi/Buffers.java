@@ -115,7 +115,7 @@ final class Buffers {
     /** The stream has the JVM's own filter. */
     static Object[] deserialise(MemorySegment packed) {
         try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(packed.toArray(JAVA_BYTE))) {
-            /** The program's classes may be in a loader below this jar's, as when it runs from a source file. */
+            // The program's classes may be in a loader below this jar's, as when it runs from a source file.
             @Override
             protected Class<?> resolveClass(ObjectStreamClass described) throws IOException, ClassNotFoundException {
                 try {

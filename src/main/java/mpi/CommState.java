@@ -18,6 +18,8 @@ abstract class CommState extends Attributes implements Freeable {
     /** The program's own hold, and one for each request. A communicator that is freed lets those finish. */
     private final AtomicInteger holders = new AtomicInteger(1);
 
+    private final AtomicInteger messageCollectives = new AtomicInteger();
+
     private volatile @Nullable Communicator communicator;
     private volatile dev.reprise.api.@Nullable Request<Communicator> creation;
     private volatile dev.reprise.api.@Nullable Request<Communicator> hidden;
@@ -29,6 +31,7 @@ abstract class CommState extends Attributes implements Freeable {
 
     final void bind(Communicator members) {
         communicator = members;
+        hidden = members.idup();
     }
 
     /** Becomes a duplicate, without waiting. */
@@ -39,9 +42,9 @@ abstract class CommState extends Attributes implements Freeable {
         errhandler = original.errhandler;
         info = original.info.dup();
         original.copyAttributesTo(this);
-        if (original.hidden != null) {
-            hidden = original.getCommunicator().idup();
-        }
+        hidden = original.getCommunicator().idup();
+        original.holdFor(hidden);
+
         return begun;
     }
 
@@ -67,17 +70,16 @@ abstract class CommState extends Attributes implements Freeable {
         return own;
     }
 
-    /** For collectives that are made of messages. All members ask for it first in the same call. */
+    /** For collectives that are made of messages. It is begun with the communicator, so no call waits for a peer's. */
     final Communicator hidden() {
-        prepareHidden();
+        getCommunicator();
+
         return requireNonNull(hidden).await();
     }
 
-    /** So that no nonblocking call has to wait for it later. */
-    final void prepareHidden() {
-        if (hidden == null) {
-            hidden = getCommunicator().idup();
-        }
+    /** The number of the next collective that is made of messages. All members make them in one order. */
+    final int nextMessageCollective() {
+        return messageCollectives.getAndIncrement();
     }
 
     /** How many ranks a call can name. */

@@ -40,14 +40,15 @@ public final class Datatype extends Attributes implements Freeable, Cloneable {
         trueUpper = layout.trueUpper();
     }
 
-    /** One value, or a pair. */
+    /** One value, or a pair. Open MPI takes a value with its index for a struct. */
     static Datatype predefined(String name, Element... elements) {
         Layout.Builder builder = new Layout.Builder();
         for (int i = 0; i < elements.length; i++) {
             builder.add(Layout.of(elements[i]), 1, (long) i * Math.max(elements[0].bytes, elements[i].bytes));
         }
         Element only = Arrays.stream(elements).distinct().count() == 1 ? elements[0] : null;
-        Datatype type = new Datatype(builder.build(true), only, null, true, only == null ? 1 : only.bytes);
+        Datatype type = new Datatype(
+                builder.build(true), only, null, true, only == null || name.endsWith("2") ? 1 : only.bytes);
         type.setName("MPI_" + name);
         type.freed = elements.length == 0;
         return type;

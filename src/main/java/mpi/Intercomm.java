@@ -38,7 +38,7 @@ public final class Intercomm extends Comm {
         made.bind(MPIException.translate(() -> Job.world()
                 .isubgroup(made.localFirst ? Ints.concat(own, remote) : Ints.concat(remote, own), tag)
                 .await()));
-        made.prepareHidden();
+
         return made;
     }
 

@@ -27,9 +27,7 @@ public class Intracomm extends Comm {
         Optional<Communicator> members =
                 MPIException.translate(() -> Optional.ofNullable(creation.get().await()));
         members.ifPresent(blank::bind);
-        if (members.isPresent() && blank.getTopology() != MPI.UNDEFINED) {
-            blank.prepareHidden();
-        }
+
         return blank;
     }
 

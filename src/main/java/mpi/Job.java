@@ -75,7 +75,8 @@ final class Job {
     static void abort(int errorCode, String deed) {
         System.out.flush();
         System.err.println(
-                "rank " + (isInitialized() ? join().rank() : "?") + " " + deed + " with error code " + errorCode);
+                "rank " + (isInitialized() ? requireNonNull(reprise).world().rank() : "?") + " " + deed
+                        + " with error code " + errorCode);
         Runtime.getRuntime().halt((errorCode & 0xff) == 0 ? 1 : errorCode);
     }
 }

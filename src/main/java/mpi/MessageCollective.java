@@ -11,20 +11,32 @@ import java.util.stream.Stream;
  * intercommunicators, and objects, whose sizes no receiver knows.
  */
 final class MessageCollective extends Operation {
+    private static final int TAGS_PER_CALL = 256;
+
+    /** Each call has its own tags, since ranks may start persistent ones in different orders. */
+    private final int firstTag;
+
     private final List<Operation> sends = new ArrayList<>();
     private final List<Operation> receives = new ArrayList<>();
     private final List<Runnable> after = new ArrayList<>();
 
     MessageCollective(CommState comm) {
         super(comm);
+        firstTag = comm.nextMessageCollective() * TAGS_PER_CALL;
     }
 
     void send(int peer, int tag, Data data) {
-        sends.add(new Sending(comm, comm.hidden(), data, comm.route(peer), tag, Sending.Mode.COPIED));
+        sends.add(new Sending(
+                comm,
+                comm.hidden(),
+                data,
+                comm.route(peer),
+                (firstTag + tag) & Integer.MAX_VALUE,
+                Sending.Mode.COPIED));
     }
 
     void receive(int peer, int tag, Data data) {
-        receives.add(new Receiving(comm, comm.hidden(), data, comm.route(peer), tag));
+        receives.add(new Receiving(comm, comm.hidden(), data, comm.route(peer), (firstTag + tag) & Integer.MAX_VALUE));
     }
 
     /** Receives the same items from the first so many peers, and combines them in their order. */

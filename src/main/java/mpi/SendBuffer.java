@@ -9,9 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The room for buffered sends. Only its size counts: a message that must wait is copied elsewhere. */
 final class SendBuffer {
+    /** Open MPI sends small messages at once, so its programs get by with no buffer. */
+    private static final long UNATTACHED_BYTES = 64 << 10;
+
     private static final Map<dev.reprise.api.Request<?>, Long> WAITING = new LinkedHashMap<>();
     private static byte @Nullable [] array;
-    private static long capacity = -1;
+    private static long capacity = UNATTACHED_BYTES;
     private static long used;
 
     private SendBuffer() {}
@@ -29,7 +32,7 @@ final class SendBuffer {
             was = array;
             WAITING.clear();
             used = 0;
-            attach(null, -1);
+            attach(null, UNATTACHED_BYTES);
         }
         waiting.forEach(send -> MPIException.translate(send::await));
         return was;
@@ -42,9 +45,7 @@ final class SendBuffer {
             WAITING.keySet().removeIf(dev.reprise.api.Request::test);
             used = WAITING.values().stream().mapToLong(Long::longValue).sum();
         }
-        if (capacity < 0) {
-            throw MPIException.of(MPI.ERR_BUFFER, "a buffered send needs a buffer: attach one first");
-        }
+
         if (used + bytes > capacity) {
             throw MPIException.of(
                     MPI.ERR_BUFFER,

@@ -107,20 +107,23 @@ public final class Win extends Attributes implements Freeable {
 
     /** Runs a call after which the accesses to one rank are complete here. */
     private void completeAt(int rank, Runnable action) {
+        Runnable delivery = accesses.deliveryOf(target -> target == rank);
         callOn(rank, action);
-        accesses.deliver(target -> target == rank);
+        delivery.run();
     }
 
     private void completeAll(Runnable action) {
+        Runnable delivery = accesses.deliveryOf(_ -> true);
         call(action);
-        accesses.deliver(_ -> true);
+        delivery.run();
     }
 
     private Request follow(int rank) {
         if (rank == MPI.PROC_NULL) {
             return new Request(null);
         }
-        return Request.started(Operation.of(comm, () -> window.iflushLocal(rank), accesses.deliveryOf(rank)));
+        return Request.started(
+                Operation.of(comm, () -> window.iflushLocal(rank), accesses.deliveryOf(target -> target == rank)));
     }
 
     private int[] ranksOf(Group group) {

@@ -45,11 +45,12 @@ final class WinAccesses {
     }
 
     void get(Data destination, Target target) {
-        MemorySegment packed = incoming(destination, target);
+        MemorySegment packed = incoming(destination);
         forEachRun(
                 target,
                 destination,
                 (region, offset, at, bytes, _) -> window.get(packed.asSlice(at, bytes), region, offset));
+        deliverLater(packed, destination, target);
     }
 
     /** With a {@code result}, it fetches the old items too. */
@@ -62,7 +63,7 @@ final class WinAccesses {
             operator.check(target.type);
         }
         MemorySegment operands = operator == Operator.NO_OP ? MemorySegment.NULL : outgoing(source);
-        MemorySegment old = result == null ? null : incoming(result, target);
+        MemorySegment old = result == null ? null : incoming(result);
         dev.reprise.api.Op own = operator == Operator.REPLACE || operator == Operator.NO_OP
                 ? dev.reprise.api.Op.REPLACE
                 : operator.ownFor(target.type);
@@ -82,6 +83,9 @@ final class WinAccesses {
                 window.getAccumulate(part, old.asSlice(at, bytes), region, offset, type, own);
             }
         });
+        if (result != null) {
+            deliverLater(requireNonNull(old), result, target);
+        }
     }
 
     /** For operations that Reprise's windows lack. It waits for each value. */
@@ -132,15 +136,10 @@ final class WinAccesses {
                 .orElseThrow(() -> MPIException.of(MPI.ERR_OP, "a window cannot do %s atomically", what));
     }
 
-    /** The accesses so far to some ranks have completed here. */
-    void deliver(IntPredicate ranks) {
-        deliverIf(get -> ranks.test(get.rank));
-    }
-
-    /** Delivers what has been asked of a rank until now, and no later fetch. */
-    synchronized Runnable deliveryOf(int rank) {
+    /** Delivers what has been asked of some ranks until now, and no later fetch. */
+    synchronized Runnable deliveryOf(IntPredicate ranks) {
         Set<Fetched> due = Sets.newIdentityHashSet();
-        fetched.stream().filter(get -> get.rank == rank).forEach(due::add);
+        fetched.stream().filter(get -> ranks.test(get.rank)).forEach(due::add);
         return () -> deliverIf(due::contains);
     }
 
@@ -154,13 +153,16 @@ final class WinAccesses {
         return direct != null ? direct : source.pack();
     }
 
-    private synchronized MemorySegment incoming(Data destination, Target target) {
+    private static MemorySegment incoming(Data destination) {
         MemorySegment direct = destination.direct();
-        if (direct != null) {
-            return direct;
+        return direct != null ? direct : Buffers.temporary(destination.bytes());
+    }
+
+    /** Only once the fetch is under way, so that any flush that begins later covers it. */
+    private synchronized void deliverLater(MemorySegment packed, Data destination, Target target) {
+        if (destination.direct() == null) {
+            fetched.add(new Fetched(target.rank, packed, destination));
         }
-        fetched.add(new Fetched(target.rank, Buffers.temporary(destination.bytes()), destination));
-        return fetched.getLast().packed;
     }
 
     private void forEachRun(Target target, Data origin, Access access) {

@@ -84,6 +84,9 @@ final class WinMemory {
                 long[] words = LongStream.iterate(first, at -> at < first + length, at -> at + Long.BYTES)
                         .map(read)
                         .toArray();
+                if (read.applyAsLong(entry) != start) {
+                    continue; // The slot was given to another buffer meanwhile.
+                }
                 Region region = window.region(
                         MemorySegment.ofArray(words).asSlice(0, length).toArray(JAVA_BYTE));
                 known.get(rank).put(start, region);

@@ -329,6 +329,19 @@ class OneShotTest {
     }
 
     @Test
+    void aSubgroupIsMadeByItsMembersAlone() {
+        Job.of(4).over(Link.MIXED).run(world -> {
+            for (int again = 0; again < 2 && world.rank() != 1; again++) {
+                try (Communicator some = world.isubgroup(new int[] {3, 0, 2}, 0).await()) {
+                    assertThat(some.worldRank(0)).isEqualTo(3);
+                    assertThat(some.allreduce(world.rank(), Op.SUM)).isEqualTo(5);
+                }
+            }
+            assertThat(world.allreduce(world.rank(), Op.SUM)).isEqualTo(6);
+        });
+    }
+
+    @Test
     void aSplitCanLeaveRanksOutOrFollowTheHosts() {
         Job.of(5).over(Link.MIXED).run(world -> {
             Communicator odd = world.isplit(world.rank() % 2 == 1 ? 7 : Communicator.NO_COLOR, 0)

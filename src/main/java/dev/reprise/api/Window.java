@@ -342,8 +342,7 @@ public interface Window extends AutoCloseable {
 
     /**
      * Waits until the accesses so far to a member are done with this rank's buffers.
-     *
-     * @param rank a member that this rank has locked
+     * @param rank a member that this rank has locked, or any between two fences
      */
     default void flushLocal(int rank) {
         iflushLocal(rank).await();

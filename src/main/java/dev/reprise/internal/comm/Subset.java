@@ -7,12 +7,18 @@ import dev.reprise.internal.control.Tags;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The members of {@code isubgroup}. They pass a barrier, so that none uses the new context before all have made it. */
+/**
+ * The members of {@code isubgroup}. They pass a barrier, so that none uses the new context before all have made it.
+ * Each round signals both ways, because only a rank that has sent to a peer is told that the peer has closed the
+ * parent.
+ */
 final class Subset implements Creation.Membership {
     private final CallContext channel;
     private final int[] members;
     private final int place;
-    private int round;
+
+    /** Two for each round: the even one hears from below, and the odd one from above. */
+    private int step;
 
     Subset(CallContext channel, int[] members) {
         this.channel = channel;
@@ -23,22 +29,28 @@ final class Subset implements Creation.Membership {
 
     @Override
     public @Nullable Group poll() {
-        while (1L << round < members.length) {
-            if (channel.take(members[Math.floorMod(place - (1 << round), members.length)], Tags.FIRST_FREE + round)
-                    == null) {
+        while (1L << (step / 2) < members.length) {
+            if (channel.take(partner(step), Tags.FIRST_FREE + step) == null) {
                 return null;
             }
-            round++;
-            signal();
+            if (++step % 2 == 0) {
+                signal();
+            }
         }
         Group parent = channel.group();
         return new Group(Arrays.stream(members).map(parent::worldRank).toArray(), parent.ownWorldRank());
     }
 
     private void signal() {
-        if (1L << round < members.length) {
-            channel.send(members[(place + (1 << round)) % members.length], channel.message(Tags.FIRST_FREE + round));
+        if (1L << (step / 2) < members.length) {
+            channel.send(partner(step + 1), channel.message(Tags.FIRST_FREE + step));
+            channel.send(partner(step), channel.message(Tags.FIRST_FREE + step + 1));
         }
+    }
+
+    private int partner(int at) {
+        int distance = 1 << (at / 2);
+        return members[Math.floorMod(at % 2 == 0 ? place - distance : place + distance, members.length)];
     }
 
     @Override

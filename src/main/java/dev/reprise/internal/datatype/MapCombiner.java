@@ -21,7 +21,9 @@ public final class MapCombiner extends MapCopier {
         packTarget = packing(to);
         unpackTarget = unpacking(to);
         // An element that is named twice must have taken one value before it takes the next.
-        pieceBytes = to.repeats() ? unitBytes : Math.min(to.bytes(), Math.ceilDiv(PIECE_BYTES, unitBytes) * unitBytes);
+        pieceBytes = to.repeats()
+                ? unitBytes
+                : Math.min(to.bytes(), (long) Math.ceilDiv(PIECE_BYTES, unitBytes) * unitBytes);
         pieces = Arena.ofAuto().allocate(2 * pieceBytes, Long.BYTES);
     }
 

@@ -175,6 +175,15 @@ final class EpochRules {
         }
     }
 
+    void checkFlushable(String call, int rank) {
+        if (opener == Opener.FENCE) {
+            checkRank(rank);
+            checkState(granted.get(rank), "%s while an ifence is pending", call);
+        } else {
+            checkLocked(call, rank);
+        }
+    }
+
     void checkLocked(String call, int rank) {
         checkRank(rank);
         checkState(

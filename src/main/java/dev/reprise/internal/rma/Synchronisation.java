@@ -113,7 +113,7 @@ final class Synchronisation {
     }
 
     Wait<Void> flush(String call, int rank, boolean local) {
-        rules.checkLocked(call, rank);
+        rules.checkFlushable(call, rank);
         return flush(call, new int[] {rank}, local);
     }
 
