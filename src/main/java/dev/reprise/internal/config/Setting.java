@@ -9,6 +9,7 @@ import java.util.function.Function;
 public enum Setting {
     TRANSPORTS("shm,tcp", Values::transports),
     SYNC("auto", Values::sync),
+    PROGRESS("wake", Values::progress),
     RULES,
     MEMORY_LIMIT("", Values::bytes),
 

@@ -62,6 +62,11 @@ public final class Values {
                 .orElseThrow(() -> new IllegalArgumentException("'" + text + "' is not auto, pscw or passive"));
     }
 
+    public static String progress(String text) {
+        checkArgument(normal(text).matches("off|wake|spin"), "'%s' is not off, wake or spin", text);
+        return normal(text);
+    }
+
     public static List<String> transports(String text) {
         List<String> names = Splitter.on(',').trimResults().splitToList(normal(text));
         for (String name : names) {

@@ -19,6 +19,7 @@ import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.progress.IdleStrategy;
 import dev.reprise.internal.progress.Progress;
+import dev.reprise.internal.progress.ProgressMode;
 import dev.reprise.internal.progress.ProgressThread;
 import dev.reprise.internal.progress.WaitCondition;
 import dev.reprise.internal.rma.Windows;
@@ -32,6 +33,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -76,6 +78,7 @@ public final class Engine {
         progress = new Progress(
                 new IdleStrategy(neighbours > Runtime.getRuntime().availableProcessors()),
                 control::poll,
+                transports.events(),
                 control::breakDown);
         Waiter waiter = new Waiter(progress, control, config.duration(Setting.STALL_REPORT));
         Services services = new Services(
@@ -92,7 +95,13 @@ public final class Engine {
         windows = new Windows(services);
         world = new EngineCommunicator(this, plans, control.world());
         progressThread = new ProgressThread(
-                context.rank(), progress, control::checkPeers, control::beat, control.beatInterval());
+                context.rank(),
+                progress,
+                ProgressMode.valueOf(
+                        Values.progress(config.text(Setting.PROGRESS)).toUpperCase(Locale.ROOT)),
+                control::checkPeers,
+                control::beat,
+                control.beatInterval());
         progressThread.start();
     }
 

@@ -99,7 +99,9 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Void> irun(Collective collective) {
-        return oneShots.irun(collective);
+        return handOver(
+                oneShots.irun(collective),
+                Math.max(collective.send().byteSize(), collective.recv().byteSize()));
     }
 
     @Override
@@ -148,12 +150,12 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Void> isend(MemorySegment data, Datatype type, int to, int tag) {
-        return messages.isend(data, type, to, tag, Send.Mode.STANDARD);
+        return handOver(messages.isend(data, type, to, tag, Send.Mode.STANDARD), data.byteSize());
     }
 
     @Override
     public Request<Void> isendSynchronous(MemorySegment data, Datatype type, int to, int tag) {
-        return messages.isend(data, type, to, tag, Send.Mode.SYNCHRONOUS);
+        return handOver(messages.isend(data, type, to, tag, Send.Mode.SYNCHRONOUS), data.byteSize());
     }
 
     @Override
@@ -163,7 +165,7 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Status> ireceive(MemorySegment into, Datatype type, int from, int tag) {
-        return messages.ireceive(into, type, from, tag);
+        return handOver(messages.ireceive(into, type, from, tag), into.byteSize());
     }
 
     @Override
@@ -243,6 +245,11 @@ final class EngineCommunicator implements Communicator {
     @Override
     public String toString() {
         return "rank " + rank() + " of " + size();
+    }
+
+    private <T> Request<T> handOver(Request<T> begun, long bytes) {
+        services.progress().handover().leave(bytes);
+        return begun;
     }
 
     private Communicator child(Context created) {

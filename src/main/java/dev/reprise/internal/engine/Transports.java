@@ -3,6 +3,7 @@ package dev.reprise.internal.engine;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
+import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
@@ -56,6 +57,10 @@ public record Transports(List<Transport> data, List<ControlTransport> controlTra
         if (transport instanceof ControlTransport control) {
             controlTransports.add(control);
         }
+    }
+
+    List<EventSource> events() {
+        return all().stream().flatMap(transport -> transport.events().stream()).toList();
     }
 
     List<Transport> all() {

@@ -14,7 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 
-/** The system calls that make shareable memory, on 64-bit Linux. */
+/** The system calls that make shareable memory and wait on it, on 64-bit Linux. */
 @SuppressWarnings("restricted")
 final class Libc {
     private static final int O_RDWR = 2;
@@ -39,6 +39,12 @@ final class Libc {
     private static final MethodHandle MUNMAP = bind("munmap", JAVA_INT, JAVA_LONG, JAVA_LONG);
     private static final MethodHandle MMAP =
             bind("mmap", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG);
+    private static final MethodHandle SEM_INIT = bind("sem_init", JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_INT);
+    private static final MethodHandle SEM_POST = Linker.nativeLinker()
+            .downcallHandle(
+                    Linker.nativeLinker().defaultLookup().findOrThrow("sem_post"),
+                    FunctionDescriptor.of(JAVA_INT, JAVA_LONG));
+    private static final MethodHandle SEM_WAIT = bind("sem_wait", JAVA_INT, JAVA_LONG);
     private static final MethodHandle STRERROR = bind("strerror", JAVA_LONG, JAVA_INT);
 
     private Libc() {}
@@ -80,6 +86,27 @@ final class Libc {
 
     static void unmap(long address, long bytes) throws IOException {
         call("munmap", (_, state) -> (int) MUNMAP.invokeExact(state, address, bytes));
+    }
+
+    static void semInit(long address) throws IOException {
+        call("sem_init", (_, state) -> (int) SEM_INIT.invokeExact(state, address, 1, 0));
+    }
+
+    /** A replay may call it, so it allocates nothing, and does not ask for {@code errno}. */
+    static void semPost(long address) throws IOException {
+        int result;
+        try {
+            result = (int) SEM_POST.invokeExact(address);
+        } catch (Throwable e) {
+            throw new LinkageError("sem_post threw", e);
+        }
+        if (result != 0) {
+            throw new IOException("sem_post failed");
+        }
+    }
+
+    static void semWait(long address) throws IOException {
+        call("sem_wait", (_, state) -> (int) SEM_WAIT.invokeExact(state, address));
     }
 
     @CanIgnoreReturnValue

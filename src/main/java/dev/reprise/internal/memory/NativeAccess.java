@@ -44,6 +44,11 @@ public final class NativeAccess {
         long _ = (long) WORD.getAndAdd(ALL, address, 1L);
     }
 
+    /** Atomic, and a full fence. */
+    public static long getAndSet(long address, long value) {
+        return (long) WORD.getAndSet(ALL, address, value);
+    }
+
     public static void copy(long from, long to, long bytes) {
         MemorySegment.copy(ALL, from, ALL, to, bytes);
     }

@@ -91,12 +91,14 @@ final class Lifecycle extends Task implements CallContext.Owner {
     }
 
     /** Only on a plan that has not ended and is not replaying. */
-    void start() {
+    void start(boolean pollNow) {
         started++;
         replaying = true;
         if (replay != null) {
             beginReplay(replay);
-            poll();
+            if (pollNow) {
+                poll();
+            }
         }
     }
 

@@ -12,6 +12,7 @@ import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.progress.Handover;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.wire.Failure;
 import java.time.Duration;
@@ -23,6 +24,10 @@ final class PersistentPlan implements Plan, Pending, RequestImpl.Work, Lifecycle
     private final Progress progress;
     private final CollectiveArgs call;
     private final Lifecycle life;
+
+    /** Whether the progress thread can help, and there is enough to do. */
+    private final boolean large;
+
     private final RequestImpl<Void> setup;
     private @Nullable RequestImpl<Void> quiet;
 
@@ -38,6 +43,7 @@ final class PersistentPlan implements Plan, Pending, RequestImpl.Work, Lifecycle
         this.services = services;
         this.progress = services.progress();
         this.call = call;
+        large = !call.isConfined() && call.blockBytes() >= Handover.LEAST_BYTES;
         life = new Lifecycle(services, channel, call, idup, this);
         setup = new RequestImpl<>(services.waiter(), this);
     }
@@ -63,10 +69,13 @@ final class PersistentPlan implements Plan, Pending, RequestImpl.Work, Lifecycle
                 throw refuseStart();
             }
             active = true;
-            life.start();
+            life.start(!large || !progress.handover().isExpected());
             finishedAtOnce = life.hasCompleted();
         } finally {
             progress.unlock();
+        }
+        if (large && !finishedAtOnce) {
+            progress.handover().leave(call.blockBytes());
         }
     }
 

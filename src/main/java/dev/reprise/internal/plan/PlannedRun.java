@@ -26,7 +26,7 @@ final class PlannedRun implements RequestImpl.Work, Lifecycle.Observer {
 
     static Request<Void> begin(Services services, CallContext channel, CollectiveArgs call, Idup idup) {
         PlannedRun run = new PlannedRun(services, channel, call, idup);
-        run.life.start();
+        run.life.start(true);
         run.life.launch();
         return run.request;
     }

@@ -18,21 +18,17 @@ public final class IdleStrategy {
         spins = crowded ? 0 : SPINS;
     }
 
-    /** How many empty polls a caller spins through before it looks at the clock and calls {@link #rest}. */
+    /** How many empty polls a caller spins through before it looks at the clock  and yields. */
     int spins() {
         return spins;
     }
 
-    /** Gives way, for at most {@code limitNanos}, after {@code idleNanos} without progress. */
-    void rest(long idleNanos, long limitNanos) {
-        if (idleNanos < YIELD_NANOS) {
-            yieldCore();
-        } else {
-            park(Math.min(parkNanos(idleNanos), limitNanos));
-        }
+    /** Whether a caller has yielded for long enough. */
+    static boolean shouldSleep(long idleNanos) {
+        return idleNanos >= YIELD_NANOS;
     }
 
-    /** In proportion to the wait so far, so that oversleeping adds at most an eighth to it. */
+    /** In proportion to the wait so far, so that an event which wakes nobody adds at most an eighth to it. */
     static long parkNanos(long idleNanos) {
         return Math.clamp(idleNanos / 8, SHORTEST_PARK_NANOS, LONGEST_PARK_NANOS);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.RepriseException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
@@ -23,6 +24,11 @@ public final class Progress {
     private static final int REACHED = -1;
     private static final int INACTIVE = -1;
 
+    /** After a wake-up for nothing it sleeps this long unarmed, or a busy peer would pay for one at each store. */
+    private static final long FALSE_WAKE_PAUSE_NANOS = 100_000;
+
+    private final Handover handover = new Handover();
+    private final Sleepers sleepers;
     private final ProgressLock lock = new ProgressLock();
     private final IdleStrategy idler;
     private final IntSupplier transports;
@@ -37,6 +43,9 @@ public final class Progress {
 
     /** A hint to the background thread that work has begun. Cleared without the lock: a lost one costs only a tick. */
     private boolean used;
+
+    /** As {@link #used}, for any call. */
+    private boolean called;
 
     /** The id of the thread that called last, or 0. */
     private long lastCaller;
@@ -59,7 +68,8 @@ public final class Progress {
      * @param transports polls them and handles the messages that they deliver
      * @param onFault fails the rank, here and on its peers
      */
-    public Progress(IdleStrategy idler, IntSupplier transports, Consumer<Throwable> onFault) {
+    public Progress(IdleStrategy idler, IntSupplier transports, List<EventSource> events, Consumer<Throwable> onFault) {
+        sleepers = new Sleepers(events, this::report);
         this.idler = idler;
         this.transports = transports;
         this.onFault = onFault;
@@ -67,6 +77,7 @@ public final class Progress {
 
     public void lock() {
         lock.lock();
+        called = true;
         long caller = Thread.currentThread().threadId();
         if (caller != lastCaller) {
             severalCallers |= lastCaller != 0;
@@ -86,6 +97,15 @@ public final class Progress {
 
     public void unlock() {
         lock.unlock();
+    }
+
+    public Handover handover() {
+        return handover;
+    }
+
+    /** This thread has done what another may be waiting for. Called under the lock. */
+    public void wakeSleepers() {
+        sleepers.wakeIfAny();
     }
 
     public void locked(Runnable action) {
@@ -120,6 +140,8 @@ public final class Progress {
 
     /** Polls once, and tells whether the goal is reached. */
     public boolean test(WaitCondition goal) {
+        handover.comeBack();
+
         lock();
         try {
             pollAll(true);
@@ -137,6 +159,7 @@ public final class Progress {
      * Polls until the goal is reached. The limit is counted from when spinning ends, so a short wait reads no clock.
      */
     public Outcome await(WaitCondition goal, long limitNanos, boolean interruptible) {
+        handover.comeBack();
         int work = spin(goal, idler.spins(), false);
         return work == REACHED ? Outcome.REACHED : persist(goal, work, limitNanos, interruptible);
     }
@@ -157,6 +180,23 @@ public final class Progress {
             unlock();
             standBack();
         }
+    }
+
+    /** The background thread sleeps until a peer acts. Returns as {@link #pollUnattended} does. */
+    int sleepUnattended(long now, long nanos) {
+        return lock.tryLock() ? sleep(null, now, nanos) : -1;
+    }
+
+    /** Before the transports close. */
+    void stopWakeUps() {
+        sleepers.stop();
+    }
+
+    /** Whether a caller has been inside since the last call. */
+    boolean wasCalled() {
+        boolean was = called;
+        called = false;
+        return was;
     }
 
     /** Takes what escaped from a background thread. */
@@ -234,13 +274,48 @@ public final class Progress {
             if (work > 0) {
                 lastWork = now;
                 work = spin(goal, idler.spins(), false);
+            } else if (IdleStrategy.shouldSleep(now - lastWork)) {
+                checkFault();
+                lock();
+                work = sleep(goal, now, Math.min(IdleStrategy.parkNanos(now - lastWork), limitNanos - (now - began)));
             } else {
                 checkFault();
-                idler.rest(now - lastWork, limitNanos - (now - began));
+                IdleStrategy.yieldCore();
                 work = spin(goal, 0, true);
             }
         }
         return Outcome.REACHED;
+    }
+
+    /**
+     * Sleeps until a peer acts, between two polls. It is entered with the lock, and gives it up. The background thread
+     * has no goal.
+     */
+    private int sleep(@Nullable WaitCondition goal, long now, long nanos) {
+        long ticket;
+        try {
+            ticket = sleepers.enlist();
+        } finally {
+            unlock();
+        }
+        try {
+            int work = look(goal);
+            if (work != 0) {
+                return work;
+            }
+            sleepers.park(ticket, now, nanos);
+        } finally {
+            sleepers.delist();
+        }
+        int work = look(goal);
+        if (work == 0 && sleepers.wasWoken(ticket)) {
+            IdleStrategy.park(Math.min(nanos, FALSE_WAKE_PAUSE_NANOS));
+        }
+        return work;
+    }
+
+    private int look(@Nullable WaitCondition goal) {
+        return goal == null ? pollUnattended(() -> 0) : spin(goal, 0, true);
     }
 
     private Outcome leave(Outcome outcome) {

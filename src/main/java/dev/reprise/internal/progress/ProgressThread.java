@@ -6,10 +6,9 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 
-/**
- * The thread that advances a rank while no caller does. It always ticks, so that the hot path never has to wake it: a
- * futex call costs more than a small replay. Heartbeats have a thread of their own, since this one runs the user's
- * operations.
+/* * The thread that advances a rank while no caller does. It asks for wake-ups only once the callers have stayed away,
+ * since one costs its sender more than a small replay. Until then, and for what wakes nobody, it ticks. Heartbeats have
+ * a thread of their own, since this one runs the user's operations.
  */
 public final class ProgressThread {
     /** After work it stays awake this long, since the next step usually follows within a round trip. */
@@ -19,13 +18,24 @@ public final class ProgressThread {
     private static final long BRISK_TICK_NANOS = 10_000_000;
 
     private final Progress progress;
+    private final ProgressMode mode;
     private final IntSupplier chores;
     private final List<Thread> threads;
     private volatile boolean running = true;
 
+    /** It has met callers once since its last full tick, and looked again soon after. */
+    private boolean lookedAgain;
+
     /** Each tick runs {@code chores} under the lock, if that is free. {@code heartbeat} runs without it. */
-    public ProgressThread(int rank, Progress progress, IntSupplier chores, Runnable heartbeat, Duration beatInterval) {
+    public ProgressThread(
+            int rank,
+            Progress progress,
+            ProgressMode mode,
+            IntSupplier chores,
+            Runnable heartbeat,
+            Duration beatInterval) {
         this.progress = progress;
+        this.mode = mode;
         this.chores = chores;
         threads = List.of(
                 daemon("reprise-progress-" + rank, this::run),
@@ -33,6 +43,9 @@ public final class ProgressThread {
     }
 
     public void start() {
+        if (mode != ProgressMode.OFF) {
+            progress.handover().helpWith(threads.getFirst());
+        }
         threads.forEach(Thread::start);
     }
 
@@ -40,6 +53,7 @@ public final class ProgressThread {
         running = false;
         threads.forEach(LockSupport::unpark);
         threads.forEach(Uninterruptibles::joinUninterruptibly);
+        progress.stopWakeUps();
     }
 
     /** Nobody would miss either thread until the job hung, so the end of one fails the rank. */
@@ -62,19 +76,37 @@ public final class ProgressThread {
         long lastWork = System.nanoTime();
         long lastUse = lastWork;
         while (running) {
+            boolean handedOver = progress.handover().takeRequest();
+            if (handedOver) {
+                IdleStrategy.yieldCore(); // It may have taken the core from the caller, who is on the way out.
+            }
+            boolean called = progress.wasCalled();
             int work = progress.pollUnattended(chores);
             long now = System.nanoTime();
+            lastWork = work > 0 || handedOver ? now : lastWork;
             lastUse = progress.wasUsed() || work > 0 ? now : lastUse;
             long tick = Math.max(BRISK_TICK_NANOS, IdleStrategy.parkNanos(now - lastUse));
-            if (work > 0) {
-                lastWork = now;
-            } else if (work < 0) {
-                LockSupport.parkNanos(tick);
-            } else if (now - lastWork < LINGER_NANOS) {
-                IdleStrategy.yieldCore();
-            } else {
-                LockSupport.parkNanos(Math.min(tick, IdleStrategy.parkNanos(4 * (now - lastWork))));
+            if (work < 0) {
+                LockSupport.parkNanos(mode == ProgressMode.SPIN || handedOver ? LINGER_NANOS : tick);
+            } else if (work == 0 && rest(now, now - lastWork, tick, called) > 0) {
+                lastWork = System.nanoTime();
             }
         }
+    }
+
+    /** After a poll that found nothing. Returns the work that it did on waking. */
+    private int rest(long now, long idleNanos, long tick, boolean called) {
+        long nanos = Math.min(tick, IdleStrategy.parkNanos(4 * idleNanos));
+        if (mode == ProgressMode.SPIN || idleNanos < LINGER_NANOS) {
+            IdleStrategy.yieldCore();
+        } else if (mode == ProgressMode.OFF) {
+            LockSupport.parkNanos(nanos);
+        } else if (called) {
+            lookedAgain = !lookedAgain;
+            LockSupport.parkNanos(lookedAgain ? Math.min(nanos, LINGER_NANOS) : nanos);
+        } else {
+            return progress.sleepUnattended(now, nanos);
+        }
+        return 0;
     }
 }

@@ -1,7 +1,9 @@
 package dev.reprise.internal.transport;
 
 import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.progress.EventSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,11 @@ public interface Transport {
      * moved.
      */
     int poll();
+
+    /** How it wakes this rank, if it can. Otherwise a sleeper finds its events at a tick. */
+    default Optional<EventSource> events() {
+        return Optional.empty();
+    }
 
     /**
      * Gives up on a peer that failed or left: what is pending to it completes, and later operations are accepted and

@@ -20,6 +20,7 @@ class ProgressTest {
                 polls++;
                 return 1;
             },
+            List.of(),
             _ -> {});
 
     @Test
@@ -42,7 +43,7 @@ class ProgressTest {
     @Test
     void anErrorInATaskFailsTheRankAndEndsItsWaits() {
         List<Throwable> faults = new CopyOnWriteArrayList<>();
-        Progress progress = new Progress(new IdleStrategy(false), () -> 0, faults::add);
+        Progress progress = new Progress(new IdleStrategy(false), () -> 0, List.of(), faults::add);
         progress.locked(() -> progress.activate(new Task() {
             @Override
             protected boolean isActive() {

@@ -8,7 +8,8 @@ import dev.reprise.internal.memory.NativeAccess;
  * <pre>
  *   0     pulse          written by the owner's heartbeat thread
  *   128   rings opened   how many ranks have opened a ring to the owner; each adds 1
- *   256   for each rank: verdict   the owner's, while it joins: could it map that rank's mailbox?
+ *   256   doorbell      see {@link Doorbell}
+ *   384   for each rank: verdict   the owner's, while it joins: could it map that rank's mailbox?
  *                        opened    that rank's: its ring to the owner exists
  *                        severed   the owner's: it has given up on that rank
  *   page  for each rank: the {@link Ring} to it, backed by pages from its first use
@@ -23,7 +24,7 @@ record Mailbox(long address, int ranks) {
     private static final int BYTES_PER_RANK = 3 * Long.BYTES;
 
     static long headerBytes(int ranks) {
-        return NativeAccess.align(2 * NativeAccess.LINE_PAIR + (long) ranks * BYTES_PER_RANK, PAGE);
+        return NativeAccess.align(3 * NativeAccess.LINE_PAIR + (long) ranks * BYTES_PER_RANK, PAGE);
     }
 
     static long ringOffset(int ranks, int receiver) {
@@ -43,8 +44,12 @@ record Mailbox(long address, int ranks) {
         return address + NativeAccess.LINE_PAIR;
     }
 
+    Doorbell doorbell() {
+        return new Doorbell(address + 2 * NativeAccess.LINE_PAIR);
+    }
+
     long verdictOn(int rank) {
-        return address + 2 * NativeAccess.LINE_PAIR + (long) rank * BYTES_PER_RANK;
+        return address + 3 * NativeAccess.LINE_PAIR + (long) rank * BYTES_PER_RANK;
     }
 
     long openedBy(int rank) {

@@ -6,11 +6,13 @@ import dev.reprise.internal.transport.MessageHandler;
 /** The receiving end of a {@link Ring}. */
 final class RingReader {
     private final Ring ring;
+    private final Doorbell writer;
     private final int sender;
     private final MessageHandler handler;
     private long head;
 
-    RingReader(Ring ring, int sender, MessageHandler handler) {
+    RingReader(Ring ring, Doorbell writer, int sender, MessageHandler handler) {
+        this.writer = writer;
         this.ring = ring;
         this.sender = sender;
         this.handler = handler;
@@ -25,6 +27,7 @@ final class RingReader {
             return 0;
         }
         int length = (int) header;
+        long before = head;
         if (length == Ring.PADDING) {
             head += ring.restOfLap(head);
         } else {
@@ -33,6 +36,10 @@ final class RingReader {
         }
         // Release: pairs with the acquire of the head in RingWriter.hasRoom.
         NativeAccess.setRelease(ring.head(), head);
+        if ((before ^ head) >= ring.capacity() / 4) {
+            writer.ring(); // It may be waiting for room, and another quarter is free.
+        }
+
         return 1;
     }
 }

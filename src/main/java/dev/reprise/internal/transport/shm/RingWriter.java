@@ -6,6 +6,7 @@ import dev.reprise.internal.transport.Link;
 /** The sending end of a {@link Ring}. */
 final class RingWriter implements Link {
     private final Ring ring;
+    private final Doorbell reader;
     private long tail;
     private long knownHead;
     private int claimed;
@@ -13,7 +14,8 @@ final class RingWriter implements Link {
     /** Before this position a line may begin with old data, which could pass for a header. */
     private long dirtyUntil;
 
-    RingWriter(Ring ring) {
+    RingWriter(Ring ring, Doorbell reader) {
+        this.reader = reader;
         this.ring = ring;
     }
 
@@ -62,5 +64,6 @@ final class RingWriter implements Link {
         // Release: pairs with the acquire of the header in RingReader.poll.
         NativeAccess.setRelease(ring.recordAt(tail), Ring.header(tail, length));
         tail = next;
+        reader.ring();
     }
 }

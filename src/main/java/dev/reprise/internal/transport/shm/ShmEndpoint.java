@@ -24,6 +24,7 @@ final class ShmEndpoint implements Endpoint {
     private final SlabName mailboxName;
     private final Mapping mailboxMapping;
     private final Mailbox mailbox;
+    private final Doorbell doorbell;
     private final int rank;
     private final Mailbox own;
     private final RingReader incoming;
@@ -42,9 +43,10 @@ final class ShmEndpoint implements Endpoint {
         this.mailboxMapping = mailboxMapping;
         this.handler = context.handler();
         mailbox = new Mailbox(mailboxMapping.address(), context.size());
+        doorbell = mailbox.doorbell();
         rank = context.rank();
         this.own = own;
-        incoming = new RingReader(mailbox.ringTo(rank), peer, handler);
+        incoming = new RingReader(mailbox.ringTo(rank), doorbell, peer, handler);
     }
 
     @Override
@@ -90,6 +92,7 @@ final class ShmEndpoint implements Endpoint {
         Copies.copy(addressOf(source) + from, addressOf(target) + to, length);
         // Release: pairs with the acquire by which the target reads its counter.
         NativeAccess.setRelease(addressOf(counters) + counter, value);
+        doorbell.ring();
         countDirect(length);
         return true;
     }
@@ -98,6 +101,7 @@ final class ShmEndpoint implements Endpoint {
     public boolean trySignal(RemoteMemory counters, long counter, long value, Completion completion) {
         // Release: pairs with the acquire by which the target reads its counter.
         NativeAccess.setRelease(addressOf(counters) + counter, value);
+        doorbell.ring();
         messages++;
         return true;
     }
@@ -135,7 +139,7 @@ final class ShmEndpoint implements Endpoint {
         if (outgoing == null) {
             Ring ring = own.ringTo(peer);
             slab.commit(ring.address() - slab.address(), Ring.bytes(ring.capacity()));
-            outgoing = new RingWriter(ring);
+            outgoing = new RingWriter(ring, doorbell);
             // Releases: pair with the acquires in tryBeginReading and ShmTransport.poll.
             NativeAccess.setRelease(mailbox.openedBy(rank), 1);
             NativeAccess.increment(mailbox.ringsOpened());

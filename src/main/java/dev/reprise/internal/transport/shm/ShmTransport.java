@@ -11,6 +11,7 @@ import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.memory.SlabName;
 import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.progress.IdleStrategy;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
@@ -51,13 +52,14 @@ public final class ShmTransport implements ControlTransport {
         } catch (IOException e) {
             throw noMemory(e);
         }
+        mailbox = new Mailbox(slab.address(), context.size());
         try {
             slab.commit(0, Mailbox.headerBytes(context.size()));
+            mailbox.doorbell().initialise();
         } catch (IOException e) {
             slab.close();
             throw noMemory(e);
         }
-        mailbox = new Mailbox(slab.address(), context.size());
     }
 
     /** Why this system cannot have the transport, if it cannot. */
@@ -176,6 +178,11 @@ public final class ShmTransport implements ControlTransport {
             work += reader.poll();
         }
         return work;
+    }
+
+    @Override
+    public Optional<EventSource> events() {
+        return Optional.of(mailbox.doorbell());
     }
 
     private void findNewRings() {

@@ -26,6 +26,9 @@ final class Connection implements FrameReader.Listener {
     /** Whether the transport has it on its list of those to pump. */
     boolean listed;
 
+    /** Whether its socket was full when a sleeper last armed {@link SocketEvents}. */
+    volatile boolean stalled;
+
     Connection(int peer, MessageHandler handler, Limiter limiter) {
         this.peer = peer;
         this.handler = handler;

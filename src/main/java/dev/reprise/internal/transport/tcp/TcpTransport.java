@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
@@ -20,6 +21,7 @@ import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ObjLongConsumer;
@@ -41,6 +43,7 @@ public final class TcpTransport implements ControlTransport {
     private final ConnectionManager manager;
     private final Regions regions = new Regions(this::release);
     private final ConnectionSet established = new ConnectionSet();
+    private final SocketEvents events;
     private final ToIntFunction<Connection> reader = this::read;
     private final @Nullable Connection[] connections;
     private final long[] pulses;
@@ -60,6 +63,7 @@ public final class TcpTransport implements ControlTransport {
         this.pulses = new long[context.size()];
         this.limiter = new Limiter(context.config(), context.size(), Frames.FRAGMENT_BYTES, this::carry);
         this.manager = new ConnectionManager(context, new Channels());
+        this.events = new SocketEvents(established);
     }
 
     @Override
@@ -111,6 +115,11 @@ public final class TcpTransport implements ControlTransport {
     }
 
     @Override
+    public Optional<EventSource> events() {
+        return Optional.of(events);
+    }
+
+    @Override
     public void checkPeers() {
         manager.look();
     }
@@ -140,6 +149,7 @@ public final class TcpTransport implements ControlTransport {
             connections[peer] = null;
             connection.abandon();
             established.remove(connection);
+            events.interrupt();
         }
         return true;
     }
@@ -176,6 +186,8 @@ public final class TcpTransport implements ControlTransport {
         } finally {
             manager.close();
             established.close();
+            events.close();
+
             for (int peer = 0; peer < connections.length; peer++) {
                 Connection connection = connections[peer];
                 if (connection != null) {
@@ -308,6 +320,8 @@ public final class TcpTransport implements ControlTransport {
             try {
                 Sockets.limitSendBuffer(channel, context.config().bytes(Setting.TCP_SEND_BUFFER));
                 established.add(connection);
+                events.interrupt();
+
             } catch (IOException e) {
                 throw new UncheckedIOException("tcp cannot set up its connection to rank " + peer, e);
             }

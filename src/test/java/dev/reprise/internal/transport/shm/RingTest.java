@@ -22,8 +22,10 @@ class RingTest {
                     arena.allocate(Ring.bytes(CAPACITY), NativeAccess.LINE_PAIR).address(), CAPACITY);
             Queue<byte[]> expected = new ArrayDeque<>();
             long[] lap = {0};
-            RingWriter writer = new RingWriter(ring);
-            RingReader reader = new RingReader(ring, 0, new MessageHandler() {
+            Doorbell unarmed = new Doorbell(
+                    arena.allocate(NativeAccess.LINE_PAIR, Long.BYTES).address());
+            RingWriter writer = new RingWriter(ring, unarmed);
+            RingReader reader = new RingReader(ring, unarmed, 0, new MessageHandler() {
                 @Override
                 public void onMessage(int peer, long address, int length) {
                     assertThat(Route.read(address, length)).isEqualTo(expected.remove());

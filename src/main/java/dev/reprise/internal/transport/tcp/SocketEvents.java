@@ -1,0 +1,94 @@
+package dev.reprise.internal.transport.tcp;
+
+import dev.reprise.api.RepriseException;
+import dev.reprise.internal.progress.EventSource;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Waits until a connection can be read, or written again. The channels are in its selector only while it is armed,
+ * since that makes the kernel do more for each packet.
+ */
+final class SocketEvents implements EventSource {
+    private final ConnectionSet connections;
+    private final Selector selector;
+    private final AtomicBoolean interrupted = new AtomicBoolean();
+    private volatile boolean armed;
+
+    SocketEvents(ConnectionSet connections) {
+        this.connections = connections;
+        try {
+            selector = Selector.open();
+        } catch (IOException e) {
+            throw new RepriseException("tcp cannot open a selector: " + Sockets.describe(e), e);
+        }
+    }
+
+    /** A selector sees what came before it began, so no later poll is needed, and this always returns false. */
+    @Override
+    public boolean arm() {
+        boolean changed = !armed;
+        for (Connection connection : connections.all()) {
+            boolean stalled = !connection.sendQueue().writer().isEmpty();
+            changed |= stalled != connection.stalled;
+            connection.stalled = stalled;
+        }
+        if (changed) {
+            armed = true;
+            selector.wakeup();
+        }
+        return false;
+    }
+
+    @Override
+    public void awaitEvent() {
+        try {
+            int ready = 0;
+            while (ready == 0 && !interrupted.getAndSet(false)) {
+                if (armed) {
+                    register();
+                }
+                ready = selector.select(_ -> {});
+                selector.keys().forEach(SelectionKey::cancel);
+                selector.selectNow(_ -> {}); // It may swallow a wakeup, so the flags are read after it.
+            }
+            armed = false;
+        } catch (IOException e) {
+            throw new UncheckedIOException("tcp cannot wait for its connections", e);
+        }
+    }
+
+    private void register() {
+        for (Connection connection : connections.all()) {
+            int operations = SelectionKey.OP_READ | (connection.stalled ? SelectionKey.OP_WRITE : 0);
+            try {
+                connection.channel().register(selector, operations);
+            } catch (ClosedChannelException | CancelledKeyException severed) {
+                interrupt();
+            }
+        }
+    }
+
+    /** Also for when the connections change: a closed channel keeps its descriptor until it has left the selector. */
+    @Override
+    public void interrupt() {
+        interrupted.set(true);
+        if (selector.isOpen()) {
+            selector.wakeup();
+        }
+    }
+
+    void close() {
+        Sockets.close(selector);
+    }
+
+    @Override
+    public String toString() {
+        return "tcp";
+    }
+}
