@@ -198,6 +198,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     private void settle() {
         settled = true;
         waiter.settlements++;
+
         waiter.progress().wakeSleepers();
         if (future != null) {
             publish(future);

@@ -98,6 +98,8 @@ final class Lifecycle extends Task implements CallContext.Owner {
             beginReplay(replay);
             if (pollNow) {
                 poll();
+            } else {
+                services.progress().wakeSleepers(); // The progress thread leaves the work to a caller that waits.
             }
         }
     }
@@ -183,6 +185,7 @@ final class Lifecycle extends Task implements CallContext.Owner {
             services.progress().activate(this);
         }
         call.release();
+        services.progress().wakeSleepers();
         advanceRetirement();
     }
 

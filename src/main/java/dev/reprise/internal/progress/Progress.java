@@ -346,6 +346,10 @@ public final class Progress {
                 tasks[taskCount] = null;
             }
         }
+        if (work > 0) {
+            sleepers.wakeIfAny(); // It may have taken what another thread is waiting for.
+        }
+
         return work;
     }
 

@@ -6,7 +6,8 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 
-/* * The thread that advances a rank while no caller does. It asks for wake-ups only once the callers have stayed away,
+/**
+ * The thread that advances a rank while no caller does. It asks for wake-ups only once the callers have stayed away,
  * since one costs its sender more than a small replay. Until then, and for what wakes nobody, it ticks. Heartbeats have
  * a thread of their own, since this one runs the user's operations.
  */

@@ -99,6 +99,10 @@ final class InFlightOps {
         return flying.size();
     }
 
+    void wakeTarget() {
+        endpoint.wake();
+    }
+
     /** Counts an access by address among the transport's traffic. */
     void countDirect(long bytes) {
         endpoint.countDirect(bytes);

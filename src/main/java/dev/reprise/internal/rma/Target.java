@@ -247,6 +247,9 @@ final class Target {
         }
         if (operation.signalsWith(bytes)) {
             mapped.raise(operation.counter, operation.value);
+            if (inFlight != null) {
+                inFlight.wakeTarget();
+            }
         } else if (operation.opCode() == OpCode.UNLOCK) {
             mapped.leave(operation.mode);
         }

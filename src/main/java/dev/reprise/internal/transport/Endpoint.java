@@ -62,4 +62,7 @@ public interface Endpoint {
      * operation.
      */
     default void countDirect(long bytes) {}
+
+    /** The caller has raised a counter of the peer's by address. Wakes the peer if it sleeps. */
+    default void wake() {}
 }

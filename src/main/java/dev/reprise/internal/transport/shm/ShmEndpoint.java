@@ -134,6 +134,11 @@ final class ShmEndpoint implements Endpoint {
         messages++;
     }
 
+    @Override
+    public void wake() {
+        doorbell.ring();
+    }
+
     /** Opens the ring to the peer at its first use. */
     Link link(Slab slab) throws IOException {
         if (outgoing == null) {

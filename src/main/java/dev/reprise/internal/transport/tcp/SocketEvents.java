@@ -9,16 +9,22 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Waits until a connection can be read, or written again. The channels are in its selector only while it is armed,
  * since that makes the kernel do more for each packet.
  */
 final class SocketEvents implements EventSource {
+    /** An idle rank arms again after each heartbeat, so the channels stay registered for this long. */
+    private static final long KEEP_NANOS = 1_000_000;
+
     private final ConnectionSet connections;
     private final Selector selector;
     private final AtomicBoolean interrupted = new AtomicBoolean();
     private volatile boolean armed;
+    private volatile @Nullable Thread keeper;
 
     SocketEvents(ConnectionSet connections) {
         this.connections = connections;
@@ -40,22 +46,39 @@ final class SocketEvents implements EventSource {
         }
         if (changed) {
             armed = true;
+            LockSupport.unpark(keeper);
             selector.wakeup();
         }
         return false;
     }
 
+    /** A caller that has filled a socket may go away while the sleepers wait for input alone. Called under the lock. */
+    void noteWritten(Connection connection) {
+        if (armed && !connection.stalled && !connection.sendQueue().writer().isEmpty()) {
+            connection.stalled = true;
+            selector.wakeup();
+        }
+    }
+
     @Override
     public void awaitEvent() {
+        keeper = Thread.currentThread();
+        if (!armed) {
+            LockSupport.parkNanos(KEEP_NANOS);
+        }
+        keeper = null;
         try {
             int ready = 0;
             while (ready == 0 && !interrupted.getAndSet(false)) {
                 if (armed) {
                     register();
+                    ready = selector.select(_ -> {});
+                } else if (selector.keys().isEmpty()) {
+                    selector.select(_ -> {});
+                } else {
+                    selector.keys().forEach(SelectionKey::cancel);
+                    selector.selectNow(_ -> {}); // It may swallow a wakeup, so the flags are read after it.
                 }
-                ready = selector.select(_ -> {});
-                selector.keys().forEach(SelectionKey::cancel);
-                selector.selectNow(_ -> {}); // It may swallow a wakeup, so the flags are read after it.
             }
             armed = false;
         } catch (IOException e) {
@@ -78,6 +101,8 @@ final class SocketEvents implements EventSource {
     @Override
     public void interrupt() {
         interrupted.set(true);
+        LockSupport.unpark(keeper);
+
         if (selector.isOpen()) {
             selector.wakeup();
         }

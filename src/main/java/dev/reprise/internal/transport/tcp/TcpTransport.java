@@ -228,6 +228,8 @@ public final class TcpTransport implements ControlTransport {
     /** Writes what can be written now, and leaves the rest to later polls. */
     boolean pump(Connection connection) {
         boolean moved = connection.sendQueue().pump();
+        events.noteWritten(connection);
+
         list(connection);
         return moved;
     }
