@@ -79,7 +79,8 @@ public final class ProgressThread {
         while (running) {
             boolean handedOver = progress.handover().takeRequest();
             if (handedOver) {
-                IdleStrategy.yieldCore(); // It may have taken the core from the caller, who is on the way out.
+                // It may have taken the core from the caller, who is on the way out. A yield would not give it back.
+                LockSupport.parkNanos(1);
             }
             boolean called = progress.wasCalled();
             int work = progress.pollUnattended(chores);

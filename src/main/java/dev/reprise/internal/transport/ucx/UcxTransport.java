@@ -56,7 +56,10 @@ public final class UcxTransport implements Transport {
         int eagerBytes;
         try {
             eagerBytes = Tuning.eagerBytes(RDMA_DEVICES);
-            worker = new Worker(Tuning.settings(context.address(), System.getenv(), RDMA_DEVICES), this::receive);
+            worker = new Worker(
+                    Tuning.settings(context.address(), System.getenv(), RDMA_DEVICES),
+                    new ResumeThrottle(context.config().duration(Setting.HEARTBEAT_TIMEOUT), System.nanoTime()),
+                    this::receive);
         } catch (IOException e) {
             throw new RepriseException("cannot choose the network devices for UCX: " + e.getMessage(), e);
         }

@@ -27,13 +27,15 @@ final class Worker {
         void receive(long header, long payload, long payloadBytes);
     }
 
+    private final ResumeThrottle throttle;
     private final Receiver receiver;
     private final UcpContext context;
     private final UcpWorker worker;
     private final Slabs slabs;
     private @Nullable Throwable thrownByReceiver;
 
-    Worker(Map<String, String> settings, Receiver receiver) {
+    Worker(Map<String, String> settings, ResumeThrottle throttle, Receiver receiver) {
+        this.throttle = throttle;
         this.receiver = receiver;
         // Shared, because slabs are deregistered on any thread.
         UcpParams params =
@@ -77,7 +79,11 @@ final class Worker {
 
     /** Runs the receiver and the endpoints' error handlers. Returns 0 if nothing happened. */
     int progress() {
+        if (!throttle.admits(System.nanoTime())) {
+            return 0;
+        }
         int events;
+
         try {
             events = worker.progress();
         } catch (Exception e) {
