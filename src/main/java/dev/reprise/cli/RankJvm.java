@@ -21,9 +21,9 @@ final class RankJvm {
 
     /**
      * The JIT compiles on a rank's own core, and all ranks wait meanwhile. So the replay loop is compiled in small
-     * pieces, apart from the user's code, and a new size of transfer undoes few of them. Code beside a system call
-     * stays with C1, which never has to recompile, and the class generator that start-up warms is spared C2.
-     * {@code bin/reprise} has the same list.
+     * pieces, apart from the user's code, and a new size of transfer undoes few of them. The code around jucx stays
+     * with C1, which never has to recompile, and the class generator that start-up warms is spared C2. {@code
+     * bin/reprise} has the same list.
      */
     static final List<String> JIT_HINTS = List.of(
             "quiet",
@@ -36,11 +36,9 @@ final class RankJvm {
             "dontinline,dev.reprise.internal.plan.Lifecycle::poll",
             "dontinline,dev.reprise.internal.plan.Action*::perform",
             "dontinline,dev.reprise.internal.transport.tcp.*::*",
-            "MaxNodeLimit,dev.reprise.internal.transport.tcp.*::*,1",
             "dontinline,dev.reprise.internal.transport.ucx.*::*",
             "MaxNodeLimit,dev.reprise.internal.transport.ucx.*::*,1",
             "dontinline,dev.reprise.internal.transport.limit.*::*",
-            "MaxNodeLimit,dev.reprise.internal.transport.limit.*::*,1",
             "dontinline,sun.nio.ch.IOUtil::writeFromNativeBuffer",
             "CompileThresholdScaling,jdk.internal.classfile.*::*,20.0");
 

@@ -19,7 +19,7 @@ import java.nio.ByteOrder;
  *          UNHURRIED
  * SIGNAL   ACKED            region counter value                     0
  * GET                       region offset                            wanted, at most FRAGMENT_BYTES
- * REPLY    ACKED                                                     of the payload, for the oldest open GET
+ * REPLY    ACKED UNHURRIED                                           of the payload, for the oldest open GET
  * GONE                                                               0: that GET's region has been closed
  * ACK                                                                how many more ACKED frames have landed
  * MESSAGE                                                            of the payload, at most MESSAGE_BYTES
@@ -102,7 +102,7 @@ final class Frames {
                     case PUT -> within(header, PUT_FLAGS, FRAGMENT_BYTES, (flags(header) & SIGNALLED) == 0 ? 16 : 40);
                     case SIGNAL -> within(header, ACKED, 0, 24);
                     case GET -> within(header, 0, FRAGMENT_BYTES, 16);
-                    case REPLY -> within(header, ACKED, FRAGMENT_BYTES, 0);
+                    case REPLY -> within(header, ACKED | UNHURRIED, FRAGMENT_BYTES, 0);
                     case GONE -> within(header, 0, 0, 0);
                     case ACK -> within(header, 0, Integer.MAX_VALUE, 0);
                     case MESSAGE -> within(header, 0, MESSAGE_BYTES, length(header));

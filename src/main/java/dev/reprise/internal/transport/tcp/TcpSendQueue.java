@@ -285,7 +285,12 @@ final class TcpSendQueue {
                 limiter.landed(fragment);
                 return;
             }
-            writer.reply(expectAck(fragment), source, fragment.localOffset(), bytes);
+            // After the last one the peer usually has more to say, and that carries the acknowledgement.
+            writer.reply(
+                    expectAck(fragment) | (repliesOwed == 0 ? Frames.UNHURRIED : 0),
+                    source,
+                    fragment.localOffset(),
+                    bytes);
         } else {
             writer.put(
                     expectAck(fragment) | (limiter.isAwaited(fragment) ? 0 : Frames.UNHURRIED),
