@@ -131,6 +131,9 @@ public final class Op implements Freeable {
 
     @Override
     public void free() {
-        freed = operator == null;
+        if (operator != null) {
+            throw MPIException.of(MPI.ERR_OP, "%s is predefined, and cannot be freed", operator);
+        }
+        freed = true;
     }
 }

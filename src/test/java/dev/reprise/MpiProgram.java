@@ -212,6 +212,7 @@ public final class MpiProgram {
         refused(MPI.ERR_TAG, "-7", () -> world.send(two, 1, MPI.INT, 0, -7));
         refused(MPI.ERR_TYPE, "int[]", () -> world.send(two, 1, MPI.DOUBLE, 0, 0));
         refused(MPI.ERR_BUFFER, "buffer of 2", () -> world.Send(two, 1, 2, MPI.INT, 0, 0));
+        refused(MPI.ERR_OP, "predefined", MPI.SUM::free);
         refused(MPI.ERR_ROOT, "root 9", () -> world.bcast(two, 1, MPI.INT, 9));
         refused(MPI.ERR_UNSUPPORTED_OPERATION, "support", Intracomm::openPort);
         Request sent = world.iSend(two, 2, MPI.INT, next, 0);
