@@ -345,7 +345,8 @@ class MessagesTest {
 
     @EveryLink
     void aMasterHearsOnceOfAFailedWorkerAndGoesOnWithTheOthers(Link link) {
-        Throwable thrown = catchThrowable(() -> Job.of(3).over(link).run(world -> {
+        Job job = Job.of(3).over(link);
+        Throwable thrown = catchThrowable(() -> job.run(world -> {
             if (world.rank() == 0) {
                 world.receive(new int[1], 1, 0);
                 assertThatThrownBy(() -> world.receive(new int[1], ANY_SOURCE, 0))

@@ -57,19 +57,19 @@ class RandomProgramsTest {
             int victim = random.nextInt(4);
             int fatalStep = random.nextInt(STEPS / 2);
             List<Step> afterwards = draw(3, random).subList(0, 5);
-            Throwable thrown =
-                    catchThrowable(() -> Job.of(4).over(link).seed(seed).run(world -> {
-                        if (world.rank() == victim) {
-                            program.subList(0, fatalStep).forEach(step -> run(world, step));
-                            world.isend(world.allocate(Datatype.LONG, 40_000), Datatype.LONG, (victim + 1) % 4, 99);
-                            throw new ArithmeticException("dies");
-                        }
+            Job job = Job.of(4).over(link).seed(seed);
+            Throwable thrown = catchThrowable(() -> job.run(world -> {
+                if (world.rank() == victim) {
+                    program.subList(0, fatalStep).forEach(step -> run(world, step));
+                    world.isend(world.allocate(Datatype.LONG, 40_000), Datatype.LONG, (victim + 1) % 4, 99);
+                    throw new ArithmeticException("dies");
+                }
 
-                        assertThatThrownBy(() -> program.forEach(step -> run(world, step)))
-                                .isInstanceOf(PeerFailedException.class);
-                        Communicator rest = world.ishrink().await();
-                        afterwards.forEach(step -> run(rest, step));
-                    }));
+                assertThatThrownBy(() -> program.forEach(step -> run(world, step)))
+                        .isInstanceOf(PeerFailedException.class);
+                Communicator rest = world.ishrink().await();
+                afterwards.forEach(step -> run(rest, step));
+            }));
             assertThat(thrown).isInstanceOf(ArithmeticException.class).hasNoSuppressedExceptions();
         }
     }
