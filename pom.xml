@@ -250,6 +250,32 @@
         </executions>
       </plugin>
 
+      <!-- With the last build's module declaration in sight, the compiler would take all sources for that module. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>module-info</id>
+            <phase>initialize</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.outputDirectory}</directory>
+                  <includes>
+                    <include>module-info.class</include>
+                  </includes>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+
       <!-- The jar and target/lib are made before the tests, which run bin/reprise. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
