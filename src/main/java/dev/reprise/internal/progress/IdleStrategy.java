@@ -4,7 +4,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** What a thread does between polls that moved nothing: spin, then yield, then park for longer and longer. */
 public final class IdleStrategy {
-    /** Waking costs some 0.1 ms on a virtual machine, and an idle rank's two threads must stay under 1% of a core. */
+    /** Waking costs some 0.1 ms on a virtual machine, and an idle rank's threads must stay under 1% of a core. */
     private static final long LONGEST_PARK_NANOS = 30_000_000;
 
     private static final long SHORTEST_PARK_NANOS = 50_000;
