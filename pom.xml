@@ -451,7 +451,17 @@
         <configuration>
           <descriptors>
             <descriptor>config/archive.xml</descriptor>
+            <descriptor>config/runnable.xml</descriptor>
           </descriptors>
+          <archive>
+            <manifest>
+              <mainClass>dev.reprise.cli.Main</mainClass>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+            <manifestEntries>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
+          </archive>
           <tarLongFileMode>posix</tarLongFileMode>
         </configuration>
         <executions>

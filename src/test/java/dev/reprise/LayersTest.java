@@ -28,6 +28,7 @@ class LayersTest {
             internal("msg"),
             internal("transport"),
             internal("bootstrap"),
+            internal("net"),
             internal("algorithm"),
             internal("schedule"),
             internal("datatype"),

@@ -2,11 +2,16 @@ package dev.reprise.api;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CheckReturnValue;
 import java.io.Serializable;
 import java.util.Collections;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,13 +20,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Settings implements Serializable {
     private static final long serialVersionUID = 1;
-    private static final Settings DEFAULTS = new Settings(new TreeMap<>());
+    private static final Settings DEFAULTS = new Settings(new TreeMap<>(), null);
 
     /** The overrides, by name. */
     private final TreeMap<String, String> values;
 
-    private Settings(TreeMap<String, String> values) {
+    /** The program's context for TLS, if it gave one. */
+    @SuppressWarnings("serial") // Serialising it must fail: without it, the ranks would talk in the clear.
+    private final @Nullable SSLContext tls;
+
+    private Settings(TreeMap<String, String> values, @Nullable SSLContext tls) {
         this.values = values;
+        this.tls = tls;
     }
 
     /** {@return settings that override nothing} */
@@ -39,7 +49,23 @@ public final class Settings implements Serializable {
     public Settings with(String name, String value) {
         TreeMap<String, String> more = new TreeMap<>(values);
         more.put(requireNonNull(name, "name"), requireNonNull(value, "value"));
-        return new Settings(more);
+        return new Settings(more, tls);
+    }
+
+    /**
+     * {@return these settings, with TLS between hosts from the program's own context} It takes the place of the {@code
+     * tls.*} settings. The result cannot be serialised.
+     *
+     * @param context has this rank's key and certificate, and trusts those of the others
+     */
+    @CheckReturnValue
+    public Settings withTls(SSLContext context) {
+        return new Settings(values, requireNonNull(context, "context"));
+    }
+
+    /** {@return what {@link #withTls} was given} */
+    public Optional<SSLContext> tls() {
+        return Optional.ofNullable(tls);
     }
 
     /** {@return the overrides, by name} */
@@ -49,7 +75,7 @@ public final class Settings implements Serializable {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Settings that && values.equals(that.values);
+        return other instanceof Settings that && values.equals(that.values) && Objects.equals(tls, that.tls);
     }
 
     @Override
@@ -59,6 +85,8 @@ public final class Settings implements Serializable {
 
     @Override
     public String toString() {
-        return values.toString();
+        return Maps.transformEntries(
+                        values, (name, value) -> name.toLowerCase(Locale.ROOT).endsWith("password") ? "***" : value)
+                .toString();
     }
 }

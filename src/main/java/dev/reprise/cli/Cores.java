@@ -2,6 +2,7 @@ package dev.reprise.cli;
 
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
+import dev.reprise.internal.memory.Platform;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -25,6 +26,9 @@ final class Cores {
 
     /** For each rank, the words that bind a command to its share; empty if CPUs are too few, or cannot be bound. */
     static List<List<String>> bindings(int ranks) throws IOException {
+        if (!Platform.LINUX) {
+            return List.of();
+        }
         Optional<Path> taskset = Splitter.on(File.pathSeparator)
                 .splitToStream(System.getenv().getOrDefault("PATH", ""))
                 .map(folder -> Path.of(folder, "taskset"))

@@ -9,6 +9,7 @@ import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
 import dev.reprise.internal.kernel.Kernels;
+import dev.reprise.internal.memory.Platform;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -51,6 +52,7 @@ final class InfoCommand implements Callable<Integer> {
                     System.getProperty("os.name") + " " + System.getProperty("os.arch") + ", "
                             + Runtime.getRuntime().availableProcessors() + " processors");
             row("kernels", Kernels.describe());
+            row("binding", Platform.LINUX ? "by taskset, if each rank can have a core" : "missing: it needs Linux");
             List<String> enabled =
                     Values.transports(Config.of(Settings.defaults()).text(Setting.TRANSPORTS));
             for (String transport : Values.TRANSPORTS) {

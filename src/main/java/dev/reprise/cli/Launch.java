@@ -126,7 +126,9 @@ public final class Launch {
                     command.addAll(java);
                     command.addAll(main.words());
                     command.addAll(arguments);
-                    supervisor.add(start(command, rank, server.environment(rank)));
+                    Process process = start(command, rank, server.environment(rank));
+                    supervisor.add(process);
+                    reaper.enrol(rank, process);
                 }
                 return supervisor.await(exit -> {
                     reaper.release(exit.rank());
@@ -140,8 +142,10 @@ public final class Launch {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().putAll(environment);
         builder.environment().putAll(identity);
-        builder.redirectInput(
-                rank == 0 ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.from(new File("/dev/null")));
-        return builder.start();
+        Process process = builder.redirectInput(
+                        rank == 0 ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE)
+                .start();
+        process.getOutputStream().close();
+        return process;
     }
 }

@@ -92,9 +92,12 @@ record Program(List<String> words) {
     private static List<Path> entries(String classPath) throws IOException {
         List<Path> entries = new ArrayList<>();
         for (String text : Splitter.on(File.pathSeparator).split(classPath)) {
-            Path entry = Path.of(text).toAbsolutePath();
-            if (entry.endsWith("*") && Files.isDirectory(entry.resolveSibling(""))) {
-                try (DirectoryStream<Path> jars = Files.newDirectoryStream(entry.resolveSibling(""), "*.{jar,JAR}")) {
+            // On Windows no path may hold a star.
+            boolean wildcard = text.equals("*") || text.endsWith("/*") || text.endsWith(File.separator + "*");
+            Path entry = Path.of(wildcard ? text.substring(0, text.length() - 1) : text)
+                    .toAbsolutePath();
+            if (wildcard && Files.isDirectory(entry)) {
+                try (DirectoryStream<Path> jars = Files.newDirectoryStream(entry, "*.{jar,JAR}")) {
                     jars.forEach(entries::add);
                 }
             } else {

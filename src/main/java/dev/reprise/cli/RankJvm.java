@@ -53,13 +53,17 @@ final class RankJvm {
                 .forEach(System.out::println);
     }
 
+    static String java() {
+        return Path.of(System.getProperty("java.home", ""), "bin", "java").toString();
+    }
+
     static List<String> command(int ranks, boolean bound, List<String> userOptions) {
         int cores = Runtime.getRuntime().availableProcessors();
         int share = Math.max(1, cores / ranks);
         String chosen = chosen(userOptions);
 
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home", ""), "bin", "java").toString());
+        command.add(java());
         command.add("--add-modules=jdk.incubator.vector");
         command.add("--enable-native-access=ALL-UNNAMED");
         command.add("-XX:+PerfDisableSharedMem"); // Its file would outlive a rank that is killed.

@@ -2,23 +2,26 @@ package dev.reprise.internal.algorithm;
 
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.Facts;
+import dev.reprise.spi.Round;
 import dev.reprise.spi.ScheduleBuilder;
 
 /** Binomial scatter. Half of the blocks must fit in scratch. log2 p rounds; the root sends b(p-1) bytes. */
 final class BinomialScatter extends BuiltIn {
     BinomialScatter() {
-        super("binomial", "log2 p rounds, b(p-1) bytes; bp/2 up to 4 MiB", Kind.SCATTER);
+        super("binomial", "log2 p rounds, b(p-1) bytes; bp/2 up to 4 MiB", Kind.SCATTER, Kind.SCATTERV);
     }
 
     @Override
     public boolean appliesTo(Facts facts) {
-        return fitsScratch(facts, Math.ceilDiv(facts.size(), 2));
+        return fitsScratch(facts, facts.kind() == Kind.SCATTER ? Math.ceilDiv(facts.size(), 2) : facts.size());
     }
 
     @Override
     public void write(ScheduleBuilder s) {
         Tree tree = new Tree(Subgroup.all(s), s.facts().root());
-        if (tree.isLeaf()) {
+        if (s.facts().kind() == Kind.SCATTERV) {
+            scatterPadded(s, tree);
+        } else if (tree.isLeaf()) {
             tree.scatter(_ -> s.output());
         } else {
             Parts blocks = tree.share(
@@ -28,5 +31,18 @@ final class BinomialScatter extends BuiltIn {
             tree.scatter(blocks);
             s.round().copy(blocks.at(s.rank()), s.output());
         }
+    }
+
+    /** Only the root knows the blocks' sizes, so each travels in a place as long as the largest. */
+    private static void scatterPadded(ScheduleBuilder s, Tree tree) {
+        Parts places = tree.share(s.scratch(tree.width() * s.facts().bytes()));
+        if (tree.isRoot()) {
+            Round packing = s.round();
+            for (int rank = 0; rank < s.size(); rank++) {
+                packing.copy(s.sent(rank), places.at(rank).slice(0, s.sent(rank).bytes()));
+            }
+        }
+        tree.scatter(places);
+        s.round().copy(places.at(s.rank()).slice(0, s.output().bytes()), s.output());
     }
 }

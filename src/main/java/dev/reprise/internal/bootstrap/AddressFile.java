@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.List;
 
 /**
@@ -28,9 +29,19 @@ record AddressFile(Path path) {
 
     /** The port, and then the token. */
     List<String> read() throws IOException {
-        if (!Files.getOwner(path, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(Path.of("/proc/self")))) {
+        if (!Files.getOwner(path, LinkOption.NOFOLLOW_LINKS).equals(ownUser())) {
             throw new IOException(path + " is another user's");
         }
         return Files.readAllLines(path);
+    }
+
+    /** A user need not have a name, but owns what it makes. */
+    private UserPrincipal ownUser() throws IOException {
+        Path probe = Files.createTempFile(path.getParent(), "reprise-", "");
+        try {
+            return Files.getOwner(probe);
+        } finally {
+            Files.delete(probe);
+        }
     }
 }

@@ -3,6 +3,7 @@ package dev.reprise.internal.bootstrap;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.net.HostAndPort;
+import com.google.common.primitives.Bytes;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
@@ -11,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out who started this process, and how to meet the other ranks there. */
 public final class Launchers {
@@ -41,6 +44,14 @@ public final class Launchers {
     /** The rendezvous of this process's launcher, or a world of one if it has none. */
     public static Rendezvous detect(Config config) {
         return detect(config, System.getenv());
+    }
+
+    /**
+     * The job's secret, given what rank 0 has drawn. Our own rendezvous may carry that in the clear, so its token goes
+     * in too.
+     */
+    public static byte[] secretOf(Rendezvous rendezvous, byte[] drawn) {
+        return rendezvous instanceof RendezvousClient client ? Bytes.concat(drawn, client.token()) : drawn;
     }
 
     static Rendezvous detect(Config config, Map<String, String> environment) {
@@ -108,7 +119,7 @@ public final class Launchers {
         boolean kept = text.startsWith(KEPT_BY_LAUNCHER);
         HostAndPort address =
                 address(Setting.RENDEZVOUS.variable(), text.substring(kept ? KEPT_BY_LAUNCHER.length() : 0));
-        JoinParams params = params();
+        JoinParams params = params(kept ? null : config.tls().orElse(null));
         return kept ? RendezvousClient.atLauncher(params, address) : RendezvousClient.atRankZero(params, address);
     }
 
@@ -133,17 +144,18 @@ public final class Launchers {
                 ? "localhost"
                 : environment.getOrDefault("MASTER_ADDR", "").strip();
         String bracketed = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
-        return RendezvousClient.atRankZero(params(), address("MASTER_ADDR and MASTER_PORT", bracketed + ":" + port));
+        return RendezvousClient.atRankZero(
+                params(config.tls().orElse(null)), address("MASTER_ADDR and MASTER_PORT", bracketed + ":" + port));
     }
 
-    private JoinParams params() {
+    private JoinParams params(@Nullable SSLContext tls) {
         int size = require(Setting.SIZE, SIZE_VARIABLES);
         int rank = rank(size);
         String token = config.optional(Setting.TOKEN)
                 .orElseThrow(() -> new IllegalArgumentException(
                         Setting.TOKEN.variable() + " is not set; give every rank the same random secret,"
                                 + " such as the output of 'openssl rand -hex 32'"));
-        return new JoinParams(rank, size, token, deadline);
+        return new JoinParams(rank, size, token, tls, deadline);
     }
 
     private int rank(int size) {

@@ -1,22 +1,26 @@
 package dev.reprise.internal.bootstrap;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import dev.reprise.api.CancelledException;
 import dev.reprise.api.DeadlineException;
+import dev.reprise.api.MismatchException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.net.Dial;
+import dev.reprise.internal.net.Handshake;
 import dev.reprise.spi.Rendezvous;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
-import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
-import java.net.Socket;
-import java.net.SocketException;
+import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
@@ -29,6 +33,8 @@ final class RendezvousClient implements Rendezvous {
     private static final Duration ANSWER_ALLOWANCE = Duration.ofSeconds(10);
 
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
+    private static final long SHORTEST_PAUSE_NANOS = 200_000;
+    private static final long LONGEST_PAUSE_NANOS = 20_000_000;
 
     private final JoinParams params;
     private final HostAndPort address;
@@ -36,7 +42,7 @@ final class RendezvousClient implements Rendezvous {
     /** Whether the user said that the job keeps to this host, rather than a name happening to lead to loopback. */
     private final boolean confined;
 
-    private Socket socket = new Socket();
+    private @Nullable MessageStream stream;
     private @Nullable RendezvousServer server;
     private @Nullable BindException portTaken;
     private @Nullable AddressFile published;
@@ -67,7 +73,7 @@ final class RendezvousClient implements Rendezvous {
                 List<String> entry = file.read();
                 InetAddress loopback = InetAddress.getLoopbackAddress();
                 RendezvousClient client = new RendezvousClient(
-                        new JoinParams(rank, size, entry.getLast(), deadline),
+                        new JoinParams(rank, size, entry.getLast(), null, deadline),
                         HostAndPort.fromParts(loopback.getHostAddress(), Integer.parseInt(entry.getFirst())));
                 client.connect(loopback);
                 client.server = own;
@@ -113,6 +119,12 @@ final class RendezvousClient implements Rendezvous {
                 }
                 client.connect(target);
                 return client;
+            } catch (ProtocolException e) {
+                client.close();
+                throw client.refusal(e);
+            } catch (RuntimeException e) {
+                client.close();
+                throw e;
             } catch (IOException e) {
                 if (Thread.currentThread().isInterrupted()) {
                     client.close();
@@ -142,32 +154,42 @@ final class RendezvousClient implements Rendezvous {
      */
     @Override
     public InetAddress localAddress() {
-        InetAddress route = socket.getLocalAddress();
+        InetAddress route = requireNonNull(stream).socket().getLocalAddress();
         return route.isLoopbackAddress() && !confined ? Addresses.outward().orElse(route) : route;
     }
 
     @Override
     public List<byte[]> allgather(byte[] mine) {
+        MessageStream messages = requireNonNull(stream);
+        String process = "process " + ProcessHandle.current().pid() + " at "
+                + messages.socket().getLocalAddress().getHostAddress();
+        messages.send(new Hello(params.rank(), params.size(), params.deadline().left(), process).toBytes());
+        messages.send(mine);
         try {
-            socket.setSoTimeout(Deadline.after(params.deadline().left().plus(ANSWER_ALLOWANCE))
-                    .millisLeft());
-            EncryptedSocket sealed = new EncryptedSocket(socket, EncryptedSocket.Side.CLIENT, params.token());
-            introduce(sealed);
-            sealed.send(mine);
-            return new Outcome(sealed.receive(Integer.MAX_VALUE)).parts();
+            byte[] outcome = await(Deadline.after(params.deadline().left().plus(ANSWER_ALLOWANCE)), () -> {
+                // Reading comes first, since TLS says why it refuses before it hangs up.
+                byte[] answer = messages.receive(Integer.MAX_VALUE);
+                if (answer == null) {
+                    messages.flush();
+                }
+                return answer;
+            });
+            return new Outcome(outcome).parts();
         } catch (IOException e) {
-            String hint = portTaken == null
-                    ? ""
-                    : "; another process holds the port, which rank 0 should open: name a free one in "
-                            + Setting.RENDEZVOUS.variable();
-            throw new RepriseException(params + " cannot join at " + address + ": " + e.getMessage() + hint, e);
+            throw refusal(e);
         }
+    }
+
+    byte[] token() {
+        return params.token().getBytes(StandardCharsets.UTF_8);
     }
 
     @Override
     public void close() {
         try {
-            socket.close();
+            if (stream != null) {
+                stream.close();
+            }
             if (published != null) {
                 Files.deleteIfExists(published.path());
             }
@@ -180,19 +202,12 @@ final class RendezvousClient implements Rendezvous {
         }
     }
 
-    private void introduce(EncryptedSocket sealed) throws IOException {
-        String process = "process " + ProcessHandle.current().pid() + " at "
-                + socket.getLocalAddress().getHostAddress();
-        sealed.send(new Hello(params.rank(), params.size(), params.deadline().left(), process).toBytes());
-        try {
-            sealed.receive(0);
-        } catch (EOFException | SocketException e) {
-            throw new IOException(
-                    "it hung up, as it does when " + Setting.TOKEN.variable()
-                            + " differs, or when a rank is held up for " + RendezvousServer.SILENCE_LIMIT.toSeconds()
-                            + " s while it joins",
-                    e);
-        }
+    private RepriseException refusal(IOException cause) {
+        String hint = portTaken == null
+                ? ""
+                : "; another process holds the port, which rank 0 should open: name a free one in "
+                        + Setting.RENDEZVOUS.variable();
+        return new RepriseException(params + " cannot join at " + address + ": " + cause.getMessage() + hint, cause);
     }
 
     /** Listens on the given address, or on all if other hosts know this one by an address that it cannot bind. */
@@ -202,23 +217,71 @@ final class RendezvousClient implements Rendezvous {
                 : NetworkInterface.getByInetAddress(target) != null;
         try {
             server = new RendezvousServer(
-                    new InetSocketAddress(bindable ? target : null, address.getPort()), params.size(), params.token());
+                    new InetSocketAddress(bindable ? target : null, address.getPort()),
+                    params.size(),
+                    params.token(),
+                    params.tls());
         } catch (BindException e) {
             portTaken = e; // If another rank 0 has it, joining there gets the mistake named.
         }
     }
 
+    /** Throws {@link ProtocolException} if something listens there, and does not let this rank in. */
     private void connect(InetAddress target) throws IOException {
-        socket.close();
-        socket = new Socket();
-        socket.connect(
-                new InetSocketAddress(target, address.getPort()),
-                Math.max(params.deadline().millisLeft(), 1000));
-        if (socket.getLocalSocketAddress().equals(socket.getRemoteSocketAddress())) {
-            socket.setSoLinger(true, 0); // TCP lets a socket that was given the very port it dials answer itself.
-            socket.close();
-            throw new ConnectException("Connection refused");
+        Handshake handshake = new Handshake(params.rank(), params.size(), token(), params.tls());
+        for (int attempt = 1; stream == null; attempt++) {
+            Dial dial = new Dial(handshake, Handshake.RENDEZVOUS, new InetSocketAddress(target, address.getPort()));
+            try {
+                enter(dial, await(Deadline.after(params.deadline().left().plusSeconds(1)), dial::advance));
+            } catch (ProtocolException | SocketTimeoutException e) {
+                throw e;
+            } catch (IOException e) {
+                if (!dial.isReached()) {
+                    throw e;
+                }
+                if (attempt == Dial.ATTEMPTS) {
+                    throw new ProtocolException("it hung up, as it does when " + Setting.TOKEN.variable() + " differs");
+                }
+            } finally {
+                if (stream == null) {
+                    dial.hangUp();
+                }
+            }
         }
+    }
+
+    private void enter(Dial dial, Handshake.Verdict verdict) throws ProtocolException {
+        String self = "rank " + params.rank();
+        switch (verdict) {
+            case ACCEPTED -> stream = new MessageStream(dial.open());
+            case MISMATCHED ->
+                throw new MismatchException(
+                        params.tls() == null ? Handshake.mismatch("rank 0", self) : Handshake.mismatch(self, "rank 0"));
+            case DEFERRED, REFUSED ->
+                throw new ProtocolException("far more processes have come than the job has ranks");
+        }
+    }
+
+    private interface Poll<T> {
+        @Nullable
+        T poll() throws IOException;
+    }
+
+    private <T> T await(Deadline deadline, Poll<T> step) throws IOException {
+        long began = System.nanoTime();
+        T result = step.poll();
+        while (result == null) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new CancelledException(params + " was interrupted while it waited at " + address);
+            }
+            if (deadline.hasPassed()) {
+                throw new SocketTimeoutException("no answer in time");
+            }
+            LockSupport.parkNanos(
+                    Math.clamp((System.nanoTime() - began) / 16, SHORTEST_PAUSE_NANOS, LONGEST_PAUSE_NANOS));
+            result = step.poll();
+        }
+        return result;
     }
 
     private RepriseException unreachable(IOException cause) {

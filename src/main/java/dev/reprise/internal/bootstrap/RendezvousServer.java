@@ -1,80 +1,98 @@
 package dev.reprise.internal.bootstrap;
 
-import com.google.common.net.InetAddresses;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.reprise.internal.config.Setting;
-import java.io.Closeable;
+import dev.reprise.internal.net.Acceptor;
+import dev.reprise.internal.net.Duplex;
+import dev.reprise.internal.net.Handshake;
+import dev.reprise.internal.net.Sockets;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server at which ranks meet: each brings its bytes and leaves with everyone's. {@code reprise run} keeps one for
- * its ranks; otherwise rank 0 does. Every connection has a thread, so a stranger can hold up nobody.
+ * its ranks; otherwise rank 0 does. It has one thread, which waits for nobody.
  */
 public final class RendezvousServer implements AutoCloseable {
     static final int MOST_BYTES_OF_A_RANK = 1 << 20;
+    static final int MOST_STRANGERS = 512;
     static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
 
     private static final System.Logger LOG = System.getLogger("dev.reprise");
     private static final Duration FAREWELL_LIMIT = Duration.ofSeconds(10);
-    private static final Duration ACCEPT_PAUSE = Duration.ofMillis(100);
-    private static final int BACKLOG = 4096;
+    private static final Duration BUSY_PAUSE = Duration.ofMillis(1);
+    private static final Duration IDLE_PAUSE = Duration.ofMillis(100);
     private static final int TOKEN_BYTES = 32;
 
-    private final ServerSocket listener;
     private final int size;
     private final String token;
+    private final Handshake handshake;
+    private final Acceptor acceptor;
     private final JoinRegistry registry;
-    private final Map<Socket, Thread> visitors = new ConcurrentHashMap<>();
-    private final Set<Socket> unproven = ConcurrentHashMap.newKeySet();
-    private final Thread acceptor;
+    private final Thread thread;
+    private volatile @Nullable Deadline closeBy;
 
-    RendezvousServer(InetSocketAddress address, int size, String token) throws IOException {
+    // The thread's own.
+    private final List<Visitor> visitors = new ArrayList<>();
+    private final Set<Integer> ranksSeen = new HashSet<>();
+    private boolean failedOverTls;
+
+    RendezvousServer(InetSocketAddress address, int size, String token, @Nullable SSLContext tls) throws IOException {
         this.size = size;
         this.token = token;
         registry = new JoinRegistry(size);
-        listener = new ServerSocket(address.getPort(), BACKLOG, address.getAddress());
-        acceptor = daemon("reprise-rendezvous").start(this::accept);
+        // A rank beyond the size is let in, so that all can be told of it.
+        handshake = new Handshake(Handshake.RENDEZVOUS, Integer.MAX_VALUE, token.getBytes(StandardCharsets.UTF_8), tls);
+        acceptor = new Acceptor("the rendezvous", address, MOST_STRANGERS, SILENCE_LIMIT);
+        thread = Thread.ofPlatform().daemon().name("reprise-rendezvous").start(this::serve);
     }
 
-    /** Opens a server on an ephemeral port of loopback, with a random token. */
+    /**
+     * Opens a server on an ephemeral port of loopback, with a random token. Nothing leaves the host, so it has no TLS.
+     */
     public static RendezvousServer onLoopback(int size) throws IOException {
         byte[] token = new byte[TOKEN_BYTES];
         new SecureRandom().nextBytes(token);
         return new RendezvousServer(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 size,
-                HexFormat.of().formatHex(token));
+                HexFormat.of().formatHex(token),
+                null);
     }
 
     void publish(AddressFile file) throws IOException {
-        file.write(listener.getLocalPort(), token);
+        file.write(acceptor.address().getPort(), token);
+    }
+
+    int strangers() {
+        return acceptor.strangers();
     }
 
     /** The environment variables that lead a process here as the given rank. */
     public Map<String, String> environment(int rank) {
-        String address = InetAddresses.toUriString(listener.getInetAddress()) + ":" + listener.getLocalPort();
         return Map.of(
                 Setting.RANK.variable(),
                 Integer.toString(rank),
                 Setting.SIZE.variable(),
                 Integer.toString(size),
                 Setting.RENDEZVOUS.variable(),
-                Launchers.KEPT_BY_LAUNCHER + address,
+                Launchers.KEPT_BY_LAUNCHER + Sockets.describe(acceptor.address()),
                 Setting.TOKEN.variable(),
                 token);
     }
@@ -87,72 +105,135 @@ public final class RendezvousServer implements AutoCloseable {
     /** Lets the answers that are under way finish, since rank 0 may have had its own first. */
     @Override
     public void close() {
-        registry.fail(Outcome.late("the rendezvous was closed before all ranks had joined"));
-        hangUp(listener);
-        Uninterruptibles.joinUninterruptibly(acceptor);
-        unproven.forEach(RendezvousServer::hangUp);
-        Deadline deadline = Deadline.after(FAREWELL_LIMIT);
-        visitors.values().forEach(thread -> Uninterruptibles.joinUninterruptibly(thread, deadline.left()));
-        visitors.keySet().forEach(RendezvousServer::hangUp);
+        if (closeBy == null) {
+            closeBy = Deadline.after(FAREWELL_LIMIT);
+            acceptor.wakeUp();
+        }
+        Uninterruptibles.joinUninterruptibly(thread);
     }
 
-    private Thread.Builder daemon(String name) {
-        return Thread.ofPlatform().daemon().name(name).uncaughtExceptionHandler((_, escaped) -> {
-            LOG.log(Level.ERROR, "the rendezvous cannot go on", escaped);
-            registry.fail(Outcome.late("the rendezvous failed: " + escaped));
-        });
-    }
-
-    private void accept() {
-        while (!listener.isClosed()) {
-            try {
-                Socket socket = listener.accept();
-                Thread thread = daemon("reprise-rendezvous-visitor").unstarted(() -> serve(socket));
-                unproven.add(socket);
-                visitors.put(socket, thread);
-                thread.start();
-            } catch (IOException e) {
-                if (!listener.isClosed()) {
-                    LOG.log(Level.WARNING, "the rendezvous cannot accept a connection: {0}", e.getMessage());
-                    LockSupport.parkNanos(ACCEPT_PAUSE.toNanos());
+    private void serve() {
+        Acceptor.Host host = new Admission();
+        try {
+            while (isNeeded()) {
+                acceptor.poll(System.nanoTime(), handshake, host);
+                visitors.removeIf(this::isThrough);
+                if (closeBy != null) {
+                    // After the visitors' turn, since one of them may show a better cause.
+                    registry.fail(Outcome.late("the rendezvous was closed before all ranks had joined"));
+                }
+                if (acceptor.strangers() > 0 || !visitors.stream().allMatch(Visitor::isWaiting)) {
+                    LockSupport.parkNanos(BUSY_PAUSE.toNanos());
+                } else if (isNeeded()) {
+                    acceptor.await(IDLE_PAUSE);
                 }
             }
-        }
-    }
-
-    private void serve(Socket socket) {
-        try (socket) {
-            socket.setSoTimeout((int) SILENCE_LIMIT.toMillis());
-            EncryptedSocket rank = new EncryptedSocket(socket, EncryptedSocket.Side.SERVER, token);
-            Hello hello = Hello.from(rank.receive(Hello.MOST_BYTES));
-            unproven.remove(socket);
-            rank.send(new byte[0]); // Proves the token in turn, before the rank parts with its bytes.
-            rank.send(await(registry.enter(hello, rank.receive(MOST_BYTES_OF_A_RANK)), hello.patience())
-                    .bytes());
-        } catch (IOException | IllegalArgumentException e) {
-            String why =
-                    listener.isClosed() && unproven.contains(socket) ? "it never proved the token" : e.getMessage();
-            LOG.log(Level.WARNING, "the rendezvous dropped {0}: {1}", socket.getRemoteSocketAddress(), why);
+        } catch (IOException | RuntimeException e) {
+            LOG.log(System.Logger.Level.ERROR, "the rendezvous cannot go on", e);
         } finally {
-            unproven.remove(socket);
-            visitors.remove(socket);
+            acceptor.close();
+            visitors.forEach(visitor -> visitor.stream.close());
         }
     }
 
-    private Outcome await(CompletableFuture<Outcome> gathering, Duration patience) {
-        try {
-            Uninterruptibles.getUninterruptibly(gathering, patience);
-        } catch (TimeoutException | ExecutionException e) {
-            registry.expire(gathering);
-        }
-        return gathering.join();
+    /** A fault in TLS can fail rank 0 before the others have started, and they should hear of it. */
+    private boolean isNeeded() {
+        Deadline deadline = closeBy;
+        return deadline == null
+                || (!deadline.hasPassed() && (!visitors.isEmpty() || (failedOverTls && ranksSeen.size() < size)));
     }
 
-    private static void hangUp(Closeable socket) {
+    private boolean isThrough(Visitor visitor) {
         try {
-            socket.close();
-        } catch (IOException e) {
-            LOG.log(Level.WARNING, "the rendezvous cannot close " + socket, e);
+            if (!visitor.advance()) {
+                return false;
+            }
+        } catch (SSLException e) {
+            failOverTls("rank " + visitor.rank + " cannot join: " + e.getMessage());
+        } catch (IOException | IllegalArgumentException e) {
+            LOG.log(System.Logger.Level.WARNING, "the rendezvous dropped rank {0}: {1}", visitor.rank, e.getMessage());
+        }
+        visitor.stream.close();
+        return true;
+    }
+
+    private void failOverTls(String message) {
+        failedOverTls = true;
+        registry.fail(Outcome.mismatch(message));
+    }
+
+    private final class Admission implements Acceptor.Host {
+        @Override
+        public Handshake.Verdict judge(int rank) {
+            return visitors.size() < size + MOST_STRANGERS ? Handshake.Verdict.ACCEPTED : Handshake.Verdict.REFUSED;
+        }
+
+        @Override
+        public void onAccepted(int rank, Duplex channel) {
+            ranksSeen.add(rank);
+            visitors.add(new Visitor(rank, new MessageStream(channel)));
+        }
+
+        @Override
+        public void onMismatched(int rank) {
+            ranksSeen.add(rank);
+            failOverTls(
+                    handshake.usesTls()
+                            ? Handshake.mismatch("rank 0", "rank " + rank)
+                            : Handshake.mismatch("rank " + rank, "rank 0"));
+        }
+    }
+
+    /**
+     * A process that has proved the token. It sends its {@link Hello} and its bytes, and is sent an {@link Outcome}.
+     */
+    private final class Visitor {
+        final int rank;
+        final MessageStream stream;
+        private Deadline deadline = Deadline.after(SILENCE_LIMIT);
+        private @Nullable Hello hello;
+        private @Nullable CompletableFuture<Outcome> gathering;
+        private boolean answered;
+
+        Visitor(int rank, MessageStream stream) {
+            this.rank = rank;
+            this.stream = stream;
+        }
+
+        boolean isWaiting() {
+            return gathering != null && !gathering.isDone();
+        }
+
+        /** Returns whether it has its answer. */
+        boolean advance() throws IOException {
+            if (gathering == null) {
+                listen();
+            }
+            if (gathering != null && !answered) {
+                if (deadline.hasPassed()) {
+                    registry.expire(gathering);
+                }
+                if (gathering.isDone()) {
+                    answered = true;
+                    deadline = Deadline.after(SILENCE_LIMIT);
+                    stream.send(gathering.join().bytes());
+                }
+            } else if (deadline.hasPassed()) {
+                throw new SocketTimeoutException("it was silent for " + SILENCE_LIMIT.toSeconds() + " s");
+            }
+            return answered && stream.flush();
+        }
+
+        private void listen() throws IOException {
+            if (hello == null) {
+                byte[] bytes = stream.receive(Hello.MOST_BYTES);
+                hello = bytes == null ? null : Hello.from(bytes);
+            }
+            byte[] part = hello == null ? null : stream.receive(MOST_BYTES_OF_A_RANK);
+            if (hello != null && part != null) {
+                gathering = registry.enter(hello, part);
+                deadline = Deadline.after(hello.patience());
+            }
         }
     }
 }

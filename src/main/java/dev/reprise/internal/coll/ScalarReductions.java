@@ -4,8 +4,7 @@ import dev.reprise.api.Collective;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
 import dev.reprise.internal.memory.NativeAccess;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import dev.reprise.internal.memory.NativeBuffer;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,7 @@ public final class ScalarReductions {
     private final AtomicReference<@Nullable Cell> spare = new AtomicReference<>();
 
     private static final class Cell {
-        final MemorySegment memory = Arena.ofAuto().allocate(2 * Long.BYTES, Long.BYTES);
+        final NativeBuffer memory = new NativeBuffer(2 * Long.BYTES);
         final long address = memory.address();
         final @Nullable Collective[] calls = new Collective[4];
         int oldest;
@@ -28,7 +27,8 @@ public final class ScalarReductions {
                     return call;
                 }
             }
-            Collective call = Collective.allreduce(memory.asSlice(0, Long.BYTES), memory.asSlice(Long.BYTES), type, op);
+            Collective call = Collective.allreduce(
+                    memory.segment().asSlice(0, Long.BYTES), memory.segment().asSlice(Long.BYTES), type, op);
             calls[oldest] = call;
             oldest = (oldest + 1) % calls.length;
             return call;

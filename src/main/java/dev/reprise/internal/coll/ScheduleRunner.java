@@ -11,6 +11,7 @@ import dev.reprise.internal.control.Group;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.msg.Send;
@@ -20,7 +21,6 @@ import dev.reprise.internal.schedule.MessageSchedule.Pass;
 import dev.reprise.internal.schedule.MessageSchedule.Post;
 import dev.reprise.internal.schedule.MessageSchedule.Ref;
 import dev.reprise.internal.wire.Failure;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -67,6 +67,7 @@ final class ScheduleRunner {
 
     private boolean halted;
     private @Nullable Failure failure;
+    private @Nullable NativeBuffer aligned;
 
     private final class Outgoing extends Send {
         Outgoing() {
@@ -258,11 +259,9 @@ final class ScheduleRunner {
         }
         if (address % Long.BYTES != 0 && requireNonNull(compiled).hasOwnOp()) {
             // A program's own code may use layouts that need alignment, which a socket's buffer lacks.
-            try (Arena arena = Arena.ofConfined()) {
-                long aligned = arena.allocate(bytes, Long.BYTES).address();
-                Copies.copy(address, aligned, bytes);
-                reduce(move, position, aligned, bytes);
-            }
+            aligned = aligned == null || aligned.bytes() < bytes ? new NativeBuffer(bytes) : aligned;
+            Copies.copy(address, aligned.address(), bytes);
+            reduce(move, position, aligned.address(), bytes);
             return;
         }
         Ref left = move.left();
@@ -349,6 +348,7 @@ final class ScheduleRunner {
     /** Keeps nothing of the user's. */
     void release() {
         kernel = null;
+        aligned = null;
     }
 
     /** For reports. */

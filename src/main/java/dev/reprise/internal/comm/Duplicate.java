@@ -1,6 +1,8 @@
 package dev.reprise.internal.comm;
 
 import dev.reprise.internal.control.CallContext;
+import dev.reprise.spi.Topology;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A duplicate of a communicator that is complete: every member is creating the same thing on this channel. Only
@@ -9,11 +11,19 @@ import dev.reprise.internal.control.CallContext;
 public final class Duplicate {
     private final CallContext channel;
 
-    Duplicate(CallContext channel) {
+    private final @Nullable Placement placement;
+
+    Duplicate(CallContext channel, @Nullable Placement placement) {
+        this.placement = placement;
         this.channel = channel;
     }
 
     public CallContext channel() {
         return channel;
+    }
+
+    /** Null unless every member knew it when it made the call. */
+    public @Nullable Topology topology() {
+        return placement == null ? null : placement.topology();
     }
 }

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Idup {
     private final CallContext channel;
     private final @Nullable PairCheck pairCheck;
+    private final @Nullable Placement placement;
     private State state;
 
     private sealed interface State {}
@@ -38,11 +39,11 @@ public final class Idup {
     private record Complete(Duplicate duplicate) implements State {}
 
     /** The vote of a run of ranks, which all gave the signature of {@code worldRank}. */
-    private record Opening(int worldRank, Signature signature, long balance) implements Vote<Opening> {
+    private record Opening(int worldRank, Signature signature, long balance, boolean placed) implements Vote<Opening> {
         @Override
         public void write(WireWriter out) {
             signature.write(out.putInt(worldRank));
-            out.putLong(balance);
+            out.putLong(balance).putBoolean(placed);
         }
 
         @Override
@@ -51,7 +52,7 @@ public final class Idup {
                 throw new MismatchException(signature.contrast(worldRank, higher.signature, higher.worldRank));
             }
 
-            return new Opening(worldRank, signature, balance + higher.balance);
+            return new Opening(worldRank, signature, balance + higher.balance, placed && higher.placed);
         }
     }
 
@@ -63,9 +64,14 @@ public final class Idup {
         this.channel = channel;
         this.pairCheck = pairCheck;
         Group group = channel.group();
-        Opening mine = new Opening(group.ownWorldRank(), signature, pairCheck == null ? 0 : pairCheck.balance(group));
+        placement = channel.context().constantIfKnown(Placement.class).orElse(null);
+        Opening mine = new Opening(
+                group.ownWorldRank(), signature, pairCheck == null ? 0 : pairCheck.balance(group), placement != null);
         state = new Agreeing(new Agreement<>(
-                channel, Tags.OPEN, mine, in -> new Opening(in.getInt(), Signature.read(in), in.getLong())));
+                channel,
+                Tags.OPEN,
+                mine,
+                in -> new Opening(in.getInt(), Signature.read(in), in.getLong(), in.getBoolean())));
     }
 
     /** The duplicate, or null while it is not complete. */
@@ -83,7 +89,9 @@ public final class Idup {
                 if (all == null) {
                     yield null;
                 }
-                yield all.balance == 0 ? new Complete(new Duplicate(channel)) : beginAudit(requireNonNull(pairCheck));
+                yield all.balance == 0
+                        ? new Complete(new Duplicate(channel, all.placed ? placement : null))
+                        : beginAudit(requireNonNull(pairCheck));
             }
             case Auditing audit -> {
                 // A rank that finds nothing stays here until the one that does ends the channel.

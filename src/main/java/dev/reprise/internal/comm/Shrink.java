@@ -1,5 +1,6 @@
 package dev.reprise.internal.comm;
 
+import com.google.common.primitives.Ints;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Control;
@@ -7,56 +8,74 @@ import dev.reprise.internal.control.Group;
 import dev.reprise.internal.control.Tags;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
-import dev.reprise.internal.wire.WireWriter;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The members of {@code ishrink}. First all ranks pool the absences that they know of. Then each rank in turn proposes
- * its list to all, and the others adopt it, or pass on if the proposer is gone. After the turn of the first rank that
- * lives to tell everyone, all lists are equal, and later turns cannot change them, whoever dies meanwhile.
+ * The members of {@code ishrink}. The absences that the ranks know of go up a binary tree, and the root's list comes
+ * down.
+ *
+ * <p>A rank's parent is its nearest ancestor that is not gone, or else the lowest rank that is not, which is the root.
+ * So the tree mends as ranks fail. A rank takes a list only from its parent, and a new root first asks its children,
+ * any of whom may have one from the old root. A rank that has finished still answers. So all that live get the same
+ * list.
  */
 final class Shrink implements Creation.Membership {
     private final CallContext channel;
     private final Control control;
+    private final int self;
     private final int size;
-    private BitSet absent = new BitSet();
+    private final BitSet absent = new BitSet();
+    private final BitSet asked = new BitSet();
+    private final BitSet reported = new BitSet();
+    /** The parent, once this rank has reported to it, and until then this rank. */
+    private int reportedTo;
 
-    /** Below {@code size}, whose suspects come next; from there on, {@code size} plus whose turn it is. */
-    private int step;
+    private int[] awaited = {};
 
     Shrink(CallContext channel, Control control) {
         this.channel = channel;
         this.control = control;
+        self = channel.group().rank();
         size = channel.group().size();
-        Arrays.stream(channel.group().others()).filter(this::isGone).forEach(absent::set);
-        tellAll(Tags.SUSPECTS);
+        reportedTo = self;
     }
 
     @Override
     public @Nullable Group poll() {
-        Group parent = channel.group();
-        for (; step < 2 * size; step++) {
-            int peer = step % size;
-            boolean pooling = step < size;
-            if (peer == parent.rank()) {
-                if (!pooling) {
-                    tellAll(Tags.SURVIVORS);
-                }
-            } else if (!hear(peer, pooling)) {
-                return null;
+        // A parent that has answered may have left since.
+        WireReader answer = reportedTo == self ? null : channel.takeIfSent(reportedTo, Tags.SURVIVORS);
+        if (answer != null) {
+            channel.takeIfSent(reportedTo, Tags.ROLL_CALL); // It needs no answer any more.
+            return conclude(BitSet.valueOf(answer.getLongs()));
+        }
+        int parent = parent();
+        reportedTo = reportedTo == parent ? parent : self;
+        List<Integer> silent = new ArrayList<>();
+        for (int child : children(parent == self)) {
+            answer = channel.takeIfSent(child, Tags.SURVIVORS);
+            if (answer != null) {
+                return conclude(BitSet.valueOf(answer.getLongs()));
+            } else if (!hear(child)) {
+                silent.add(child);
             }
         }
-        Failure failure = channel.context().failure();
-        int self = parent.ownWorldRank();
-        if (absent.get(parent.rank()) || (failure != null && failure.rank() == self)) {
-            throw new PeerFailedException(self, "rank " + self + " failed: the others have given up on it");
+        awaited = silent.isEmpty() ? new int[] {parent} : Ints.toArray(silent);
+
+        if (!silent.isEmpty() || reportedTo != self) {
+            return null;
         }
-        control.recovered();
-        IntStream survivors = IntStream.range(0, size).filter(rank -> !absent.get(rank));
-        return new Group(survivors.map(parent::worldRank).toArray(), self);
+        Arrays.stream(channel.group().others()).filter(this::isGone).forEach(absent::set);
+        if (parent == self) {
+            return conclude(absent);
+        }
+        reportedTo = parent;
+        channel.send(parent, channel.message(Tags.SUSPECTS).putLongs(absent.toLongArray()));
+        return null;
     }
 
     @Override
@@ -66,36 +85,80 @@ final class Shrink implements Creation.Membership {
 
     @Override
     public int[] awaited() {
-        return new int[] {step % size};
+        return awaited;
     }
 
-    /** Returns false if the peer's word may yet come. */
-    private boolean hear(int peer, boolean pooling) {
-        WireReader message = channel.takeIfSent(peer, pooling ? Tags.SUSPECTS : Tags.SURVIVORS);
-        if (message == null) {
-            // A proposal is passed on unchanged, or the lists could part again.
-            if (pooling && isGone(peer)) {
-                absent.set(peer);
+    /** Returns whether a child has reported. The question also makes sure that this rank hears if the child is gone. */
+    private boolean hear(int child) {
+        WireReader report = channel.takeIfSent(child, Tags.SUSPECTS);
+        if (report != null) {
+            reported.set(child);
+            absent.or(BitSet.valueOf(report.getLongs()));
+        } else if (!reported.get(child) && !asked.get(child)) {
+            asked.set(child);
+            channel.send(child, channel.message(Tags.ROLL_CALL));
+        }
+        return reported.get(child);
+    }
+
+    private Group conclude(BitSet decided) {
+        Group old = channel.group();
+        Failure failure = channel.context().failure();
+        int own = old.ownWorldRank();
+        if (decided.get(self) || (failure != null && failure.rank() == own)) {
+            throw new PeerFailedException(own, "rank " + own + " failed: the others have given up on it");
+        }
+        channel.answerFromNowOn(
+                Tags.SURVIVORS,
+                channel.message(Tags.SURVIVORS).putLongs(decided.toLongArray()),
+                reported.stream().toArray());
+        control.recovered();
+        return new Group(
+                IntStream.range(0, size)
+                        .filter(rank -> !decided.get(rank))
+                        .map(old::worldRank)
+                        .toArray(),
+                own);
+    }
+
+    /** This rank itself, if it is the root. */
+    private int parent() {
+        for (int rank = self; rank > 0; ) {
+            rank = (rank - 1) / 2;
+            if (!isGone(rank)) {
+                return rank;
             }
-            return isGone(peer);
         }
-        BitSet theirs = BitSet.valueOf(message.getLongs());
-        if (pooling) {
-            absent.or(theirs);
+        return IntStream.range(0, self)
+                .filter(rank -> !isGone(rank))
+                .findFirst()
+                .orElse(self);
+    }
+
+    private List<Integer> children(boolean root) {
+        List<Integer> children = new ArrayList<>();
+        addTopmost(2 * self + 1, children);
+        addTopmost(2 * self + 2, children);
+        if (root) {
+            addTopmost(0, children);
+        }
+        return children;
+    }
+
+    /** Adds the other ranks of a subtree that are there, and have nobody above them in it. */
+    private void addTopmost(int rank, List<Integer> found) {
+        if (rank >= size || rank == self) {
+            return;
+        }
+        if (isGone(rank)) {
+            addTopmost(2 * rank + 1, found);
+            addTopmost(2 * rank + 2, found);
         } else {
-            absent = theirs;
+            found.add(rank);
         }
-        return true;
     }
 
     private boolean isGone(int peer) {
         return channel.absenceOf(peer) != null || channel.hasEnded(peer);
-    }
-
-    private void tellAll(int tag) {
-        WireWriter message = channel.message(tag).putLongs(absent.toLongArray());
-        for (int peer : channel.group().others()) {
-            channel.send(peer, message);
-        }
     }
 }

@@ -10,6 +10,8 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** The settings of one rank, gathered from the program, the system properties and the environment, and checked. */
 public final class Config {
@@ -18,6 +20,8 @@ public final class Config {
     private static final String VARIABLE_PREFIX = "REPRISE_";
 
     private final Map<Setting, String> values = new EnumMap<>(Setting.class);
+
+    private volatile @Nullable SSLContext tls;
 
     private Config() {}
 
@@ -48,11 +52,34 @@ public final class Config {
             }
         });
         settings.asMap().forEach((name, value) -> config.set(name, name, value));
+        config.tls = settings.tls().orElse(null);
         return config;
     }
 
     public Optional<String> optional(Setting setting) {
         return Optional.of(text(setting)).filter(text -> !text.isEmpty());
+    }
+
+    /** Whether the user has chosen a value, be it the default. */
+    public boolean isGiven(Setting setting) {
+        return values.containsKey(setting);
+    }
+
+    /** Whether TLS is asked for, in any way. */
+    public boolean usesTls() {
+        return tls != null
+                || isGiven(Setting.TLS_KEY_STORE)
+                || isGiven(Setting.TLS_KEY_STORE_PASSWORD)
+                || isGiven(Setting.TLS_TRUST_STORE)
+                || isGiven(Setting.TLS_TRUST_STORE_PASSWORD);
+    }
+
+    /** The program's context, or else the one that the settings describe, which is loaded at the first call. */
+    public synchronized Optional<SSLContext> tls() {
+        if (tls == null && usesTls()) {
+            tls = KeyStores.load(this);
+        }
+        return Optional.ofNullable(tls);
     }
 
     public String text(Setting setting) {

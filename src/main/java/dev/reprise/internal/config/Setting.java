@@ -22,6 +22,10 @@ public enum Setting {
 
     TCP_SEND_BUFFER("256KiB", Values::bytes),
     UCX_HOME,
+    TLS_KEY_STORE,
+    TLS_KEY_STORE_PASSWORD,
+    TLS_TRUST_STORE,
+    TLS_TRUST_STORE_PASSWORD,
 
     HEARTBEAT_TIMEOUT("30s", Values::duration),
     STALL_REPORT("60s", Values::duration),

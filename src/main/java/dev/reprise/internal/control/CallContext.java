@@ -3,9 +3,11 @@ package dev.reprise.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -126,6 +128,7 @@ public final class CallContext {
     }
 
     /** The peer's message, or null, for work that outlasts its peers. */
+    @CanIgnoreReturnValue
     public @Nullable WireReader takeIfSent(int peer, int tag) {
         return unread.remove(key(group().worldRank(peer), tag));
     }
@@ -151,6 +154,16 @@ public final class CallContext {
     /** Whether a member has left or is gone, so that it can no longer touch this rank's memory. */
     public boolean hasLostAccess(int peer) {
         return context.peers().hasLostAccess(group().worldRank(peer));
+    }
+
+    /** Whether this rank and a member have exchanged any message. */
+    public boolean isAcquaintedWith(int peer) {
+        return context.peers().isWatched(group().worldRank(peer));
+    }
+
+    /** Whether any member has ended the work. */
+    public boolean isLimited() {
+        return limit != Long.MAX_VALUE;
     }
 
     /** Whether a member has said, itself, that it has ended. */
@@ -182,20 +195,52 @@ public final class CallContext {
 
     /** Passes the limit and its cause on, to the hypercube and to the partners that may be waiting for this rank. */
     public void announceEnd(int... partners) {
-        WireWriter notice = cause().write(MessageType.ENDED
+        announceEnd(partners, false);
+    }
+
+    /**
+     * The same, for partners that must let go of this rank's memory. One that is through with the call says so with
+     * {@link Tags#RELEASED}.
+     */
+    public void announceEndAndRecall(int[] partners) {
+        announceEnd(partners, true);
+    }
+
+    private void announceEnd(int[] partners, boolean recalls) {
+        for (int peer : group().hypercube().neighbours) {
+            if (!Ints.contains(partners, peer)) {
+                send(peer, endNotice(false));
+            }
+        }
+        WireWriter notice = endNotice(recalls);
+        for (int peer : partners) {
+            send(peer, notice);
+        }
+    }
+
+    private WireWriter endNotice(boolean recalls) {
+        return cause().write(MessageType.ENDED
                 .begin()
                 .putLong(context.id())
                 .putLong(number)
+                .putBoolean(recalls)
                 .putLong(limit));
-        int[] neighbours = group().hypercube().neighbours;
-        for (int peer : neighbours) {
-            send(peer, notice);
-        }
-        for (int peer : partners) {
-            if (!Ints.contains(neighbours, peer)) {
-                send(peer, notice);
-            }
-        }
+    }
+
+    /**
+     * Sends a message to some members, to those whose messages lie here, and to any that writes after the {@link
+     * #close}.
+     */
+    public void answerFromNowOn(int tag, WireWriter answer, int[] members) {
+        IntStream.concat(Arrays.stream(members).map(group()::worldRank), senders())
+                .distinct()
+                .forEach(worldRank -> context.peers().send(worldRank, answer));
+        context.standingAnswers().add(context.id(), number, new StandingAnswers.Answer(tag, answer));
+    }
+
+    /** The members with which this rank agrees. */
+    public int[] neighbours() {
+        return group().hypercube().neighbours.clone();
     }
 
     /** Later messages are dropped. */
@@ -230,6 +275,7 @@ public final class CallContext {
             endedPeers = new HashSet<>();
         }
         endedPeers.add(worldRank);
+        message.getBoolean(); // A call that is not over lets go in its own time.
         limitTo(message.getLong(), Failure.read(message));
         wake();
     }

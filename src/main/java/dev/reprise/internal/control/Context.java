@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -51,8 +52,8 @@ public final class Context {
     private @Nullable Failure failure;
     private @Nullable Failure closedBy;
 
-    /** A member closed the communicator, and makes no call from this number on. */
-    private record Closure(long firstUnmade, Failure cause) {}
+    /** A member closed the communicator, and makes no call from this number on, nor any more recoveries. */
+    private record Closure(long firstUnmade, long recoveries, Failure cause) {}
 
     Context(Control control, long id) {
         this.control = control;
@@ -181,6 +182,11 @@ public final class Context {
         return type.cast(constants.computeIfAbsent(type, _ -> maker.get()));
     }
 
+    /** The same, if it has been worked out. */
+    public <T> Optional<T> constantIfKnown(Class<T> type) {
+        return Optional.ofNullable(type.cast(constants.get(type)));
+    }
+
     /** Why no new call can succeed, if a member has failed. */
     public @Nullable Failure failure() {
         return failure;
@@ -228,6 +234,10 @@ public final class Context {
 
     public long id() {
         return id;
+    }
+
+    StandingAnswers standingAnswers() {
+        return control.standingAnswers();
     }
 
     Peers peers() {
@@ -291,7 +301,9 @@ public final class Context {
     @Nullable
     Failure closureBefore(int worldRank, long number) {
         Closure closure = closures.isEmpty() ? null : closures.get(worldRank);
-        return closure != null && (number < 0 || number >= closure.firstUnmade) ? closure.cause : null;
+        return closure != null && (number < -closure.recoveries || number >= closure.firstUnmade)
+                ? closure.cause
+                : null;
     }
 
     void onClosed(int worldRank, WireReader message) {
@@ -299,7 +311,7 @@ public final class Context {
         if (group != null && !group.contains(worldRank)) {
             return;
         }
-        closures.putIfAbsent(worldRank, new Closure(message.getLong(), Failure.read(message)));
+        closures.putIfAbsent(worldRank, new Closure(message.getLong(), message.getLong(), Failure.read(message)));
         List.copyOf(channels.values()).forEach(CallContext::wake);
         participants().forEach(participant -> participant.onMemberChanged(worldRank));
     }
@@ -327,7 +339,7 @@ public final class Context {
     }
 
     private void tellClosed(int worldRank, @Nullable Failure cause) {
-        control.tellClosed(worldRank, id, creations, requireNonNull(cause));
+        control.tellClosed(worldRank, id, creations, recoveries, requireNonNull(cause));
     }
 
     private CallContext.@Nullable Owner ownerOf(long number) {

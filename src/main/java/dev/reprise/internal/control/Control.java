@@ -41,12 +41,14 @@ public final class Control {
     private final StallDiagnostics diagnostics;
     private final Deadlocks deadlocks;
     private final Map<Long, Context> contexts = new HashMap<>();
+    private final StandingAnswers standingAnswers = new StandingAnswers();
     private final Context world;
 
     /** The last one that a message was for. */
     private Context recent;
 
-    private long lastCheck = System.nanoTime();
+    /** At first it is long ago on any clock. */
+    private long lastCheck = Long.MIN_VALUE / 2;
 
     private boolean stopped;
 
@@ -110,8 +112,7 @@ public final class Control {
     }
 
     /** Looks for dead and silent peers, if it is time to. Returns 0 if nothing moved. */
-    public int checkPeers() {
-        long now = System.nanoTime();
+    public int checkPeers(long now) {
         long interval = Math.min(heartbeatTimeout.toNanos() / 4, CHECK_NANOS);
         int work = 0;
         if (!stopped && now - lastCheck >= interval) {
@@ -176,6 +177,10 @@ public final class Control {
                 contexts.values().stream().mapToInt(Context::channelCount).sum());
     }
 
+    StandingAnswers standingAnswers() {
+        return standingAnswers;
+    }
+
     Peers peers() {
         return peers;
     }
@@ -191,8 +196,14 @@ public final class Control {
         recent = world;
     }
 
-    void tellClosed(int peer, long context, long firstUnmade, Failure cause) {
-        peers.send(peer, cause.write(MessageType.CLOSED.begin().putLong(context).putLong(firstUnmade)));
+    void tellClosed(int peer, long context, long firstUnmade, long recoveries, Failure cause) {
+        peers.send(
+                peer,
+                cause.write(MessageType.CLOSED
+                        .begin()
+                        .putLong(context)
+                        .putLong(firstUnmade)
+                        .putLong(recoveries)));
     }
 
     private void handleRequest(int peer, WireReader message) {
@@ -238,9 +249,24 @@ public final class Control {
             channel.onStep(peer, message);
         } else if (channel != null) {
             channel.onEnded(peer, message);
+        } else if (type == MessageType.STEP) {
+            answerLateStep(peer, id, number, message.getInt());
+        } else if (message.getBoolean()) {
+            peers.send(
+                    peer, MessageType.STEP.begin().putLong(id).putLong(number).putInt(Tags.RELEASED));
+        }
+    }
+
+    private void answerLateStep(int peer, long id, long number, int tag) {
+        StandingAnswers.Answer answer = standingAnswers.find(id, number);
+        Context context = contexts.get(id);
+        if (answer != null) {
+            if (tag != answer.tag()) {
+                peers.send(peer, answer.message());
+            }
         } else if (number < 0 && (context == null || context.isClosed())) {
-            // A recovery waits for every member, and only this rank's neighbours were told that it had closed.
-            tellClosed(peer, id, Long.MAX_VALUE, Failure.cancelled(rank, "closed the communicator"));
+            // A recovery may wait for any member, and only this rank's neighbours were told that it had closed.
+            tellClosed(peer, id, Long.MAX_VALUE, 0, Failure.cancelled(rank, "closed the communicator"));
         }
     }
 

@@ -11,11 +11,11 @@ enum MessageType {
     GOODBYE,
     /** Some rank has failed; whether it is known to have exited, and the cause, follow. */
     FAILED,
-    /** Context, the first creation that the sender will not make, cause. */
+    /** Context, the first creation that the sender will not make, how many recoveries it has made, cause. */
     CLOSED,
     /** Context, creation, tag, content. */
     STEP,
-    /** Context, creation, how many replays still finish, cause. */
+    /** Context, creation, whether the receiver is to let go of memory, how many replays still finish, cause. */
     ENDED,
     /** Inquiry, context, creation, replay. */
     QUESTION,

@@ -124,6 +124,10 @@ final class Peers {
         return threw ? absence : failureOf(rank);
     }
 
+    boolean isWatched(int rank) {
+        return peer(rank).watched;
+    }
+
     boolean hasLostAccess(int rank) {
         return peer(rank).lostAccess;
     }

@@ -15,6 +15,8 @@ public final class Tags {
     public static final int RELEASED = 10;
     public static final int SUSPECTS = 11;
     public static final int SURVIVORS = 12;
+    public static final int ROLL_CALL = 13;
+    public static final int CLOSING = 14;
 
     /** This and all above it are for work that numbers its own exchanges. */
     public static final int FIRST_FREE = 16;

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.algorithm.Catalog;
+import dev.reprise.internal.bootstrap.Launchers;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.config.Config;
@@ -56,7 +57,8 @@ public final class Engine {
     private final Communicator world;
     private boolean closed;
 
-    private Engine(
+    /** A rank that has no thread yet. */
+    Engine(
             TransportContext context,
             Messenger messenger,
             Transports transports,
@@ -99,10 +101,9 @@ public final class Engine {
                 progress,
                 ProgressMode.valueOf(
                         Values.progress(config.text(Setting.PROGRESS)).toUpperCase(Locale.ROOT)),
-                control::checkPeers,
+                () -> control.checkPeers(System.nanoTime()),
                 control::beat,
                 control.beatInterval());
-        progressThread.start();
     }
 
     public static Engine join(Rendezvous rendezvous, Config config, Function<TransportContext, Transports> opener) {
@@ -172,18 +173,40 @@ public final class Engine {
             reportJoinFailure(rendezvous, context, e);
             throw e;
         }
+        Engine engine;
         try {
             List<PeerInfo> peers = PeerInfo.of(context, transports.all(), "").exchange(rendezvous);
             for (Transport transport : transports.all()) {
                 transport.connect(
                         peers.stream().map(info -> info.addressOf(transport)).toList(),
-                        peers.getFirst().secret());
+                        Launchers.secretOf(rendezvous, peers.getFirst().secret()));
             }
             transports = transports.withoutSpares(context);
-            return new Engine(context, messenger, transports, catalog, peers, arenas);
+            engine = new Engine(context, messenger, transports, catalog, peers, arenas);
+            engine.progressThread.start();
         } catch (RuntimeException | Error e) {
             transports.close(System.nanoTime());
             context.pool().close();
+            throw e;
+        }
+        if (context.config().usesTls()) {
+            engine.tryConnections();
+        }
+        return engine;
+    }
+
+    /**
+     * Makes a certificate that is refused fail the join. The second round shows that every rank has finished the first.
+     */
+    private void tryConnections() {
+        try {
+            for (int round = 0; round < 2; round++) {
+                world.idup()
+                        .await(context.config().duration(Setting.JOIN_TIMEOUT))
+                        .close();
+            }
+        } catch (RepriseException e) {
+            abandon(e);
             throw e;
         }
     }
@@ -205,6 +228,14 @@ public final class Engine {
                     ? earlier
                     : Failure.peerFailed(context.rank(), "its program threw " + thrown);
         });
+    }
+
+    Control control() {
+        return control;
+    }
+
+    Progress progress() {
+        return progress;
     }
 
     Windows windows() {

@@ -6,6 +6,9 @@ import dev.reprise.api.RepriseException;
 import dev.reprise.internal.comm.JobLayout;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
+import dev.reprise.internal.memory.Platform;
+import dev.reprise.internal.memory.Slab;
+import dev.reprise.internal.net.Handshake;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
@@ -41,6 +44,7 @@ record PeerInfo(
         int rank,
         String error,
         String transports,
+        boolean tls,
         String machine,
         String host,
         String memory,
@@ -58,7 +62,16 @@ record PeerInfo(
         String machine = machineId(context);
         String host = machine + context.config().text(Setting.HOST);
         return new PeerInfo(
-                context.rank(), error, wanted, machine, host, host + processDomain(), Instant.now(), secret, addresses);
+                context.rank(),
+                error,
+                wanted,
+                context.config().usesTls(),
+                machine,
+                host,
+                host + processDomain(),
+                Instant.now(),
+                secret,
+                addresses);
     }
 
     /** Swaps entries, and throws on every rank if any cannot join or they do not fit together. */
@@ -113,6 +126,15 @@ record PeerInfo(
         if (!error.isEmpty()) {
             throw new RepriseException("rank " + rank + " cannot join: " + error);
         }
+        if (tls != first.tls) {
+            throw new MismatchException(
+                    tls ? Handshake.mismatch("rank " + rank, "rank 0") : Handshake.mismatch("rank 0", "rank " + rank));
+        }
+        if (tls && transports.contains("ucx") && !host.equals(first.host)) {
+            throw new RepriseException(
+                    "TLS is on, but ucx would carry data in the clear between the hosts of ranks 0 and " + rank
+                            + ": take ucx out of REPRISE_TRANSPORTS");
+        }
         if (!transports.equals(first.transports)) {
             throw new MismatchException(
                     "REPRISE_TRANSPORTS is " + first.transports + " on rank 0 but " + transports + " on rank " + rank);
@@ -122,6 +144,7 @@ record PeerInfo(
     private byte[] toBytes() {
         WireWriter out = WireVersion.stamp().putInt(rank).putString(error);
         out.putString(transports)
+                .putBoolean(tls)
                 .putString(machine)
                 .putString(host)
                 .putString(memory)
@@ -136,6 +159,7 @@ record PeerInfo(
                 in.getInt(),
                 in.getString(),
                 in.getString(),
+                in.getBoolean(),
                 in.getString(),
                 in.getString(),
                 in.getString(),
@@ -150,18 +174,23 @@ record PeerInfo(
 
     private static String machineId(TransportContext context) {
         try {
-            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id"));
-        } catch (IOException notLinux) {
+            return Platform.LINUX
+                    ? Files.readString(Path.of("/proc/sys/kernel/random/boot_id"))
+                    : context.address().getHostAddress();
+        } catch (IOException noProc) {
             return context.address().getHostAddress();
         }
     }
 
     /** A process can open another's memory if both are of one user, and see the same process ids. */
     private static String processDomain() {
+        if (!Slab.SHAREABLE) {
+            return "";
+        }
         try {
             return Files.readSymbolicLink(Path.of("/proc/self/ns/pid")) + " "
                     + Files.getAttribute(Path.of("/proc/self"), "unix:uid");
-        } catch (IOException notLinux) {
+        } catch (IOException noProc) {
             return "";
         }
     }

@@ -22,6 +22,7 @@ public final class DynamicWindow {
     private final Set<Attachment> attachments = new HashSet<>();
     private final Map<Integer, PeerState> partners = new LinkedHashMap<>();
     private boolean exposed;
+    private long announcedLimit = Long.MAX_VALUE;
 
     DynamicWindow(Routes routes, Topology topology, BufferTraits traits) {
         this.routes = routes;
@@ -92,8 +93,22 @@ public final class DynamicWindow {
 
     /** Withdraws what is in flight. The channel must have a limit and a cause; the retirement closes it. */
     public Teardown retire() {
-        routes.channel().announceEnd(partnerRanks());
+        announceEnd();
         return new Teardown(this, List.copyOf(partners.values()), exposed);
+    }
+
+    /** The same with no message, once all members know that all their operations have landed. */
+    public Teardown retireByAgreement() {
+        partners.values().forEach(PeerState::waiveRelease);
+        return new Teardown(this, List.copyOf(partners.values()), false);
+    }
+
+    /** Tells the partners of the channel's limit, unless they know. */
+    public void announceEnd() {
+        if (routes.channel().limit() < announcedLimit) {
+            announcedLimit = routes.channel().limit();
+            routes.channel().announceEndAndRecall(partnerRanks());
+        }
     }
 
     void free() {

@@ -1,5 +1,6 @@
 package dev.reprise.internal.exposure;
 
+import dev.reprise.internal.comm.Placement;
 import dev.reprise.internal.control.Agreement;
 import dev.reprise.internal.control.Tags;
 import dev.reprise.spi.Topology;
@@ -11,10 +12,6 @@ public final class Icreate {
     private final Agreement<ReachabilityVote> reachability;
 
     private final @Nullable Topology known;
-
-    public Icreate(Routes routes, BufferTraits own) {
-        this(routes, own, null);
-    }
 
     /** With a topology that is {@code known}, a rank's work does not grow with the communicator. */
     public Icreate(Routes routes, BufferTraits own, @Nullable Topology known) {
@@ -35,7 +32,15 @@ public final class Icreate {
         }
         return new DynamicWindow(
                 routes,
-                known != null ? known : all.topology(routes.channel().group().size()),
+                known != null
+                        ? known
+                        : routes.channel()
+                                .context()
+                                .constant(
+                                        Placement.class,
+                                        () -> new Placement(all.topology(
+                                                routes.channel().group().size())))
+                                .topology(),
                 all.traits());
     }
 }

@@ -2,12 +2,52 @@ package dev.reprise.internal.memory;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
 
-/** A slab as this process sees it. */
-public record Mapping(long address, long bytes) {
+/**
+ * Another rank's slab as this process sees it. The ranks of one JVM share it: Linux allows a process some 65,000
+ * mappings, which 256 ranks would use up.
+ */
+public final class Mapping {
+    /** By the slab's nonce. Its monitor guards the counts too. */
+    private static final Map<Long, Mapping> OPEN = new HashMap<>();
+
+    private final SlabName name;
+    private final long address;
+    private int users;
+
+    private Mapping(SlabName name, long address) {
+        this.name = name;
+        this.address = address;
+    }
+
+    /** Each call needs an {@link #unmap}. */
+    static Mapping of(SlabName name) throws IOException {
+        synchronized (OPEN) {
+            Mapping mapping = OPEN.get(name.nonce());
+            if (mapping == null) {
+                mapping = new Mapping(name, name.mapAnew());
+                OPEN.put(name.nonce(), mapping);
+            }
+            mapping.users++;
+            return mapping;
+        }
+    }
+
+    public long address() {
+        return address;
+    }
+
     public void unmap() {
+        synchronized (OPEN) {
+            if (--users > 0) {
+                return;
+            }
+            OPEN.remove(name.nonce());
+        }
         try {
-            Libc.unmap(address, bytes);
+            Libc.unmap(address, name.bytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

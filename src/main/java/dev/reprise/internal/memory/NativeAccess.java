@@ -14,7 +14,8 @@ import java.lang.invoke.VarHandle;
  */
 public final class NativeAccess {
     @SuppressWarnings("restricted")
-    public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+    public static final MemorySegment ALL =
+            Platform.NATIVE_ACCESS ? MemorySegment.NULL.reinterpret(Long.MAX_VALUE) : AddressSpace.MEMORY;
 
     /** Words with different writers lie this far apart: cores fetch cache lines in pairs. */
     public static final int LINE_PAIR = 128;

@@ -28,6 +28,12 @@ public final class Pool {
 
     private static final long SMALLEST_SLAB_BYTES = 1L << 20;
     private static final long LARGEST_SLAB_BYTES = 64L << 20;
+    /**
+     * Rings count against the limit beyond this, which 64 ranks never need: a limit is not to decide whether a job can
+     * start.
+     */
+    private static final long FREE_RING_BYTES = 4L << 20;
+
     private static final int RECENT_BITS = 6;
 
     private final long limit;
@@ -44,6 +50,7 @@ public final class Pool {
 
     private long slabBytes;
     private long usedBytes;
+    private long ringBytes;
     private boolean closed;
     private final AtomicBoolean warnedOfType = new AtomicBoolean();
 
@@ -70,7 +77,7 @@ public final class Pool {
 
     /** The block that has all of a segment, with the caller as one more holder; null if it is not from here. */
     public @Nullable Block hold(MemorySegment segment) {
-        if (!segment.isNative()) {
+        if (!segment.isNative() || !Platform.NATIVE_ACCESS) {
             return null;
         }
         int slot = (int) ((segment.address() * 0x9E3779B97F4A7C15L) >>> -RECENT_BITS);
@@ -115,12 +122,25 @@ public final class Pool {
         }
     }
 
+    /** Counts a ring against the limit for good. Returns the refusal if it does not fit. */
+    public synchronized @Nullable RepriseException chargeRing(long bytes) {
+        long before = chargedBytes();
+        ringBytes += bytes;
+        return chargedBytes() <= limit
+                ? null
+                : exhausted(
+                        bytes,
+                        "messages to one more rank need them, " + before
+                                + " are in use, and REPRISE_MEMORY_LIMIT allows " + limit);
+    }
+
     public synchronized long usedBytes() {
         return usedBytes;
     }
 
     public synchronized void report(ObjLongConsumer<String> counters) {
         counters.accept("memory.used.bytes", usedBytes);
+        counters.accept("memory.ring.bytes", ringBytes);
         counters.accept("memory.blocks", blocks.size());
         counters.accept("memory.slab.bytes", slabBytes);
         counters.accept("memory.slabs", slabs.size());
@@ -159,12 +179,16 @@ public final class Pool {
     /** Counts a block against the limit, and returns its real size. */
     private synchronized long charge(long wanted) {
         checkState(!closed, "Reprise is closed");
-        if (wanted > limit - usedBytes - NativeAccess.LINE_PAIR) {
-            throw exhausted(wanted, usedBytes + " are in use, and REPRISE_MEMORY_LIMIT allows " + limit);
+        if (wanted > limit - chargedBytes() - NativeAccess.LINE_PAIR) {
+            throw exhausted(wanted, chargedBytes() + " are in use, and REPRISE_MEMORY_LIMIT allows " + limit);
         }
         long bytes = NativeAccess.align(Math.max(wanted, 1), NativeAccess.LINE_PAIR);
         usedBytes += bytes;
         return bytes;
+    }
+
+    private synchronized long chargedBytes() {
+        return usedBytes + Math.max(0, ringBytes - FREE_RING_BYTES);
     }
 
     private synchronized void refund(long bytes) {

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Slab {
     /** Whether slabs can be mapped by other processes on this system. */
-    public static final boolean SHAREABLE = System.getProperty("os.name").equals("Linux")
+    public static final boolean SHAREABLE = Platform.LINUX
+            && Platform.NATIVE_ACCESS
             && Linker.nativeLinker().defaultLookup().find("memfd_create").isPresent();
 
     private static final SecureRandom NONCES = new SecureRandom();
@@ -38,19 +39,27 @@ public final class Slab {
         this.disposal = disposal;
     }
 
+    static Slab of(long address, long bytes, Runnable disposal) {
+        return new Slab(address, bytes, null, disposal);
+    }
+
     /** Reserves addresses. No byte may be touched before it has been {@linkplain #commit committed}. */
     public static Slab reserve(long bytes) throws IOException {
+        if (!Platform.NATIVE_ACCESS) {
+            AddressSpace.Lease lease = AddressSpace.take(bytes, AddressSpace.class);
+            return of(lease.address(), bytes, lease.release()::clean);
+        }
         if (!SHAREABLE) {
             Arena arena = Arena.ofShared();
-            return new Slab(arena.allocate(bytes, 4096).address(), bytes, null, arena::close);
+            return of(arena.allocate(bytes, 4096).address(), bytes, arena::close);
         }
         long nonce = NONCES.nextLong();
         int descriptor = Libc.memfdCreate(SlabName.fileName(nonce));
         try {
             Libc.truncate(descriptor, bytes);
-            Mapping mapping = new Mapping(Libc.map(descriptor, bytes), bytes);
+            long address = Libc.map(descriptor, bytes);
             SlabName name = new SlabName(ProcessHandle.current().pid(), descriptor, nonce, bytes);
-            return new Slab(mapping.address(), bytes, name, () -> dispose(mapping, descriptor));
+            return new Slab(address, bytes, name, () -> dispose(address, name));
         } catch (IOException e) {
             Libc.close(descriptor);
             throw e;
@@ -92,10 +101,10 @@ public final class Slab {
         disposal.run();
     }
 
-    private static void dispose(Mapping mapping, int descriptor) {
-        mapping.unmap();
+    private static void dispose(long address, SlabName name) {
         try {
-            Libc.close(descriptor);
+            Libc.unmap(address, name.bytes());
+            Libc.close(name.descriptor());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

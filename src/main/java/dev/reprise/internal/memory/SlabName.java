@@ -28,10 +28,14 @@ public record SlabName(long process, int descriptor, long nonce, long bytes) {
     public Mapping map() throws IOException {
         // Checked before opening, so that no stranger's file is opened, and after, in case it was swapped meanwhile.
         requireAt(path());
+        return Mapping.of(this);
+    }
+
+    long mapAnew() throws IOException {
         int opened = Libc.open(path());
         try {
             requireAt(Path.of("/proc/self/fd/" + opened));
-            return new Mapping(Libc.map(opened, bytes), bytes);
+            return Libc.map(opened, bytes);
         } finally {
             Libc.close(opened);
         }

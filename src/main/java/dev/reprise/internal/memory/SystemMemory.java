@@ -32,6 +32,9 @@ final class SystemMemory {
     }
 
     private static OptionalLong number(String file, String label) {
+        if (!Platform.LINUX) {
+            return OptionalLong.empty();
+        }
         try {
             Matcher found = Pattern.compile("(?m)^" + label + "\\s*(\\d+)").matcher(Files.readString(Path.of(file)));
             return found.find() ? OptionalLong.of(Long.parseLong(found.group(1))) : OptionalLong.empty();

@@ -47,6 +47,10 @@ public final class UserMemory {
         checkArgument(count <= Long.MAX_VALUE / type.byteSize(), "%s elements of %s overflow 64 bits", count, type);
         checkState(arena.scope().isAlive(), "the arena is closed");
         long bytes = count * type.byteSize();
+        if (!Platform.NATIVE_ACCESS) {
+            return arena.allocate(
+                    bytes, NativeAccess.LINE_PAIR); // Only a restricted method could tie a block to the arena.
+        }
         Lease lease = new Lease(arena, obtain(bytes), leases);
         lease.block.setType(type);
         leases.add(lease);

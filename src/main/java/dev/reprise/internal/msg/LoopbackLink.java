@@ -1,12 +1,11 @@
 package dev.reprise.internal.msg;
 
+import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.transport.Link;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 
 /** From a rank to itself. It holds one frame, until it is polled. */
 final class LoopbackLink implements Link {
-    private final MemorySegment frame = Arena.ofAuto().allocate(LEAST_FRAME_LIMIT, Long.BYTES);
+    private final NativeBuffer frame = new NativeBuffer(LEAST_FRAME_LIMIT);
     private final Runnable onCommit;
     private int length;
     private boolean full;

@@ -1,8 +1,7 @@
 package dev.reprise.internal.msg;
 
 import dev.reprise.internal.kernel.Copies;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import dev.reprise.internal.memory.NativeBuffer;
 import java.lang.ref.Reference;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -21,10 +20,10 @@ final class Stash {
     static final class Piece {
         final long address;
         int length;
-        private final MemorySegment memory;
+        private final NativeBuffer memory;
 
         private Piece(int capacity) {
-            memory = Arena.ofAuto().allocate(capacity, Long.BYTES);
+            memory = new NativeBuffer(capacity);
             address = memory.address();
         }
     }
@@ -46,7 +45,7 @@ final class Stash {
     void give(Piece piece) {
         try {
             ArrayDeque<Piece> pieces = spare.get(sizeOf(piece.length));
-            if (pieces.size() * piece.memory.byteSize() < SPARE_BYTES_PER_SIZE) {
+            if (pieces.size() * piece.memory.bytes() < SPARE_BYTES_PER_SIZE) {
                 pieces.push(piece);
             }
         } finally {

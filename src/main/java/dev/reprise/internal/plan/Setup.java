@@ -143,7 +143,7 @@ final class Setup {
 
     private Stage icreate(Duplicate duplicate) {
         Topology known = call.edges() == null
-                ? null
+                ? duplicate.topology()
                 : channel.context()
                         .constant(Topology.class, () -> services.layout().topologyOf(channel.group()));
         return new Creating(new Icreate(Routes.query(duplicate, services.transports()), call.traits(), known));

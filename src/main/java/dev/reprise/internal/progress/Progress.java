@@ -169,7 +169,7 @@ public final class Progress {
      *
      * @return the work done, or -1 if a caller is inside and does it all
      */
-    int pollUnattended(IntSupplier chores) {
+    public int pollUnattended(IntSupplier chores) {
         if (!lock.tryLock()) {
             return -1;
         }

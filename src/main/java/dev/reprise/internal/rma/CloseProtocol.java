@@ -1,6 +1,10 @@
 package dev.reprise.internal.rma;
 
+import dev.reprise.internal.control.Agreement;
+import dev.reprise.internal.control.AllgatherVote;
 import dev.reprise.internal.control.CallContext;
+import dev.reprise.internal.control.Tags;
+import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
 import java.util.Arrays;
@@ -13,53 +17,120 @@ import org.jspecify.annotations.Nullable;
  * that it has not raised by then, it never will.
  *
  * <pre>
- * Window.close     CLOSING ─► serve until every peer is closing or leaving too
- * a scope closes   LEAVING ─► serve until every peer has said farewell, which needs only its progress
+ *   Window.close     CLOSING, to its neighbours and to those who wait for it ─► serve until a barrier is over
+ *   a scope closes   LEAVING, to all ─► serve until each has said farewell, which needs only its progress
  * </pre>
+ *
+ * <p>A member that leaves cannot wait for the barrier. So it limits the channel, and then all part pair by pair. One
+ * that has passed the barrier by then is through with the call, and answers the limit with {@link Tags#RELEASED}.
  */
 final class CloseProtocol {
+    /** The channel's limit after a departure. */
+    static final long DEPARTED = 0;
+
     private static final List<Failure.Kind> FAILURES = List.of(Failure.Kind.values());
 
+    private final DynamicWindow window;
     private final CallContext channel;
     private final WindowControl notices;
     private final Target[] targets;
     private final @Nullable Word[] heard;
     private final BitSet farewellsOwed = new BitSet();
+    /** The peers that have not said that they are done with this rank. */
     private final BitSet remaining = new BitSet();
-    private WindowControl.@Nullable Kind said;
 
-    /** What a peer said last, and how many exchanges it had made. */
+    private final BitSet watched = new BitSet();
+    /** Those who are to get this rank's word, and those who have. */
+    private final BitSet audience = new BitSet();
+
+    private final BitSet told = new BitSet();
+    private @Nullable Word said;
+    private @Nullable Agreement<AllgatherVote> barrier;
+    private boolean agreed;
+
+    /** What a member said last, and how many exchanges it had made. */
     private record Word(boolean leaving, long exchanges, Failure cause) {}
 
-    CloseProtocol(CallContext channel, WindowControl notices, Target[] targets) {
-        this.channel = channel;
+    CloseProtocol(DynamicWindow window, WindowControl notices, Target[] targets) {
+        this.window = window;
         this.notices = notices;
         this.targets = targets;
+        channel = window.routes().channel();
         heard = new Word[targets.length];
         Arrays.stream(channel.group().others()).forEach(remaining::set);
-    }
-
-    /** Tells the peers, unless that has been done. This rank's operations have all landed. */
-    void announce(boolean leaving, long exchanges, Failure cause) {
-        WindowControl.Kind kind = leaving ? WindowControl.Kind.LEAVING : WindowControl.Kind.CLOSING;
-        if (said != kind) {
-            said = kind;
-            notices.sendToAll(
-                    kind,
-                    out -> out.putLong(exchanges)
-                            .putEnum(cause.kind())
-                            .putInt(cause.rank())
-                            .putString(cause.message()));
+        // One of them would wait for this rank in any exchange.
+        for (int neighbour : channel.neighbours()) {
+            audience.set(neighbour);
+            watched.set(neighbour);
         }
     }
 
-    /** The peers that may still access this rank. */
-    int[] remaining() {
-        return remaining.stream().toArray();
+    /** Tells the peers what they need, and returns whether this rank may go. Its operations have all landed. */
+    boolean tryDepart(boolean leaving, long exchanges, Failure cause) {
+        if (said == null || said.leaving != leaving) {
+            said = new Word(leaving, exchanges, cause);
+            told.clear();
+        }
+        if (leaving || channel.isLimited()) {
+            return tryPartInPairs(cause);
+        }
+        tellAudience();
+        if (barrier == null) {
+            barrier = AllgatherVote.barrier(channel, Tags.CLOSING);
+        }
+        agreed = barrier.poll() != null;
+        return agreed;
     }
 
-    boolean isAlone() {
+    /** Whether this rank has passed the barrier, so that no member touches another any more. */
+    boolean isAgreed() {
+        return agreed;
+    }
+
+    private boolean tryPartInPairs(Failure cause) {
+        channel.limitTo(DEPARTED, cause);
+        window.announceEnd();
+        audience.set(0, targets.length);
+        audience.clear(channel.group().rank());
+        tellAudience();
+        for (int peer : remaining.stream().toArray()) {
+            if (channel.hasReceived(peer, Tags.RELEASED) || (barrier != null && channel.absenceOf(peer) != null)) {
+                remaining.clear(peer);
+            }
+        }
         return remaining.isEmpty();
+    }
+
+    private void tellAudience() {
+        Word word = said;
+        for (int peer = audience.nextSetBit(0); word != null && peer >= 0; peer = audience.nextSetBit(peer + 1)) {
+            if (!told.get(peer)) {
+                told.set(peer);
+                notices.send(
+                        peer,
+                        word.leaving ? WindowControl.Kind.LEAVING : WindowControl.Kind.CLOSING,
+                        out -> out.putLong(word.exchanges)
+                                .putEnum(word.cause.kind())
+                                .putInt(word.cause.rank())
+                                .putString(word.cause.message()));
+            }
+        }
+    }
+
+    /**
+     * Peers that may not have closed yet. Before the barrier these are only acquaintances, so that asking them dials
+     * nobody.
+     */
+    int[] remaining() {
+        int[] known = remaining.stream()
+                .filter(peer -> channel.isLimited() || channel.isAcquaintedWith(peer))
+                .toArray();
+        return known.length > 0 ? known : channel.awaited();
+    }
+
+    void onWatch(int peer) {
+        audience.set(peer);
+        tellAudience();
     }
 
     void onDeparture(int peer, boolean leaving, WireReader in) {
@@ -85,9 +156,13 @@ final class CloseProtocol {
         }
     }
 
-    /** Why a member will make no more calls, if it will not. */
+    /** Why a member will make no more calls, if it will not. From now on this rank will hear of that. */
     @Nullable
     Failure whyClosed(int member) {
+        if (!watched.get(member) && member != channel.group().rank()) {
+            watched.set(member);
+            notices.send(member, WindowControl.Kind.WATCHING, _ -> {});
+        }
         Word word = heard[member];
         return word == null ? null : word.cause;
     }
@@ -122,7 +197,8 @@ final class CloseProtocol {
             if (gone != null && targets[peer].confinedTo() != null) {
                 return gone;
             }
-            if (absence != null && (heard[peer] == null || !targets[peer].isIdle())) {
+            // Once this rank is in the barrier, a peer may have passed it.
+            if (absence != null && ((heard[peer] == null && barrier == null) || !targets[peer].isIdle())) {
                 return absence;
             }
         }

@@ -24,6 +24,8 @@ final class WindowControl {
         DETACHING,
         /** The sender will not touch that region again. */
         FORGOTTEN,
+        /** The sender waits for a call of the receiver's, and wants to hear if that closes. */
+        WATCHING,
         /** All of the sender's operations have landed, and it makes no more. It still serves. */
         CLOSING,
         /** As above, and it wants to stop serving. */

@@ -34,8 +34,6 @@ import org.jspecify.annotations.Nullable;
  * the channel, and so ends it everywhere: that is why nobody waits for a lock whose holder is dead.
  */
 final class WindowLifecycle extends Task implements CallContext.Owner, RequestImpl.Work {
-    /** The channel's limit after a departure. The peers take no notice of it. */
-    private static final long DEPARTED = 0;
 
     private final Services services;
     private final BouncePool bounces;
@@ -338,8 +336,10 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
         if (obstacle != null) {
             fail(obstacle);
         } else if (departure != null && open.tryDepart(leaving, departure)) {
-            channel.limitTo(DEPARTED, departure);
+            channel.limitTo(CloseProtocol.DEPARTED, departure);
             end();
+        } else if (channel.isAborted()) {
+            fail(channel.cause());
         } else if (watch != null) {
             breakDeadlock(watch.poll(open.closeProtocol::remaining));
         }
@@ -361,7 +361,8 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
             channel.announceEnd();
             channel.close();
         } else {
-            teardown = window.retire();
+            teardown =
+                    members != null && members.closeProtocol.isAgreed() ? window.retireByAgreement() : window.retire();
         }
         advanceRetirement();
         wake();

@@ -107,8 +107,10 @@ final class WindowSetup {
     }
 
     private Stage icreate(Duplicate duplicate) {
-        return new Creating(
-                new Icreate(Routes.query(duplicate, services.transports()), new BufferTraits(false, false, 0)));
+        return new Creating(new Icreate(
+                Routes.query(duplicate, services.transports()),
+                new BufferTraits(false, false, 0),
+                duplicate.topology()));
     }
 
     private Stage pair(DynamicWindow created) {

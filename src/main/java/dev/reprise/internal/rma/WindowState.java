@@ -54,7 +54,7 @@ final class WindowState {
             targets[peer] =
                     new Target(window, pool, stats, peer, mapped, new InFlightOps(window, peer, remote, bounces));
         }
-        closeProtocol = new CloseProtocol(channel, notices, targets);
+        closeProtocol = new CloseProtocol(window, notices, targets);
     }
 
     int rank() {
@@ -90,8 +90,7 @@ final class WindowState {
         if (!busy.isEmpty()) {
             return false;
         }
-        closeProtocol.announce(leaving, exchanges, cause);
-        return closeProtocol.isAlone();
+        return closeProtocol.tryDepart(leaving, exchanges, cause);
     }
 
     boolean isIdle() {
@@ -127,6 +126,7 @@ final class WindowState {
                 case DETACHING -> regionTable.onDetaching(peer, content.getLong());
                 case FORGOTTEN -> regionTable.onForgotten(peer, content.getLong());
                 case CLOSING, LEAVING -> closeProtocol.onDeparture(peer, kind == WindowControl.Kind.LEAVING, content);
+                case WATCHING -> closeProtocol.onWatch(peer);
                 case FAREWELL -> closeProtocol.onFarewell(peer);
             }
         });

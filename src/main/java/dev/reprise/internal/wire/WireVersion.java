@@ -5,12 +5,12 @@ import dev.reprise.api.MismatchException;
 /**
  * The version of all that ranks say to each other, and of the memory that they share.
  *
- * <p>It opens the entry that each rank gives its rendezvous, so it is checked under every launcher. To get that far
- * with any release, this stamp and the rendezvous' own protocols never change.
+ * <p>It opens the entry that each rank gives its rendezvous, so it is checked under every launcher. So this stamp never
+ * changes.
  */
 public final class WireVersion {
     /** Raise this in every release that changes a message, a frame or a shared layout. */
-    public static final int CURRENT = 2;
+    public static final int CURRENT = 3;
 
     /** "REPRIS", with the version in the two low bytes. */
     private static final long MAGIC = 0x5245_5052_4953_0000L;

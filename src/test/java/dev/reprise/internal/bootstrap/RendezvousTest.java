@@ -12,6 +12,8 @@ import dev.reprise.api.MismatchException;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.Settings;
 import dev.reprise.internal.config.Config;
+import dev.reprise.internal.net.Handshake;
+import dev.reprise.internal.net.Sockets;
 import dev.reprise.spi.Rendezvous;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,6 +22,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -147,28 +150,24 @@ class RendezvousTest {
     void straysAreClosedAndLoggedAndTheJobGoesOn() throws Exception {
         try (RendezvousServer server = RendezvousServer.onLoopback(2);
                 Socket silent = dial(server);
-                Socket browser = dial(server);
-                Socket boaster = dial(server)) {
+                Socket browser = dial(server)) {
             browser.getOutputStream()
                     .write("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
-            new EncryptedSocket(boaster, EncryptedSocket.Side.CLIENT, "guess").send(new byte[5000]);
+
             assertThatThrownBy(join(with(server.environment(1), "REPRISE_TOKEN", "guess"))::get)
                     .hasMessageContaining("REPRISE_TOKEN differs");
             await().untilAsserted(() -> assertThat(String.join("\n", logged))
-                    .contains("does not speak Reprise's protocol", "announced 5000 bytes", "has another token"));
+                    .contains("does not speak this version", "does not have the job's token"));
 
             assertAllGather(2, server::environment);
 
             server.close();
-            assertThat(silent.getInputStream().readAllBytes())
-                    .as("the greeting and the challenge")
-                    .hasSize(32);
-            assertThat(logged).anyMatch(line -> line.contains("never proved the token"));
+            assertThat(silent.getInputStream().readAllBytes()).hasSize(Handshake.CHALLENGE_BYTES);
         }
     }
 
     @Test
-    void anEavesdropperSeesNeitherTheTokenNorTheBytes() throws Exception {
+    void anEavesdropperDoesNotSeeTheToken() throws Exception {
         try (RendezvousServer server = RendezvousServer.onLoopback(1);
                 ServerSocket tap = new ServerSocket(0, 1, LOOPBACK)) {
             Future<List<String>> rank =
@@ -181,8 +180,36 @@ class RendezvousTest {
                 assertThat(rank.get()).containsExactly(part(0));
                 assertThat(seen)
                         .hasSizeGreaterThan(2 * part(0).length())
-                        .doesNotContain("secret of", server.environment(0).get("REPRISE_TOKEN"));
+                        .doesNotContain(server.environment(0).get("REPRISE_TOKEN"));
             }
+        }
+    }
+
+    @Test
+    void aFloodOfStrangersTakesNoThreadAndKeepsNoRankOut() throws Exception {
+        List<Socket> flood = new ArrayList<>();
+        try (RendezvousServer server = RendezvousServer.onLoopback(2)) {
+            for (int i = 0; i < RendezvousServer.MOST_STRANGERS + 100; i++) {
+                flood.add(dial(server));
+            }
+            assertAllGather(2, server::environment);
+            assertThat(server.strangers()).isBetween(1, RendezvousServer.MOST_STRANGERS);
+            assertThat(Thread.getAllStackTraces().keySet())
+                    .filteredOn(thread -> thread.getName().startsWith("reprise-rendezvous"))
+                    .hasSize(1);
+        } finally {
+            flood.forEach(Sockets::close);
+        }
+    }
+
+    @Test
+    void theJobsSecretCannotBeReadOffTheWire() throws Exception {
+        try (RendezvousServer server = RendezvousServer.onLoopback(1);
+                Rendezvous rendezvous =
+                        Launchers.detect(Config.of(Settings.defaults(), Map.of(), server.environment(0)), Map.of())) {
+            assertThat(new String(Launchers.secretOf(rendezvous, new byte[] {'a'}), StandardCharsets.UTF_8))
+                    .isEqualTo("a" + server.environment(0).get("REPRISE_TOKEN"));
+            rendezvous.allgather(new byte[1]);
         }
     }
 
@@ -260,18 +287,18 @@ class RendezvousTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            REPRISE_RANK=0 REPRISE_SIZE=2                                     | set REPRISE_RENDEZVOUS
-            SLURM_STEP_NUM_TASKS=4                                            | srun --mpi=pmi2
-            REPRISE_RANK=1                                                    | has rank 1, but a job of size 1
-            REPRISE_RENDEZVOUS=localhost                                      | is not a host and port
-            REPRISE_RENDEZVOUS=localhost:99999                                | is not a host and port
-            REPRISE_RENDEZVOUS=localhost:9                                    | REPRISE_SIZE is not set
-            REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2                     | REPRISE_RANK is not set
-            REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2 REPRISE_RANK=2      | has rank 2, but a job of size 2
-            REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2 REPRISE_RANK=1      | REPRISE_TOKEN is not set
-            MASTER_ADDR=localhost WORLD_SIZE=two                              | WORLD_SIZE: 'two'
-            MASTER_ADDR=localhost WORLD_SIZE=2 RANK=0                         | MASTER_PORT is not set
-            """)
+        REPRISE_RANK=0 REPRISE_SIZE=2                                     | set REPRISE_RENDEZVOUS
+        SLURM_STEP_NUM_TASKS=4                                            | srun --mpi=pmi2
+        REPRISE_RANK=1                                                    | has rank 1, but a job of size 1
+        REPRISE_RENDEZVOUS=localhost                                      | is not a host and port
+        REPRISE_RENDEZVOUS=localhost:99999                                | is not a host and port
+        REPRISE_RENDEZVOUS=localhost:9                                    | REPRISE_SIZE is not set
+        REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2                     | REPRISE_RANK is not set
+        REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2 REPRISE_RANK=2      | has rank 2, but a job of size 2
+        REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2 REPRISE_RANK=1      | REPRISE_TOKEN is not set
+        MASTER_ADDR=localhost WORLD_SIZE=two                              | WORLD_SIZE: 'two'
+        MASTER_ADDR=localhost WORLD_SIZE=2 RANK=0                         | MASTER_PORT is not set
+        """)
     void anIncompleteEnvironmentSaysWhatIsMissing(String variables, String message) {
         assertThatThrownBy(join(parse(variables))::get)
                 .cause()

@@ -7,6 +7,10 @@ public final class Fragment {
     long offset;
     int bytes;
     boolean sent;
+    /** How many were in flight with it when it was admitted; 0 if its landing says nothing of the link. */
+    int place;
+
+    long admittedAt;
 
     Fragment() {}
 

@@ -8,6 +8,7 @@ import dev.reprise.internal.transport.RemoteMemory;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ public final class Limiter {
     private static final int ADMITTED_PER_POLL = 64;
 
     private final int fragmentBytes;
+    private final boolean limitsGiven;
     private final FragmentSender sender;
     private final Slots pushes;
     private final Slots pulls;
@@ -52,8 +54,17 @@ public final class Limiter {
         int total = config.number(Setting.TRANSFERS_TOTAL);
         this.fragmentBytes = fragmentBytes;
         this.sender = sender;
+        this.limitsGiven = config.isGiven(Setting.TRANSFERS_PER_PEER) || config.isGiven(Setting.TRANSFERS_TOTAL);
         this.pushes = new Slots(ranks, perPeer, total);
         this.pulls = new Slots(ranks, perPeer, total);
+    }
+
+    /** Lets the default limits rise as far as it takes to fill the link to a peer. Limits that the user gave stay. */
+    public void fitToLink(int peer, int mostFragments, LongSupplier clock) {
+        if (!limitsGiven) {
+            pushes.fitToLink(peer, mostFragments, clock);
+            pulls.fitToLink(peer, mostFragments, clock);
+        }
     }
 
     /** Queues a put, with a signal unless {@code counters} is null. An empty transfer has one empty fragment. */
@@ -118,6 +129,9 @@ public final class Limiter {
         BulkTransfer transfer = fragment.transfer;
         markSent(fragment);
         transfer.inFlight--;
+        if (transfer.whole) {
+            slots(transfer).measure(fragment);
+        }
         slots(transfer).release(transfer.peer);
         spareFragments.push(fragment);
         settle(transfer);
@@ -224,6 +238,10 @@ public final class Limiter {
         fragment.offset = transfer.admittedBytes;
         fragment.bytes = (int) Math.min(fragmentBytes, transfer.bytes - transfer.admittedBytes);
         fragment.sent = false;
+        fragment.place = 0;
+        if (fragment.bytes == fragmentBytes) {
+            slots(transfer).stamp(fragment);
+        }
         fragments++;
         transfer.admittedBytes += fragment.bytes;
         transfer.unsent++;

@@ -2,6 +2,7 @@ package dev.reprise.internal.transport.limit;
 
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** The slots of one direction, and the queues for them. Peers take turns, and so do the transfers of one peer. */
 final class Slots {
     private final int perPeer;
-    private final int total;
+    /** It rises and falls with the peers' windows. */
+    private int total;
+
     private final @Nullable PeerQueue[] lines;
     private final ArrayDeque<PeerQueue> turns = new ArrayDeque<>();
     private final ArrayDeque<PeerQueue> used = new ArrayDeque<>();
@@ -32,7 +35,7 @@ final class Slots {
 
     /** Whether more than half of the peer's slots or of all are taken. */
     boolean areScarce(int peer) {
-        return 2 * inFlight > total || 2 * line(peer).inFlight > perPeer;
+        return 2 * inFlight > total || 2 * line(peer).inFlight > limitOf(line(peer));
     }
 
     void enqueue(BulkTransfer transfer) {
@@ -51,7 +54,7 @@ final class Slots {
         while (inFlight < total && !turns.isEmpty()) {
             PeerQueue line = turns.remove();
             line.hasTurn = false;
-            BulkTransfer transfer = line.waiting.poll();
+            BulkTransfer transfer = line.inFlight < limitOf(line) ? line.waiting.poll() : null;
             if (transfer != null) {
                 queued--;
                 peak = Math.max(peak, ++inFlight);
@@ -68,6 +71,29 @@ final class Slots {
         line.waiting.add(transfer);
         queued++;
         offerTurn(line);
+    }
+
+    void fitToLink(int peer, int mostFragments, LongSupplier clock) {
+        line(peer).window = new LinkWindow(perPeer, mostFragments, clock);
+    }
+
+    /** Notes what the peer's window will want to know of a whole fragment that has just been admitted. */
+    void stamp(Fragment fragment) {
+        PeerQueue line = line(fragment.transfer.peer);
+        if (line.window != null) {
+            fragment.admittedAt = line.window.now();
+            fragment.place = line.inFlight;
+        }
+    }
+
+    /** Lets the peer's window learn from a fragment that has landed. */
+    void measure(Fragment fragment) {
+        LinkWindow window = line(fragment.transfer.peer).window;
+        if (window != null && fragment.place > 0) {
+            total -= window.fragments();
+            window.onLanded(fragment.admittedAt, fragment.place);
+            total += window.fragments();
+        }
     }
 
     void release(int peer) {
@@ -112,8 +138,12 @@ final class Slots {
         counters.accept(prefix + ".queued.peak", peakQueued);
     }
 
+    private int limitOf(PeerQueue line) {
+        return line.window == null ? perPeer : line.window.fragments();
+    }
+
     private void offerTurn(PeerQueue line) {
-        if (!line.hasTurn && line.inFlight < perPeer && !line.waiting.isEmpty()) {
+        if (!line.hasTurn && line.inFlight < limitOf(line) && !line.waiting.isEmpty()) {
             line.hasTurn = true;
             turns.add(line);
         }
@@ -134,6 +164,9 @@ final class Slots {
         final ArrayDeque<BulkTransfer> waiting = new ArrayDeque<>();
         int inFlight;
         boolean hasTurn;
+
+        @Nullable
+        LinkWindow window;
 
         @Nullable
         BulkTransfer oldest;

@@ -139,6 +139,10 @@ final class ShmEndpoint implements Endpoint {
         doorbell.ring();
     }
 
+    boolean hasLink() {
+        return outgoing != null;
+    }
+
     /** Opens the ring to the peer at its first use. */
     Link link(Slab slab) throws IOException {
         if (outgoing == null) {

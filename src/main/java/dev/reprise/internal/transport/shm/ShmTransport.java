@@ -8,6 +8,7 @@ import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.memory.Mapping;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.Platform;
 import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.memory.SlabName;
 import dev.reprise.internal.memory.Span;
@@ -43,6 +44,11 @@ public final class ShmTransport implements ControlTransport {
     private ShmEndpoint[] endpoints = {};
     private RingReader[] readers = {};
     private long ringsOpened;
+    /**
+     * A ring went past the memory limit. A poll fails the rank with this, since a send cannot, and the news needs
+     * rings.
+     */
+    private @Nullable RepriseException overdraft;
 
     public ShmTransport(TransportContext context) {
         this.context = context;
@@ -64,7 +70,11 @@ public final class ShmTransport implements ControlTransport {
 
     /** Why this system cannot have the transport, if it cannot. */
     public static Optional<String> obstacle() {
-        return Slab.SHAREABLE ? Optional.empty() : Optional.of("it needs Linux, with memfd_create and /proc");
+        if (Slab.SHAREABLE) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                Platform.NATIVE_ACCESS ? "it needs Linux, with memfd_create and /proc" : Platform.HOW_TO_GRANT);
     }
 
     @Override
@@ -158,8 +168,12 @@ public final class ShmTransport implements ControlTransport {
 
     @Override
     public Link link(int peer) {
+        ShmEndpoint endpoint = requireNonNull(byRank[peer]);
+        if (!endpoint.hasLink() && overdraft == null) {
+            overdraft = context.pool().chargeRing(Ring.bytes(Mailbox.ringCapacity(context.size())));
+        }
         try {
-            return requireNonNull(byRank[peer]).link(slab);
+            return endpoint.link(slab);
         } catch (IOException e) {
             throw noMemory(e);
         }
@@ -167,6 +181,9 @@ public final class ShmTransport implements ControlTransport {
 
     @Override
     public int poll() {
+        if (overdraft != null) {
+            throw overdraft;
+        }
         // Acquire: pairs with the increment in ShmEndpoint.link.
         long opened = NativeAccess.getAcquire(mailbox.ringsOpened());
         if (opened != ringsOpened) {

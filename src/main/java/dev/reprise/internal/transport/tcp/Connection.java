@@ -2,6 +2,8 @@ package dev.reprise.internal.transport.tcp;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.net.Duplex;
+import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.transport.limit.Fragment;
@@ -18,7 +20,7 @@ final class Connection implements FrameReader.Listener {
     private final Limiter limiter;
     private final TcpSendQueue sendQueue;
     private final Completion replies = Completion.local();
-    private @Nullable SocketChannel channel;
+    private @Nullable Duplex channel;
     private @Nullable FrameReader reader;
     private boolean delivering;
     private boolean finished;
@@ -49,10 +51,14 @@ final class Connection implements FrameReader.Listener {
     }
 
     SocketChannel channel() {
-        return requireNonNull(channel);
+        return requireNonNull(channel).socket();
     }
 
-    void establish(SocketChannel authenticated, Regions regions) {
+    boolean hasBufferedInput() {
+        return channel != null && channel.hasBufferedInput();
+    }
+
+    void establish(Duplex authenticated, Regions regions) {
         channel = authenticated;
         reader = new FrameReader(authenticated, regions, this);
         sendQueue.writer().attach(authenticated);
@@ -78,7 +84,7 @@ final class Connection implements FrameReader.Listener {
         if (!finished && channel != null && sendQueue.isEmpty() && limiter.hasPushed(peer, limiter.ticket())) {
             finished = true;
             sendQueue.writer().detach();
-            channel.shutdownOutput();
+            channel.socket().shutdownOutput();
         }
     }
 

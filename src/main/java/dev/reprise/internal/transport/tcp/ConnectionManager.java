@@ -2,6 +2,10 @@ package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.net.Acceptor;
+import dev.reprise.internal.net.Duplex;
+import dev.reprise.internal.net.Handshake;
+import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
@@ -9,12 +13,12 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ObjLongConsumer;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * verdict, so when two dials cross, the lower rank's wins and nothing is lost with the other.
  */
 final class ConnectionManager implements Acceptor.Host {
+    static final int MOST_STRANGERS = 64;
+
     private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(10);
     private static final long LOOK_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
@@ -39,6 +45,7 @@ final class ConnectionManager implements Acceptor.Host {
     private final Subscriber subscriber;
     private final Acceptor acceptor;
     private final Connector connector;
+    private final @Nullable SSLContext tls;
     private List<byte[]> addresses = List.of();
     private volatile @Nullable Handshake handshake;
     private volatile boolean lookedSinceBeat;
@@ -51,10 +58,14 @@ final class ConnectionManager implements Acceptor.Host {
         Duration timeout = context.config().duration(Setting.HEARTBEAT_TIMEOUT);
         this.context = context;
         this.subscriber = subscriber;
+        this.tls = context.config().tls().orElse(null);
         this.connector = new Connector(context.config().number(Setting.DIALS), timeout);
         try {
             this.acceptor = new Acceptor(
-                    context.rank(), context.address(), Collections.min(List.of(timeout, LONGEST_PATIENCE)));
+                    "rank " + context.rank(),
+                    new InetSocketAddress(context.address(), 0),
+                    MOST_STRANGERS,
+                    Collections.min(List.of(timeout, LONGEST_PATIENCE)));
         } catch (IOException e) {
             throw new RepriseException(
                     "rank " + context.rank() + " cannot listen on "
@@ -83,7 +94,7 @@ final class ConnectionManager implements Acceptor.Host {
 
     void connect(List<byte[]> all, byte[] secret) {
         addresses = List.copyOf(all);
-        handshake = new Handshake(context.rank(), context.size(), secret);
+        handshake = new Handshake(context.rank(), context.size(), secret, tls);
     }
 
     boolean reaches(int peer) {
@@ -150,7 +161,7 @@ final class ConnectionManager implements Acceptor.Host {
     }
 
     @Override
-    public void onAccepted(int peer, SocketChannel channel) {
+    public void onAccepted(int peer, Duplex channel) {
         connector.callOff(peer);
         subscriber.onConnected(peer, channel);
     }

@@ -1,6 +1,7 @@
 package dev.reprise.internal.transport.tcp;
 
 import com.google.common.collect.ObjectArrays;
+import dev.reprise.internal.net.Sockets;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SelectionKey;
@@ -40,6 +41,7 @@ final class ConnectionSet {
             selector = opened;
             for (Connection each : all) {
                 watch(each, opened);
+                ready.add(each); // It may have read ahead.
             }
         }
     }
@@ -47,6 +49,7 @@ final class ConnectionSet {
     /** Forgets a connection whose channel has been closed. */
     void remove(Connection connection) {
         all = Arrays.stream(all).filter(each -> each != connection).toArray(Connection[]::new);
+        ready.removeIf(connection::equals);
         if (selector != null) {
             // The JDK keeps a registered channel's descriptor until the next select.
             select(selector, key -> {});
@@ -64,8 +67,13 @@ final class ConnectionSet {
             return work;
         }
         select(selector, noteReady);
-        while (!ready.isEmpty()) {
-            work += reader.applyAsInt(ready.remove());
+        for (int left = ready.size(); left > 0 && !ready.isEmpty(); left--) {
+            Connection connection = ready.remove();
+            work += reader.applyAsInt(connection);
+            // The selector knows nothing of what TLS has read ahead.
+            if (connection.hasBufferedInput() && connection.channel().isOpen() && !ready.contains(connection)) {
+                ready.add(connection);
+            }
         }
         return work;
     }

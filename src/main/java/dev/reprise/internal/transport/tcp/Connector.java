@@ -2,11 +2,13 @@ package dev.reprise.internal.transport.tcp;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.net.Dial;
+import dev.reprise.internal.net.Duplex;
+import dev.reprise.internal.net.Handshake;
+import dev.reprise.internal.net.Sockets;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
-import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -24,21 +26,18 @@ final class Connector {
 
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** An acceptor hangs up on a rank that was slow just as on one with a wrong token, so it gets some more tries. */
-    private static final int ATTEMPTS = 5;
-
     /** Hears how each dial ends, unless it was called off. */
     interface Caller {
-        void onConnected(int peer, SocketChannel channel);
+        void onConnected(int peer, Duplex channel);
 
         void onUnreachable(int peer, String why);
     }
 
     private final int limit;
     private final long connectNanos;
-    private final ArrayDeque<Dial> waiting = new ArrayDeque<>();
-    private final ArrayDeque<Dial> active = new ArrayDeque<>();
-    private final Map<Integer, Dial> wanted = new HashMap<>();
+    private final ArrayDeque<Callee> waiting = new ArrayDeque<>();
+    private final ArrayDeque<Callee> active = new ArrayDeque<>();
+    private final Map<Integer, Callee> wanted = new HashMap<>();
     private int placesTaken;
     private int peak;
 
@@ -48,21 +47,21 @@ final class Connector {
     }
 
     void dial(int peer, InetSocketAddress address) {
-        Dial dial = new Dial(peer, address);
+        Callee dial = new Callee(peer, address);
         wanted.put(peer, dial);
         waiting.add(dial);
     }
 
     /** Whether a socket of this rank's is on its way to the peer. */
     boolean isDialling(int peer) {
-        Dial dial = wanted.get(peer);
-        return dial != null && dial.channel != null;
+        Callee dial = wanted.get(peer);
+        return dial != null && dial.attempt != null;
     }
 
     /** A dial that is under way runs to its end unheard, since hanging up would look like a stray client. */
     void callOff(int peer) {
-        Dial dial = wanted.remove(peer);
-        if (dial != null && dial.channel == null) {
+        Callee dial = wanted.remove(peer);
+        if (dial != null && dial.attempt == null) {
             waiting.remove(dial);
         }
     }
@@ -79,8 +78,8 @@ final class Connector {
      * is not to blame for that silence.
      */
     long pulse(int peer) {
-        Dial dial = wanted.get(peer);
-        if (dial != null && dial.channel == null && !dial.retrying) {
+        Callee dial = wanted.get(peer);
+        if (dial != null && dial.attempt == null && !dial.retrying) {
             dial.pulse++;
         }
         return dial == null ? 0 : dial.pulse;
@@ -97,7 +96,7 @@ final class Connector {
 
     int poll(long now, Handshake handshake, Caller caller) {
         for (int i = waiting.size(); i > 0 && placesTaken < limit; i--) {
-            Dial dial = waiting.remove();
+            Callee dial = waiting.remove();
             if (dial.retrying && now - dial.since < RETRY_NANOS) {
                 waiting.add(dial);
             } else {
@@ -109,7 +108,7 @@ final class Connector {
         }
         int work = 0;
         for (int i = active.size(); i > 0; i--) {
-            Dial dial = active.remove();
+            Callee dial = active.remove();
             if (advance(dial, now, handshake, caller)) {
                 work++;
             } else {
@@ -127,13 +126,16 @@ final class Connector {
     }
 
     /** Returns whether this attempt is over. */
-    private boolean advance(Dial dial, long now, Handshake handshake, Caller caller) {
+    private boolean advance(Callee dial, long now, Handshake handshake, Caller caller) {
         try {
-            Handshake.Verdict verdict = dial.advance(handshake);
+            if (dial.attempt == null) {
+                dial.attempt = new Dial(handshake, dial.peer, dial.address);
+            }
+            Handshake.Verdict verdict = dial.attempt.advance();
             if (verdict == null) {
-                if (dial.reached && now - dial.since > GRACE_NANOS) {
+                if (dial.isReached() && now - dial.since > GRACE_NANOS) {
                     freePlace(dial);
-                } else if (!dial.reached && now - dial.since > connectNanos) {
+                } else if (!dial.isReached() && now - dial.since > connectNanos) {
                     throw new IOException("no answer within " + connectNanos / 1_000_000 + " ms");
                 }
                 return false;
@@ -145,30 +147,31 @@ final class Connector {
                     dial.pulse++;
                     retry(dial, now);
                 }
+                case MISMATCHED -> fail(dial, caller, "only one of the two uses TLS");
                 case REFUSED -> fail(dial, caller, "it has given up on this rank");
             }
         } catch (ProtocolException e) {
             fail(dial, caller, Sockets.describe(e));
         } catch (IOException e) {
-            if (dial.reached && ++dial.failures < ATTEMPTS) {
+            if (dial.isReached() && ++dial.failures < Dial.ATTEMPTS) {
                 retry(dial, now);
             } else {
-                fail(dial, caller, Sockets.describe(e) + (dial.reached ? "; its token may differ" : ""));
+                fail(dial, caller, Sockets.describe(e) + (dial.isReached() ? "; its token may differ" : ""));
             }
         }
         return true;
     }
 
-    private void succeed(Dial dial, Caller caller) {
+    private void succeed(Callee dial, Caller caller) {
         if (wanted.remove(dial.peer, dial)) {
             freePlace(dial);
-            caller.onConnected(dial.peer, requireNonNull(dial.channel));
+            caller.onConnected(dial.peer, requireNonNull(dial.attempt).open());
         } else {
             hangUp(dial);
         }
     }
 
-    private void retry(Dial dial, long now) {
+    private void retry(Callee dial, long now) {
         hangUp(dial);
         if (wanted.containsKey(dial.peer)) {
             dial.retrying = true;
@@ -177,86 +180,47 @@ final class Connector {
         }
     }
 
-    private void fail(Dial dial, Caller caller, String why) {
+    private void fail(Callee dial, Caller caller, String why) {
         hangUp(dial);
         if (wanted.remove(dial.peer, dial)) {
             caller.onUnreachable(dial.peer, "it cannot be reached at " + Sockets.describe(dial.address) + ": " + why);
         }
     }
 
-    private void hangUp(Dial dial) {
+    private void hangUp(Callee dial) {
         freePlace(dial);
-        if (dial.channel != null) {
-            Sockets.close(dial.channel);
-            dial.channel = null;
+        if (dial.attempt != null) {
+            dial.attempt.hangUp();
+            dial.attempt = null;
         }
     }
 
-    private void freePlace(Dial dial) {
+    private void freePlace(Callee dial) {
         placesTaken -= dial.hasPlace ? 1 : 0;
         dial.hasPlace = false;
     }
 
-    /** The dialler's side of a {@link Handshake}. */
-    private static final class Dial {
+    /** A peer that is to be reached, over all attempts. */
+    private static final class Callee {
         final int peer;
         final InetSocketAddress address;
-        final ByteBuffer challenge = ByteBuffer.allocate(Handshake.CHALLENGE_BYTES);
-        final ByteBuffer answer = ByteBuffer.allocate(Handshake.ANSWER_BYTES);
-        byte @Nullable [] claim;
 
         @Nullable
-        SocketChannel channel;
+        Dial attempt;
 
-        boolean reached;
         boolean hasPlace;
         boolean retrying;
         long since;
         int failures;
         long pulse;
 
-        Dial(int peer, InetSocketAddress address) {
+        Callee(int peer, InetSocketAddress address) {
             this.peer = peer;
             this.address = address;
         }
 
-        /** Goes as far as it can without waiting, and gives the verdict once there is one. */
-        Handshake.@Nullable Verdict advance(Handshake handshake) throws IOException {
-            SocketChannel socket = channel == null ? open() : channel;
-            if (!reached) {
-                reached = socket.finishConnect();
-                if (!reached) {
-                    return null;
-                }
-                // With no listener, the kernel may pick the very port that is dialled, and connect it to itself.
-                if (address.equals(socket.getLocalAddress())) {
-                    throw new ProtocolException("nothing listens there");
-                }
-            }
-            if (claim == null) {
-                boolean whole = Sockets.receive(socket, challenge);
-                Handshake.checkMagic(challenge);
-                if (!whole) {
-                    return null;
-                }
-                claim = handshake.claim(challenge.array(), peer);
-                Sockets.send(socket, claim);
-            }
-            return Sockets.receive(socket, answer)
-                    ? handshake.checkAnswer(challenge.array(), claim, answer.array())
-                    : null;
-        }
-
-        private SocketChannel open() throws IOException {
-            reached = false;
-            claim = null;
-            challenge.clear();
-            answer.clear();
-            SocketChannel socket = SocketChannel.open(Sockets.family(address.getAddress()));
-            channel = socket;
-            Sockets.configure(socket);
-            socket.connect(address);
-            return socket;
+        boolean isReached() {
+            return attempt != null && attempt.isReached();
         }
     }
 }

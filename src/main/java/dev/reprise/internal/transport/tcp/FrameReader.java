@@ -1,6 +1,7 @@
 package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.NativeBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -35,9 +36,10 @@ final class FrameReader {
     private final ReadableByteChannel channel;
     private final Regions regions;
     private final Listener listener;
-    private final ByteBuffer buffer = Frames.allocate(CAPACITY);
-    private final ByteBuffer incoming = Frames.forChannel(buffer);
-    private final long address = Frames.addressOf(buffer);
+    private final NativeBuffer memory = new NativeBuffer(CAPACITY);
+    private final ByteBuffer buffer = Frames.view(memory);
+    private final ByteBuffer incoming = Frames.view(memory);
+    private final long address = memory.address();
     private int head;
     private int tail;
     private long bytesRead;

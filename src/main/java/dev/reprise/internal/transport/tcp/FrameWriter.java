@@ -1,10 +1,11 @@
 package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.NativeBuffer;
+import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.transport.RemoteMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.WritableByteChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class FrameWriter {
     private static final int CAPACITY = 2 * Frames.SMALL_BYTES;
 
-    private final ByteBuffer buffer = Frames.allocate(CAPACITY);
-    private final ByteBuffer outgoing = Frames.forChannel(buffer);
-    private final long address = Frames.addressOf(buffer);
-    private @Nullable WritableByteChannel channel;
+    private final NativeBuffer memory = new NativeBuffer(CAPACITY);
+    private final ByteBuffer buffer = Frames.view(memory);
+    private final ByteBuffer outgoing = Frames.view(memory);
+    private final long address = memory.address();
+    private @Nullable Duplex channel;
     private @Nullable IOException failure;
     private int head;
     private int mark;
@@ -41,7 +43,7 @@ final class FrameWriter {
     /** Holds the rest of a payload whose region was closed. */
     private @Nullable ByteBuffer rescued;
 
-    synchronized void attach(WritableByteChannel connected) {
+    synchronized void attach(Duplex connected) {
         channel = connected;
     }
 
@@ -60,7 +62,7 @@ final class FrameWriter {
     }
 
     synchronized boolean isEmpty() {
-        return head == tail && lentBytes == 0;
+        return head == tail && lentBytes == 0 && (channel == null || channel.isFlushed());
     }
 
     synchronized boolean isLending() {
@@ -160,12 +162,12 @@ final class FrameWriter {
     }
 
     private boolean write(boolean underLock) {
-        WritableByteChannel out = channel;
+        Duplex out = channel;
         if (out == null) {
             return false;
         }
         try {
-            int bytes = 0;
+            int bytes = out.flush() ? 1 : 0;
             if (lentBytes > 0) {
                 bytes += writeStaged(out, mark);
                 bytes += head == mark ? writeLent(out, underLock) : 0;
@@ -180,13 +182,13 @@ final class FrameWriter {
         }
     }
 
-    private int writeStaged(WritableByteChannel out, int end) throws IOException {
+    private int writeStaged(Duplex out, int end) throws IOException {
         int bytes = head == end ? 0 : out.write(outgoing.limit(end).position(head));
         head += bytes;
         return bytes;
     }
 
-    private int writeLent(WritableByteChannel out, boolean underLock) throws IOException {
+    private int writeLent(Duplex out, boolean underLock) throws IOException {
         ByteBuffer source = rescued;
         if (source == null) {
             // A region's cached view belongs to the holder of the progress lock.

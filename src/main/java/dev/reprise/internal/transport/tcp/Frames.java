@@ -1,7 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
-import dev.reprise.internal.memory.NativeAccess;
-import java.lang.foreign.MemorySegment;
+import dev.reprise.internal.memory.NativeBuffer;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -61,20 +60,8 @@ final class Frames {
     private Frames() {}
 
     /** Frames lie in buffers, not segments, whose accessors cost the JIT far more, and run slowly until it is done. */
-    static ByteBuffer allocate(int capacity) {
-        return ByteBuffer.allocateDirect(capacity).order(ByteOrder.LITTLE_ENDIAN);
-    }
-
-    /**
-     * The same bytes for a channel, while the buffer is reachable. It is of a kind with a {@link TcpRegion}'s views, or
-     * else the first large transfer would undo the JIT's work on the JDK's socket code.
-     */
-    static ByteBuffer forChannel(ByteBuffer buffer) {
-        return NativeAccess.ALL.asSlice(addressOf(buffer), buffer.capacity()).asByteBuffer();
-    }
-
-    static long addressOf(ByteBuffer buffer) {
-        return MemorySegment.ofBuffer(buffer).address();
+    static ByteBuffer view(NativeBuffer memory) {
+        return memory.segment().asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
     }
 
     static long header(int type, int flags, int length) {

@@ -1,6 +1,7 @@
 package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.progress.EventSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;

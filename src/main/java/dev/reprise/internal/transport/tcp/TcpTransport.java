@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.net.Duplex;
+import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
@@ -26,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ObjLongConsumer;
 import java.util.function.ToIntFunction;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -260,6 +263,9 @@ public final class TcpTransport implements ControlTransport {
         } catch (ProtocolException e) {
             warn("closed the connection to rank " + connection.peer() + ", which sent " + e.getMessage());
             lose(connection.peer(), true, "it sent " + e.getMessage());
+        } catch (SSLException e) {
+            warn("closed the connection to rank " + connection.peer() + ": " + e.getMessage());
+            lose(connection.peer(), true, Sockets.describe(e));
         } catch (EOFException e) {
             IOException failure = connection.sendQueue().writer().failure();
             lose(connection.peer(), true, failure == null ? "its connection closed" : broke(failure));
@@ -296,6 +302,20 @@ public final class TcpTransport implements ControlTransport {
         return left;
     }
 
+    /**
+     * The kernel fits a send buffer to its link, unless one is set. With no wire to fill, a short one stays in the
+     * cache.
+     */
+    private void size(int peer, SocketChannel socket) throws IOException {
+        boolean local = Sockets.isLocal(socket);
+        if (local || context.config().isGiven(Setting.TCP_SEND_BUFFER)) {
+            Sockets.limitSendBuffer(socket, context.config().bytes(Setting.TCP_SEND_BUFFER));
+        }
+        if (!local) {
+            limiter.fitToLink(peer, Frames.MAX_GETS, System::nanoTime);
+        }
+    }
+
     private void warn(String deed) {
         Sockets.LOG.log(System.Logger.Level.WARNING, "rank " + context.rank() + " " + deed);
     }
@@ -314,14 +334,15 @@ public final class TcpTransport implements ControlTransport {
         }
 
         @Override
-        public void onConnected(int peer, SocketChannel channel) {
+        public void onConnected(int peer, Duplex channel) {
             Connection waiting = connections[peer];
             Connection connection = waiting == null ? new Connection(peer, context.handler(), limiter) : waiting;
             connections[peer] = connection;
             connection.establish(channel, regions);
             try {
-                Sockets.limitSendBuffer(channel, context.config().bytes(Setting.TCP_SEND_BUFFER));
+                size(peer, channel.socket());
                 established.add(connection);
+                list(connection);
                 events.interrupt();
 
             } catch (IOException e) {

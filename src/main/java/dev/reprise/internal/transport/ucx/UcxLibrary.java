@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.memory.Platform;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -47,6 +48,9 @@ final class UcxLibrary {
         String system = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
         if (!system.equals("Linux on amd64")) {
             return Optional.of("jucx needs Linux on x86-64, and this is " + system);
+        }
+        if (!Platform.NATIVE_ACCESS) {
+            return Optional.of(Platform.HOW_TO_GRANT);
         }
         if (UcxLibrary.class.getResource("/org/openucx/jucx/NativeLibs.class") == null) {
             return Optional.of("jucx is not on the class path. Add the dependency org.openucx:jucx:1.18.0");

@@ -10,6 +10,7 @@ import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.transport.Route;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -19,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -157,7 +159,22 @@ class FrameReaderTest {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         FrameWriter writer = new FrameWriter();
         frames.accept(writer);
-        writer.attach(Channels.newChannel(bytes));
+        writer.attach(new Duplex() {
+            @Override
+            public SocketChannel socket() {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public int read(ByteBuffer into) {
+                return 0;
+            }
+
+            @Override
+            public int write(ByteBuffer from) throws IOException {
+                return Channels.newChannel(bytes).write(from);
+            }
+        });
         writer.write();
         return bytes.toByteArray();
     }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Bytes;
+import dev.reprise.internal.net.Handshake;
+import dev.reprise.internal.net.Sockets;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -46,7 +48,7 @@ class TcpBadInputTest extends TcpFixture {
     void aWrongTokenGetsNoProofAndItsFramesAreNotRead() throws IOException {
         open(2);
         SocketChannel stray = stray();
-        byte[] claim = new Handshake(1, 2, new byte[] {1}).claim(challengeOf(stray), 0);
+        byte[] claim = new Handshake(1, 2, new byte[] {1}, null).claim(challengeOf(stray), 0);
 
         Sockets.send(stray, Bytes.concat(claim, words(Frames.header(Frames.MESSAGE, 0, 0))));
 
@@ -58,16 +60,16 @@ class TcpBadInputTest extends TcpFixture {
     void aProofIsGoodForOneChallengeAndOnePairOfRanks() throws ProtocolException {
         open(2);
         byte[] secret = {1};
-        Handshake acceptor = new Handshake(0, 3, secret);
-        Handshake dialler = new Handshake(1, 3, secret);
+        Handshake acceptor = new Handshake(0, 3, secret, null);
+        Handshake dialler = new Handshake(1, 3, secret, null);
         byte[] challenge = acceptor.challenge();
         byte[] claim = dialler.claim(challenge, 0);
-        byte[] forged = new Handshake(0, 3, new byte[] {2}).answer(challenge, claim, Handshake.Verdict.ACCEPTED);
+        byte[] forged = new Handshake(0, 3, new byte[] {2}, null).answer(challenge, claim, Handshake.Verdict.ACCEPTED);
 
         assertThat(acceptor.checkClaim(challenge, claim)).isOne();
         assertThatThrownBy(() -> acceptor.checkClaim(acceptor.challenge(), claim))
                 .hasMessageContaining("token");
-        assertThatThrownBy(() -> new Handshake(2, 3, secret).checkClaim(challenge, claim))
+        assertThatThrownBy(() -> new Handshake(2, 3, secret, null).checkClaim(challenge, claim))
                 .hasMessageContaining("wants rank 0, but this is rank 2");
         assertThatThrownBy(() -> dialler.checkAnswer(challenge, claim, forged)).hasMessageContaining("token");
     }
@@ -105,13 +107,14 @@ class TcpBadInputTest extends TcpFixture {
     @Test
     void aCrowdOfSilentConnectionsIsBoundedAndKeepsNoRankOut() throws IOException {
         open(2);
-        for (int i = 0; i < Acceptor.MAX_STRANGERS + 10; i++) {
+        for (int i = 0; i < ConnectionManager.MOST_STRANGERS + 10; i++) {
             stray();
         }
 
         send(1, 0, new byte[1]);
         cluster.pollUntil("rank 1 gets through", () -> {
-            assertThat(cluster.rank(0).counter("tcp.unauthenticated")).isLessThanOrEqualTo(Acceptor.MAX_STRANGERS);
+            assertThat(cluster.rank(0).counter("tcp.unauthenticated"))
+                    .isLessThanOrEqualTo(ConnectionManager.MOST_STRANGERS);
             return !controls.isEmpty();
         });
 

@@ -1,6 +1,7 @@
 package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.api.Settings;
+import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.transport.Cluster;
 import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.transport.Route;

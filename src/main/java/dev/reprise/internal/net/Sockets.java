@@ -1,4 +1,4 @@
-package dev.reprise.internal.transport.tcp;
+package dev.reprise.internal.net;
 
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Ints;
@@ -19,8 +19,8 @@ import java.util.Objects;
  * What every channel here needs. Each is nonblocking before its first use, which also makes it safe from interrupts:
  * the JDK closes a channel on an interrupt only around a blocking operation.
  */
-final class Sockets {
-    static final System.Logger LOG = System.getLogger("dev.reprise");
+public final class Sockets {
+    public static final System.Logger LOG = System.getLogger("dev.reprise");
 
     private Sockets() {}
 
@@ -37,7 +37,7 @@ final class Sockets {
      * Bounds what the kernel takes ahead of the wire, unless {@code bytes} is 0. A signal has to wait behind all of
      * that, and a long queue leaves the cache before it is sent.
      */
-    static void limitSendBuffer(SocketChannel channel, long bytes) throws IOException {
+    public static void limitSendBuffer(SocketChannel channel, long bytes) throws IOException {
         if (bytes > 0) {
             channel.setOption(StandardSocketOptions.SO_SNDBUF, Ints.saturatedCast(bytes));
         }
@@ -52,25 +52,31 @@ final class Sockets {
     }
 
     /** Writes a handshake message, for which a new socket always has room. */
-    static void send(SocketChannel channel, byte[] message) throws IOException {
+    public static void send(SocketChannel channel, byte[] message) throws IOException {
         if (channel.write(ByteBuffer.wrap(message)) < message.length) {
             throw new IOException("a new socket took less than " + message.length + " bytes");
         }
     }
 
-    static void close(Closeable resource) {
+    public static void close(Closeable resource) {
         try {
             resource.close();
         } catch (IOException e) {
-            LOG.log(System.Logger.Level.WARNING, "tcp could not close " + resource, e);
+            LOG.log(System.Logger.Level.WARNING, "could not close " + resource, e);
         }
     }
 
-    static String describe(InetSocketAddress address) {
+    public static String describe(InetSocketAddress address) {
         return InetAddresses.toUriString(address.getAddress()) + ":" + address.getPort();
     }
 
-    static String describe(IOException e) {
+    public static String describe(IOException e) {
         return Objects.requireNonNullElse(e.getMessage(), e.getClass().getSimpleName());
+    }
+
+    /** Whether the other end is on this host, so that there is no wire between them. */
+    public static boolean isLocal(SocketChannel channel) {
+        InetAddress remote = channel.socket().getInetAddress();
+        return remote.isLoopbackAddress() || remote.equals(channel.socket().getLocalAddress());
     }
 }

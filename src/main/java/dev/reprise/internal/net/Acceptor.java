@@ -1,7 +1,6 @@
-package dev.reprise.internal.transport.tcp;
+package dev.reprise.internal.net;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -13,8 +12,9 @@ import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 
 /** Listens, and lets nobody through who does not prove the secret in time. Any thread may call it. */
-final class Acceptor {
-    static final int MAX_STRANGERS = 64;
+public final class Acceptor {
+    /** Of a flood, only so many are logged, and then one in each thousand. */
+    private static final int MOST_LOGGED = 100;
 
     private static final int BACKLOG = 4096;
 
@@ -22,18 +22,22 @@ final class Acceptor {
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** Decides about those who have proved who they are. */
-    interface Host {
+    public interface Host {
         Handshake.Verdict judge(int peer);
 
-        default void onAccepted(int peer, SocketChannel channel) {
+        default void onAccepted(int peer, Duplex channel) {
             throw new IllegalStateException("nobody was to be accepted");
         }
+
+        /** A rank has the secret, but disagrees about TLS.  */
+        default void onMismatched(int peer) {}
     }
 
     private record PendingHandshake(
             SocketChannel channel, String address, byte[] challenge, ByteBuffer claim, long since) {}
 
-    private final int rank;
+    private final String name;
+    private final int mostStrangers;
     private final long patienceNanos;
     private final ServerSocketChannel listener;
     private final InetSocketAddress address;
@@ -45,12 +49,19 @@ final class Acceptor {
     private long rejected;
     private boolean failing;
 
-    Acceptor(int rank, InetAddress local, Duration patience) throws IOException {
-        this.rank = rank;
+    /**
+     * {@code name} is the subject of its log lines. It holds at most so many connections that have yet to prove the
+     * secret.
+     */
+    public Acceptor(String name, InetSocketAddress local, int mostStrangers, Duration patience) throws IOException {
+        this.name = name;
+        this.mostStrangers = mostStrangers;
         this.patienceNanos = patience.toNanos();
-        this.listener = ServerSocketChannel.open(Sockets.family(local));
+        this.listener = local.getAddress().isAnyLocalAddress()
+                ? ServerSocketChannel.open()
+                : ServerSocketChannel.open(Sockets.family(local.getAddress()));
         try {
-            listener.bind(new InetSocketAddress(local, 0), BACKLOG).configureBlocking(false);
+            listener.bind(local, BACKLOG).configureBlocking(false);
             this.address = (InetSocketAddress) listener.getLocalAddress();
             this.selector = Selector.open();
             listener.register(selector, SelectionKey.OP_ACCEPT);
@@ -60,19 +71,19 @@ final class Acceptor {
         }
     }
 
-    InetSocketAddress address() {
+    public InetSocketAddress address() {
         return address;
     }
 
-    synchronized int strangers() {
+    public synchronized int strangers() {
         return strangers.size();
     }
 
-    synchronized long rejected() {
+    public synchronized long rejected() {
         return rejected;
     }
 
-    synchronized int poll(long now, Handshake handshake, Host host) {
+    public synchronized int poll(long now, Handshake handshake, Host host) {
         if (!listener.isOpen()) {
             return 0;
         }
@@ -92,14 +103,26 @@ final class Acceptor {
             failing = false;
         } catch (IOException e) {
             if (!failing) {
-                Sockets.LOG.log(System.Logger.Level.WARNING, "rank " + rank + " cannot accept connections for now", e);
+                Sockets.LOG.log(System.Logger.Level.WARNING, name + " cannot accept connections for now", e);
             }
             failing = true;
         }
         return work;
     }
 
-    synchronized void close() {
+    /**
+     * Waits until somebody connects, for so long at most, or until a {@link #wakeUp}. For an owner with one polling
+     * thread.
+     */
+    public void await(Duration limit) throws IOException {
+        selector.select(_ -> {}, limit.toMillis());
+    }
+
+    public void wakeUp() {
+        selector.wakeup();
+    }
+
+    public synchronized void close() {
         Sockets.close(selector);
         Sockets.close(listener);
         strangers.forEach(stranger -> Sockets.close(stranger.channel()));
@@ -108,18 +131,18 @@ final class Acceptor {
 
     private int accept(long now, Handshake handshake) throws IOException {
         int accepted = 0;
-        while (accepted < MAX_STRANGERS
-                && (strangers.size() < MAX_STRANGERS
+        while (accepted < mostStrangers
+                && (strangers.size() < mostStrangers
                         || now - strangers.element().since() > GRACE_NANOS)) {
             SocketChannel channel = listener.accept();
             if (channel == null) {
                 break;
             }
             accepted++;
-            if (strangers.size() == MAX_STRANGERS) {
+            if (strangers.size() == mostStrangers) {
                 reject(
                         strangers.remove(),
-                        "it was the slowest of " + MAX_STRANGERS + " that had yet to prove the token");
+                        "it was the slowest of " + mostStrangers + " that had yet to prove the token");
             }
             challenge(channel, now, handshake);
         }
@@ -152,10 +175,13 @@ final class Acceptor {
             }
             byte[] claim = stranger.claim().array();
             int peer = handshake.checkClaim(stranger.challenge(), claim);
-            Handshake.Verdict verdict = host.judge(peer);
+            Handshake.Verdict verdict = handshake.agreesOnTls(claim) ? host.judge(peer) : Handshake.Verdict.MISMATCHED;
+            if (verdict == Handshake.Verdict.MISMATCHED) {
+                host.onMismatched(peer);
+            }
             Sockets.send(stranger.channel(), handshake.answer(stranger.challenge(), claim, verdict));
             if (verdict == Handshake.Verdict.ACCEPTED) {
-                host.onAccepted(peer, stranger.channel());
+                host.onAccepted(peer, handshake.open(stranger.channel(), false));
             } else {
                 Sockets.close(stranger.channel());
             }
@@ -166,10 +192,12 @@ final class Acceptor {
     }
 
     private void reject(PendingHandshake stranger, String why) {
-        rejected++;
-        Sockets.LOG.log(
-                System.Logger.Level.WARNING,
-                "rank " + rank + " closed a connection from " + stranger.address() + ": " + why);
+        if (++rejected <= MOST_LOGGED || rejected % 1000 == 0) {
+            String count = rejected > MOST_LOGGED ? " (" + rejected + " so far)" : "";
+            Sockets.LOG.log(
+                    System.Logger.Level.WARNING,
+                    name + " closed a connection from " + stranger.address() + ": " + why + count);
+        }
         Sockets.close(stranger.channel());
     }
 }

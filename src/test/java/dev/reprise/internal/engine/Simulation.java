@@ -1,0 +1,246 @@
+package dev.reprise.internal.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.reprise.api.Communicator;
+import dev.reprise.api.Plan;
+import dev.reprise.api.RepriseException;
+import dev.reprise.api.Request;
+import dev.reprise.api.Settings;
+import dev.reprise.internal.algorithm.Catalog;
+import dev.reprise.internal.config.Config;
+import dev.reprise.internal.control.Control;
+import dev.reprise.internal.memory.Pool;
+import dev.reprise.internal.msg.Messenger;
+import dev.reprise.internal.transport.TransportContext;
+import dev.reprise.internal.wire.Failure;
+import dev.reprise.internal.wire.Hashes;
+import java.lang.foreign.Arena;
+import java.net.InetAddress;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * A job of real engines on one thread, with a virtual clock and a {@link SimulatedTransport}. Its seed decides all that
+ * happens, so a run can be repeated. A rank's program must not block: it hands each request to {@link Rank#await}.
+ */
+public final class Simulation implements AutoCloseable {
+    private static final Catalog CATALOG = Catalog.load(Optional.empty());
+    private static final Config CONFIG = Config.of(
+            Settings.defaults().with("heartbeat.timeout", "2s").with("close.timeout", "1ms"), Map.of(), Map.of());
+    private static final long TICK_NANOS = 200_000_000;
+    private static final int TICKS_TO_A_HANG = 100;
+
+    final Network network;
+    final SplittableRandom random;
+
+    private final List<Rank> ranks = new ArrayList<>();
+    private final PriorityQueue<Event> events =
+            new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
+    private final Arena memory = Arena.ofShared();
+    private long now;
+    private long scheduled;
+    private long history;
+
+    /**
+     * Each rank has a host of its own, whose port sends one thing at a time, and receives one. Computing takes no time.
+     *
+     * @param overheadNanos what each message takes a port, beside its bytes
+     * @param jitterNanos the most that is added at random to the latency, which reorders all but one link's frames
+     */
+    public record Network(long latencyNanos, long overheadNanos, double bytesPerNano, long jitterNanos) {
+        /** About tcp on 10 Gbit/s. */
+        public static final Network ETHERNET = new Network(20_000, 4_000, 1.25, 0);
+
+        public static final Network UNRULY = new Network(20_000, 4_000, 1.25, 500_000);
+    }
+
+    private record Event(long time, long order, Rank rank, Runnable action) {}
+
+    public Simulation(int size, Network network, long seed) {
+        this.network = network;
+        random = new SplittableRandom(seed);
+        List<PeerInfo> peers = IntStream.range(0, size)
+                .mapToObj(rank -> new PeerInfo(
+                        rank, "", "", false, "m" + rank, "h" + rank, "h" + rank, Instant.EPOCH, new byte[1], Map.of()))
+                .toList();
+        IntStream.range(0, size).forEach(rank -> ranks.add(new Rank(rank, size)));
+        ranks.forEach(rank -> rank.join(peers));
+    }
+
+    /** One rank, and where its program stands. */
+    public final class Rank {
+        final SimulatedTransport transport;
+        private final TransportContext context;
+        private final Messenger messenger;
+        private Engine engine;
+        private BooleanSupplier awaited;
+        private Runnable continuation;
+        private Consumer<RepriseException> onFailure;
+        private long finishedAt;
+
+        private Rank(int rank, int size) {
+            messenger = new Messenger(rank, size);
+            context = new TransportContext(
+                    rank, size, CONFIG, InetAddress.getLoopbackAddress(), new Pool(Long.MAX_VALUE), messenger);
+            transport = new SimulatedTransport(Simulation.this, context);
+        }
+
+        private void join(List<PeerInfo> peers) {
+            engine = new Engine(
+                    context,
+                    messenger,
+                    new Transports(List.of(transport), List.of(transport)),
+                    CATALOG,
+                    peers,
+                    () -> memory);
+        }
+
+        public int number() {
+            return context.rank();
+        }
+
+        public Communicator world() {
+            return engine.world();
+        }
+
+        public <T> void await(Request<T> request, Consumer<T> next) {
+            awaitUntil(request::test, () -> next.accept(request.await()));
+        }
+
+        public void replay(Plan plan, Runnable next) {
+            plan.start();
+            awaitUntil(plan::test, next);
+        }
+
+        /** What the program does when a call throws. By default the simulation ends with the exception. */
+        public void onFailure(Consumer<RepriseException> handler) {
+            onFailure = handler;
+        }
+
+        /** The steps of {@link Engine#close}, without its waits. */
+        public void leave() {
+            Control control = engine.control();
+            Failure cause = control.causeOfClosing("closed Reprise");
+            engine.progress().locked(() -> control.closeAll(cause));
+            awaitUntil(control::isDrained, () -> {
+                engine.progress().locked(() -> control.announceLeaving(cause));
+                transport.die(false);
+            });
+        }
+
+        /** Kills it once it has sent so many more messages. A silent death closes no connection. */
+        public void killAfter(long messages, boolean silently) {
+            transport.dieAfter(messages, silently);
+        }
+
+        public boolean isAlive() {
+            return transport.isAlive();
+        }
+
+        /** All that it has sent: frames, puts, gets, signals and flushes. */
+        public long messages() {
+            return transport.sent();
+        }
+
+        private void awaitUntil(BooleanSupplier condition, Runnable next) {
+            awaited = condition;
+            continuation = next;
+        }
+
+        private void advance() {
+            for (boolean moved = true; moved && isAlive(); ) {
+                moved = engine.progress().pollUnattended(() -> 0) > 0;
+                try {
+                    if (awaited != null && isAlive() && awaited.getAsBoolean()) {
+                        awaited = null;
+                        finishedAt = now;
+                        moved = true;
+                        continuation.run();
+                    }
+                } catch (RepriseException e) {
+                    if (onFailure == null) {
+                        throw e;
+                    }
+                    awaitUntil(() -> true, () -> onFailure.accept(e));
+                    moved = true;
+                }
+                moved |= isAlive() && engine.progress().pollUnattended(() -> 0) > 0;
+            }
+        }
+    }
+
+    public List<Rank> ranks() {
+        return ranks;
+    }
+
+    /** Runs a program on every live rank until all is quiet. Returns the virtual nanoseconds that the slowest took. */
+    public long run(Consumer<Rank> program) {
+        long began = now;
+        for (Rank rank : ranks) {
+            rank.awaitUntil(() -> true, () -> program.accept(rank));
+            at(now, rank.number(), () -> {});
+        }
+        for (int ticks = 0; ; ticks++) {
+            for (Event event = events.poll(); event != null; event = events.poll()) {
+                now = event.time;
+                history = Hashes.mix(history, now * 31 + event.rank.number());
+                event.action.run();
+                event.rank.advance();
+            }
+            List<Integer> waiting = ranks.stream()
+                    .filter(rank -> rank.isAlive() && rank.awaited != null)
+                    .map(Rank::number)
+                    .toList();
+            if (waiting.isEmpty()) {
+                return ranks.stream().mapToLong(rank -> rank.finishedAt).max().orElseThrow() - began;
+            }
+            assertThat(ticks).as("ranks %s hang", waiting).isLessThan(TICKS_TO_A_HANG);
+            ranks.stream()
+                    .filter(Rank::isAlive)
+                    .forEach(rank -> at(
+                            now + TICK_NANOS,
+                            rank.number(),
+                            () -> rank.engine
+                                    .progress()
+                                    .pollUnattended(() -> rank.engine.control().checkPeers(now))));
+        }
+    }
+
+    /** A hash of when each event came, and where. */
+    public long history() {
+        return history;
+    }
+
+    @Override
+    public void close() {
+        for (Rank rank : ranks) {
+            rank.transport.close(0);
+            Failure cause = Failure.cancelled(rank.number(), "is through");
+            IntStream.range(0, ranks.size()).forEach(peer -> rank.messenger.sever(peer, cause));
+            rank.engine.close();
+        }
+        memory.close();
+    }
+
+    long now() {
+        return now;
+    }
+
+    SimulatedTransport transportOf(int rank) {
+        return ranks.get(rank).transport;
+    }
+
+    void at(long time, int rank, Runnable action) {
+        events.add(new Event(time, scheduled++, ranks.get(rank), action));
+    }
+}

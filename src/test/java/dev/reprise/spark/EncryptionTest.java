@@ -1,0 +1,21 @@
+package dev.reprise.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.reprise.api.Settings;
+import org.apache.spark.SparkConf;
+import org.junit.jupiter.api.Test;
+
+class EncryptionTest {
+    @Test
+    void warnsOnlyWhenSparkEncryptsAndRepriseDoesNot() {
+        SparkConf encrypted = new SparkConf(false).set("spark.network.crypto.enabled", "true");
+        assertThat(Encryption.gap(encrypted, Settings.defaults()))
+                .get()
+                .asString()
+                .contains("spark.network.crypto.enabled", "REPRISE_TLS_KEY_STORE");
+        assertThat(Encryption.gap(encrypted, Settings.defaults().with("tls.key.store", "job.p12")))
+                .isEmpty();
+        assertThat(Encryption.gap(new SparkConf(false), Settings.defaults())).isEmpty();
+    }
+}
