@@ -196,6 +196,8 @@
           <compilerArgs>
             <arg>--add-modules=jdk.incubator.vector</arg>
             <arg>-J-XX:TieredStopAtLevel=1</arg>
+            <!-- Otherwise each new shape of concatenation makes classes when it first runs, which slows the join. -->
+            <arg>-XDstringConcat=inline</arg>
           </compilerArgs>
         </configuration>
         <executions>

@@ -19,29 +19,6 @@ final class RankJvm {
     /** The rest is for what lies outside the heaps, buffers above all. */
     private static final double PERCENT_FOR_ALL_HEAPS = 50;
 
-    /**
-     * The JIT compiles on a rank's own core, and all ranks wait meanwhile. So the replay loop is compiled in small
-     * pieces, apart from the user's code, and a new size of transfer undoes few of them. The code around jucx stays
-     * with C1, which never has to recompile, and the class generator that start-up warms is spared C2. {@code
-     * bin/reprise} has the same list.
-     */
-    static final List<String> JIT_HINTS = List.of(
-            "quiet",
-            "dontinline,dev.reprise.internal.plan.PersistentPlan::start",
-            "dontinline,dev.reprise.internal.plan.PersistentPlan::await",
-            "dontinline,dev.reprise.internal.progress.Progress::spin",
-            "dontinline,dev.reprise.internal.progress.Progress::persist",
-            "dontinline,dev.reprise.internal.progress.Progress::pollAll",
-            "dontinline,dev.reprise.internal.control.Control::*",
-            "dontinline,dev.reprise.internal.plan.Lifecycle::poll",
-            "dontinline,dev.reprise.internal.plan.Action*::perform",
-            "dontinline,dev.reprise.internal.transport.tcp.*::*",
-            "dontinline,dev.reprise.internal.transport.ucx.*::*",
-            "MaxNodeLimit,dev.reprise.internal.transport.ucx.*::*,1",
-            "dontinline,dev.reprise.internal.transport.limit.*::*",
-            "dontinline,sun.nio.ch.IOUtil::writeFromNativeBuffer",
-            "CompileThresholdScaling,jdk.internal.classfile.*::*,20.0");
-
     private RankJvm() {}
 
     /**
@@ -67,7 +44,7 @@ final class RankJvm {
         command.add("--add-modules=jdk.incubator.vector");
         command.add("--enable-native-access=ALL-UNNAMED");
         command.add("-XX:+PerfDisableSharedMem"); // Its file would outlive a rank that is killed.
-        JIT_HINTS.forEach(hint -> command.add("-XX:CompileCommand=" + hint));
+
         command.addAll(processorOptions(bound ? cores : 0, share, chosen));
         if (!chosen.contains("MaxRAM")) {
             command.add(String.format(Locale.ROOT, "-XX:MaxRAMPercentage=%.3f", PERCENT_FOR_ALL_HEAPS / ranks));

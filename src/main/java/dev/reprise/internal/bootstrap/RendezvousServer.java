@@ -6,6 +6,7 @@ import dev.reprise.internal.net.Acceptor;
 import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.net.Handshake;
 import dev.reprise.internal.net.Sockets;
+import dev.reprise.internal.wire.Log;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -34,7 +35,6 @@ public final class RendezvousServer implements AutoCloseable {
     static final int MOST_STRANGERS = 512;
     static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
 
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
     private static final Duration FAREWELL_LIMIT = Duration.ofSeconds(10);
     private static final Duration BUSY_PAUSE = Duration.ofMillis(1);
     private static final Duration IDLE_PAUSE = Duration.ofMillis(100);
@@ -129,7 +129,7 @@ public final class RendezvousServer implements AutoCloseable {
                 }
             }
         } catch (IOException | RuntimeException e) {
-            LOG.log(System.Logger.Level.ERROR, "the rendezvous cannot go on", e);
+            Log.get().log(System.Logger.Level.ERROR, "the rendezvous cannot go on", e);
         } finally {
             acceptor.close();
             visitors.forEach(visitor -> visitor.stream.close());
@@ -151,7 +151,12 @@ public final class RendezvousServer implements AutoCloseable {
         } catch (SSLException e) {
             failOverTls("rank " + visitor.rank + " cannot join: " + e.getMessage());
         } catch (IOException | IllegalArgumentException e) {
-            LOG.log(System.Logger.Level.WARNING, "the rendezvous dropped rank {0}: {1}", visitor.rank, e.getMessage());
+            Log.get()
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "the rendezvous dropped rank {0}: {1}",
+                            visitor.rank,
+                            e.getMessage());
         }
         visitor.stream.close();
         return true;

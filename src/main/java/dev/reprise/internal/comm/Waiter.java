@@ -10,6 +10,7 @@ import dev.reprise.internal.control.Group;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.control.StallDiagnostics;
 import dev.reprise.internal.progress.Progress;
+import dev.reprise.internal.wire.Log;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -19,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 /** Waits on behalf of callers. A wait that lasts asks the ranks that it depends on what they are doing, and says so. */
 public final class Waiter {
     public static final long FOREVER = Long.MAX_VALUE;
-
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
 
     /** A shorter wait is nobody's business, and allocates nothing. */
     private static final long BRIEF_NANOS = 20_000_000;
@@ -97,7 +96,7 @@ public final class Waiter {
                 if (until == limitNanos) {
                     throw new DeadlineException(report);
                 }
-                LOG.log(System.Logger.Level.WARNING, report);
+                Log.get().log(System.Logger.Level.WARNING, report);
             }
         } finally {
             progress.locked(() -> {

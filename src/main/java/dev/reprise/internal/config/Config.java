@@ -1,6 +1,7 @@
 package dev.reprise.internal.config;
 
 import dev.reprise.api.Settings;
+import dev.reprise.internal.wire.Log;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of one rank, gathered from the program, the system properties and the environment, and checked. */
 public final class Config {
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
     private static final String PROPERTY_PREFIX = "reprise.";
     private static final String VARIABLE_PREFIX = "REPRISE_";
 
@@ -42,7 +42,7 @@ public final class Config {
                 if (find(key).isPresent() || resemblesASetting(key)) {
                     config.set(name, key, value);
                 } else {
-                    LOG.log(System.Logger.Level.WARNING, "{0} is not a setting, and has no effect", name);
+                    Log.get().log(System.Logger.Level.WARNING, "{0} is not a setting, and has no effect", name);
                 }
             }
         });

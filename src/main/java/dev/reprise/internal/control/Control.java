@@ -9,6 +9,7 @@ import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.Failure;
+import dev.reprise.internal.wire.Log;
 import dev.reprise.internal.wire.WireReader;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -24,7 +25,6 @@ import java.util.stream.IntStream;
  * concerns.
  */
 public final class Control {
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
     private static final long WORLD_ID = 0;
     private static final long CHECK_NANOS = 200_000_000;
     private static final int BEATS_PER_TIMEOUT = 16;
@@ -284,7 +284,7 @@ public final class Control {
 
     /** After an unforeseen error nothing is certain, so this rank fails as a whole rather than let anyone hang. */
     public void breakDown(Throwable error) {
-        LOG.log(System.Logger.Level.ERROR, "rank " + rank + " cannot go on", error);
+        Log.get().log(System.Logger.Level.ERROR, "rank " + rank + " cannot go on", error);
         if (!stopped) {
             stopped = true;
             Failure cause = new Failure(Failure.Kind.PEER_FAILED, rank, "rank " + rank + " failed: " + error, error);

@@ -27,6 +27,7 @@ import dev.reprise.internal.rma.Windows;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.Failure;
+import dev.reprise.internal.wire.Log;
 import dev.reprise.spi.Rendezvous;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
@@ -43,7 +44,6 @@ import java.util.function.Supplier;
 
 /** One rank: its memory, transports, control plane and progress. It has no static state, so a JVM can hold several. */
 public final class Engine {
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
 
     private final TransportContext context;
     private final Transports transports;
@@ -153,7 +153,7 @@ public final class Engine {
         try {
             PeerInfo.of(context, List.of(), String.valueOf(why.getMessage())).exchange(rendezvous);
         } catch (RepriseException echo) {
-            LOG.log(System.Logger.Level.DEBUG, "the other ranks have been told", echo);
+            Log.get().log(System.Logger.Level.DEBUG, "the other ranks have been told", echo);
         }
     }
 
@@ -276,11 +276,12 @@ public final class Engine {
             progress.locked(() -> control.announceFailure(Failure.peerFailed(context.rank(), why)));
         }
         if (!reaches(control::isFlushed, deadline) || !delivered) {
-            LOG.log(
-                    System.Logger.Level.WARNING,
-                    "rank {0} leaves although, after {1} ms, a peer has not taken all that was sent to it",
-                    context.rank(),
-                    patience.toMillis());
+            Log.get()
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "rank {0} leaves although, after {1} ms, a peer has not taken all that was sent to it",
+                            context.rank(),
+                            patience.toMillis());
         }
         progressThread.stop();
         progress.locked(() -> {

@@ -1,6 +1,5 @@
 package dev.reprise.internal.engine;
 
-import com.google.common.hash.Hashing;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.comm.JobLayout;
@@ -23,6 +22,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -109,9 +109,9 @@ record PeerInfo(
                 .toArray();
     }
 
-    /** Names the job without giving its secret away. */
+    /** Names the job, by an eighth of its secret. */
     String jobId() {
-        return Hashing.sha256().hashBytes(secret).toString().substring(0, 8);
+        return HexFormat.of().formatHex(secret, 0, 4);
     }
 
     byte[] addressOf(Transport transport) {

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
+import dev.reprise.internal.wire.Log;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,7 +26,7 @@ public final class Kernels {
 
     static {
         if (!HAS_MODULE) {
-            System.getLogger("dev.reprise").log(System.Logger.Level.INFO, "Reductions use " + describe());
+            Log.get().log(System.Logger.Level.INFO, "Reductions use " + describe());
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.reprise.internal.memory;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -11,135 +11,140 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
+import java.util.Arrays;
 
-/** The system calls that make shareable memory and wait on it, on 64-bit Linux. */
+/**
+ * The C library's calls that Reprise makes, on 64-bit Linux. Linking a signature takes some 30 ms in a new JVM, so all
+ * share one: six words in, and one out. On x86-64 and AArch64 these travel in registers, where spare ones do no harm.
+ */
 @SuppressWarnings("restricted")
-final class Libc {
+public final class Libc {
     private static final int O_RDWR = 2;
     private static final int O_CLOEXEC = 0x80000;
     private static final int MFD_CLOEXEC = 1;
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
+    private static final long POLLIN = 1;
     private static final int EINTR = 4;
     private static final int EFBIG = 27;
-
+    private static final int WORDS = 6;
     /** A signal makes the kernel undo a whole {@code fallocate}, so each must fit between a profiler's signals. */
     private static final long COMMIT_STEP_BYTES = 256 << 10;
 
+    private static final SymbolLookup LIBRARY = Linker.nativeLinker().defaultLookup();
     private static final MemoryLayout CALL_STATE = Linker.Option.captureStateLayout();
     private static final long ERRNO = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
-
-    private static final MethodHandle MEMFD_CREATE = bind("memfd_create", JAVA_INT, ADDRESS, JAVA_INT);
-    private static final MethodHandle OPEN = bind("open", JAVA_INT, ADDRESS, JAVA_INT);
-    private static final MethodHandle CLOSE = bind("close", JAVA_INT, JAVA_INT);
-    private static final MethodHandle FTRUNCATE = bind("ftruncate", JAVA_INT, JAVA_INT, JAVA_LONG);
-    private static final MethodHandle FALLOCATE = bind("fallocate", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG, JAVA_LONG);
-    private static final MethodHandle MUNMAP = bind("munmap", JAVA_INT, JAVA_LONG, JAVA_LONG);
-    private static final MethodHandle MMAP =
-            bind("mmap", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG);
-    private static final MethodHandle SEM_INIT = bind("sem_init", JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_INT);
-    private static final MethodHandle SEM_POST = Linker.nativeLinker()
+    private static final MethodHandle CALL = Linker.nativeLinker()
             .downcallHandle(
-                    Linker.nativeLinker().defaultLookup().findOrThrow("sem_post"),
-                    FunctionDescriptor.of(JAVA_INT, JAVA_LONG));
-    private static final MethodHandle SEM_WAIT = bind("sem_wait", JAVA_INT, JAVA_LONG);
-    private static final MethodHandle STRERROR = bind("strerror", JAVA_LONG, JAVA_INT);
+                    FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+                    Linker.Option.captureCallState("errno"));
+    private static final MemorySegment SEM_POST = LIBRARY.findOrThrow("sem_post");
+    private static final MemorySegment UNREAD_STATE = Arena.global().allocate(CALL_STATE);
 
     private Libc() {}
 
-    private interface Call {
-        long invoke(Arena arena, MemorySegment state) throws Throwable;
-    }
-
     static int memfdCreate(String name) throws IOException {
-        return (int) call("memfd_create", (arena, state) ->
-                (int) MEMFD_CREATE.invokeExact(state, arena.allocateFrom(name), MFD_CLOEXEC));
+        try (Arena arena = Arena.ofConfined()) {
+            return (int) call("memfd_create", arena.allocateFrom(name).address(), MFD_CLOEXEC);
+        }
     }
 
     static int open(Path path) throws IOException {
-        return (int) call("open " + path, (arena, state) ->
-                (int) OPEN.invokeExact(state, arena.allocateFrom(path.toString()), O_RDWR | O_CLOEXEC));
+        try (Arena arena = Arena.ofConfined()) {
+            return (int) call("open", arena.allocateFrom(path.toString()).address(), O_RDWR | O_CLOEXEC);
+        }
     }
 
     static void close(int descriptor) throws IOException {
-        call("close", (_, state) -> (int) CLOSE.invokeExact(state, descriptor));
+        call("close", descriptor);
     }
 
     static void truncate(int descriptor, long bytes) throws IOException {
-        call("ftruncate", (_, state) -> (int) FTRUNCATE.invokeExact(state, descriptor, bytes));
+        call("ftruncate", descriptor, bytes);
     }
 
     static void allocate(int descriptor, long offset, long bytes) throws IOException {
         for (long done = 0; done < bytes; done += COMMIT_STEP_BYTES) {
-            long at = offset + done;
-            long step = Math.min(bytes - done, COMMIT_STEP_BYTES);
-            call("fallocate", (_, state) -> (int) FALLOCATE.invokeExact(state, descriptor, 0, at, step));
+            call("fallocate", descriptor, 0, offset + done, Math.min(bytes - done, COMMIT_STEP_BYTES));
         }
     }
 
     static long map(int descriptor, long bytes) throws IOException {
-        return call("mmap", (_, state) ->
-                (long) MMAP.invokeExact(state, 0L, bytes, PROT_READ_WRITE, MAP_SHARED, descriptor, 0L));
+        return call("mmap", 0, bytes, PROT_READ_WRITE, MAP_SHARED, descriptor, 0);
     }
 
     static void unmap(long address, long bytes) throws IOException {
-        call("munmap", (_, state) -> (int) MUNMAP.invokeExact(state, address, bytes));
+        call("munmap", address, bytes);
     }
 
     static void semInit(long address) throws IOException {
-        call("sem_init", (_, state) -> (int) SEM_INIT.invokeExact(state, address, 1, 0));
+        call("sem_init", address, 1, 0);
     }
 
-    /** A replay may call it, so it allocates nothing, and does not ask for {@code errno}. */
+    /** A replay may call it, so it allocates nothing. */
     static void semPost(long address) throws IOException {
-        int result;
-        try {
-            result = (int) SEM_POST.invokeExact(address);
-        } catch (Throwable e) {
-            throw new LinkageError("sem_post threw", e);
-        }
-        if (result != 0) {
+        if ((int) invoke(SEM_POST, UNREAD_STATE, address, 0, 0, 0, 0, 0) != 0) {
             throw new IOException("sem_post failed");
         }
     }
 
     static void semWait(long address) throws IOException {
-        call("sem_wait", (_, state) -> (int) SEM_WAIT.invokeExact(state, address));
+        call("sem_wait", address);
     }
 
+    /** Unlike {@code write} and {@code read}, this and {@link #receive} refuse a descriptor that is no socket. */
+    public static long send(int descriptor, MemorySegment bytes) throws IOException {
+        return call("send", descriptor, bytes.address(), bytes.byteSize(), 0);
+    }
+
+    public static long receive(int descriptor, MemorySegment into) throws IOException {
+        return call("recv", descriptor, into.address(), into.byteSize(), 0);
+    }
+
+    /** Returns whether the descriptor became readable in time. */
+    public static boolean awaitInput(int descriptor, int millis) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment entry = arena.allocate(Long.BYTES, Long.BYTES);
+            NativeAccess.set(entry.address(), POLLIN << Integer.SIZE | descriptor);
+            return (int) call("poll", entry.address(), 1, millis) > 0;
+        }
+    }
+
+    /** Repeats a call that a signal cuts short. The upper half of an {@code int} result is undefined. */
     @CanIgnoreReturnValue
-    private static long call(String name, Call call) throws IOException {
+    private static long call(String name, long... arguments) throws IOException {
+        long[] words = Arrays.copyOf(arguments, WORDS);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment state = arena.allocate(CALL_STATE);
             while (true) {
-                long result = call.invoke(arena, state);
-                if (result != -1) {
+                long result = invoke(
+                        LIBRARY.findOrThrow(name), state, words[0], words[1], words[2], words[3], words[4], words[5]);
+                if ((int) result != -1) {
                     return result;
                 }
                 int errno = state.get(JAVA_INT, ERRNO);
                 if (errno == EFBIG) {
                     throw new IOException(
                             name + ": shared memory counts as a file, and this is more than 'ulimit -f' allows");
-                }
-                if (errno != EINTR) {
-                    throw new IOException(
-                            name + ": " + NativeAccess.ALL.getString((long) STRERROR.invokeExact(state, errno)));
+                } else if (errno != EINTR) {
+                    throw new IOException(name + ": "
+                            + NativeAccess.ALL.getString(
+                                    invoke(LIBRARY.findOrThrow("strerror"), state, errno, 0, 0, 0, 0, 0)));
                 }
             }
-        } catch (IOException | RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new LinkageError(name + " threw a checked exception", e);
         }
     }
 
-    private static MethodHandle bind(String name, MemoryLayout result, MemoryLayout... parameters) {
-        Linker linker = Linker.nativeLinker();
-        return linker.downcallHandle(
-                linker.defaultLookup().findOrThrow(name),
-                FunctionDescriptor.of(result, parameters),
-                Linker.Option.captureCallState("errno"));
+    private static long invoke(
+            MemorySegment function, MemorySegment state, long a, long b, long c, long d, long e, long f) {
+        try {
+            return (long) CALL.invokeExact(function, state, a, b, c, d, e, f);
+        } catch (Throwable thrown) {
+            Throwables.throwIfUnchecked(thrown);
+            throw new LinkageError("C threw a checked exception", thrown);
+        }
     }
 }

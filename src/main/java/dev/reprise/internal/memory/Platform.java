@@ -1,5 +1,6 @@
 package dev.reprise.internal.memory;
 
+import dev.reprise.internal.wire.Log;
 import java.lang.foreign.MemorySegment;
 
 /** What this JVM and its system let Reprise use. */
@@ -19,8 +20,7 @@ public final class Platform {
         try {
             return MemorySegment.NULL.reinterpret(1).byteSize() == 1;
         } catch (IllegalCallerException denied) {
-            System.getLogger("dev.reprise")
-                    .log(System.Logger.Level.INFO, "Ranks use tcp, and copy all buffers, because " + HOW_TO_GRANT);
+            Log.get().log(System.Logger.Level.INFO, "Ranks use tcp, and copy all buffers, because " + HOW_TO_GRANT);
             return false;
         }
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Datatype;
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.wire.Log;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pool {
     static final long LARGEST_POOLED_BYTES = 16L << 20;
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
 
     private static final long SMALLEST_SLAB_BYTES = 1L << 20;
     private static final long LARGEST_SLAB_BYTES = 64L << 20;
@@ -113,12 +113,13 @@ public final class Pool {
     /** Reusing memory as another type is allowed, but more often a slip. */
     void warnOfType(Datatype allocated, Datatype used) {
         if (!warnedOfType.getAndSet(true)) {
-            LOG.log(
-                    System.Logger.Level.WARNING,
-                    "memory that was allocated as {0} is used as {1}; to reuse memory so on purpose, allocate it as"
-                            + " BYTE",
-                    allocated,
-                    used);
+            Log.get()
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "memory that was allocated as {0} is used as {1}; to reuse memory so on purpose, allocate"
+                                    + " it as BYTE",
+                            allocated,
+                            used);
         }
     }
 

@@ -6,6 +6,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.wire.Log;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.PhantomReference;
@@ -20,7 +21,6 @@ import java.util.function.Supplier;
  * Hands pool memory to the user as segments, whose blocks are released when their arena closes or they are unreachable.
  */
 public final class UserMemory {
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
     private static final long LEAST_COLLECTION_BYTES = 256L << 20;
     private static final Duration CLEANER_PATIENCE = Duration.ofSeconds(5);
 
@@ -85,10 +85,11 @@ public final class UserMemory {
         List<Lease> due = leases.stream().filter(lease -> lease.refersTo(null)).toList();
         for (Lease lease : due) {
             if (!Uninterruptibles.awaitUninterruptibly(lease.ended, CLEANER_PATIENCE)) {
-                LOG.log(
-                        System.Logger.Level.WARNING,
-                        "allocated memory is unreachable but not freed: its arena was never closed,"
-                                + " or a cleanup action holds up the JVM's cleaner");
+                Log.get()
+                        .log(
+                                System.Logger.Level.WARNING,
+                                "allocated memory is unreachable but not freed: its arena was never closed,"
+                                        + " or a cleanup action holds up the JVM's cleaner");
                 due.forEach(leases::remove);
                 return;
             }

@@ -1,5 +1,6 @@
 package dev.reprise.internal.net;
 
+import dev.reprise.internal.wire.Log;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -103,7 +104,7 @@ public final class Acceptor {
             failing = false;
         } catch (IOException e) {
             if (!failing) {
-                Sockets.LOG.log(System.Logger.Level.WARNING, name + " cannot accept connections for now", e);
+                Log.get().log(System.Logger.Level.WARNING, name + " cannot accept connections for now", e);
             }
             failing = true;
         }
@@ -194,9 +195,10 @@ public final class Acceptor {
     private void reject(PendingHandshake stranger, String why) {
         if (++rejected <= MOST_LOGGED || rejected % 1000 == 0) {
             String count = rejected > MOST_LOGGED ? " (" + rejected + " so far)" : "";
-            Sockets.LOG.log(
-                    System.Logger.Level.WARNING,
-                    name + " closed a connection from " + stranger.address() + ": " + why + count);
+            Log.get()
+                    .log(
+                            System.Logger.Level.WARNING,
+                            name + " closed a connection from " + stranger.address() + ": " + why + count);
         }
         Sockets.close(stranger.channel());
     }

@@ -2,6 +2,7 @@ package dev.reprise.internal.net;
 
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Ints;
+import dev.reprise.internal.wire.Log;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -20,7 +21,6 @@ import java.util.Objects;
  * the JDK closes a channel on an interrupt only around a blocking operation.
  */
 public final class Sockets {
-    public static final System.Logger LOG = System.getLogger("dev.reprise");
 
     private Sockets() {}
 
@@ -62,7 +62,7 @@ public final class Sockets {
         try {
             resource.close();
         } catch (IOException e) {
-            LOG.log(System.Logger.Level.WARNING, "could not close " + resource, e);
+            Log.get().log(System.Logger.Level.WARNING, "could not close " + resource, e);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.reprise.internal.profile;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.reprise.internal.wire.Log;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's profiling. While neither a trace nor JFR is on, all that it costs is {@link #isOn}. */
 public final class Profiler {
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
     private static final int CLOCK_READINGS = 16;
 
     private final int rank;
@@ -85,7 +85,11 @@ public final class Profiler {
             try {
                 Runtime.getRuntime().removeShutdownHook(trace.atExit);
             } catch (IllegalStateException ending) {
-                LOG.log(System.Logger.Level.DEBUG, "the JVM is ending, and its hook finds the trace written", ending);
+                Log.get()
+                        .log(
+                                System.Logger.Level.DEBUG,
+                                "the JVM is ending, and its hook finds the trace written",
+                                ending);
             }
         }
     }
@@ -94,7 +98,7 @@ public final class Profiler {
         try {
             file.append(rank, timeline.drain());
         } catch (IOException e) {
-            LOG.log(System.Logger.Level.ERROR, "rank " + rank + " cannot write its trace to " + file.path(), e);
+            Log.get().log(System.Logger.Level.ERROR, "rank " + rank + " cannot write its trace to " + file.path(), e);
         }
     }
 }

@@ -355,7 +355,7 @@ public final class Progress {
 
     private int pollTransports() {
         try {
-            return transports.getAsInt();
+            return Boundary.call(IntSupplier::getAsInt, transports);
         } catch (RuntimeException | Error e) {
             breakDown(e);
             return 0;
@@ -364,7 +364,7 @@ public final class Progress {
 
     private int advance(Task task) {
         try {
-            return task.isActive() ? task.poll() : INACTIVE;
+            return task.isActive() ? Boundary.call(Task::poll, task) : INACTIVE;
         } catch (RuntimeException | Error e) {
             breakDown(e);
             return INACTIVE;

@@ -19,6 +19,7 @@ import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.TransportContext;
+import dev.reprise.internal.wire.Log;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
 import java.io.IOException;
@@ -34,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reaches the ranks, processes or threads, whose mailboxes this rank can map and which can map its own. */
 public final class ShmTransport implements ControlTransport {
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
     private static final long VERDICT_POLL_NANOS = 200_000;
 
     private final TransportContext context;
@@ -129,7 +129,7 @@ public final class ShmTransport implements ControlTransport {
         try {
             return new Candidate(name, name.map());
         } catch (IOException e) {
-            LOG.log(System.Logger.Level.DEBUG, "shm does not reach rank {0}: {1}", peer, e.getMessage());
+            Log.get().log(System.Logger.Level.DEBUG, "shm does not reach rank {0}: {1}", peer, e.getMessage());
             return null;
         }
     }

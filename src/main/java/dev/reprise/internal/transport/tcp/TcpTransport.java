@@ -15,6 +15,7 @@ import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.limit.Limiter;
+import dev.reprise.internal.wire.Log;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -317,7 +318,7 @@ public final class TcpTransport implements ControlTransport {
     }
 
     private void warn(String deed) {
-        Sockets.LOG.log(System.Logger.Level.WARNING, "rank " + context.rank() + " " + deed);
+        Log.get().log(System.Logger.Level.WARNING, "rank " + context.rank() + " " + deed);
     }
 
     /** What the connection manager sees of this transport. */
