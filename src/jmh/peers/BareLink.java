@@ -143,8 +143,8 @@ public final class BareLink {
                     .toArray();
             if (world.rank() == 0) {
                 System.out.printf(
-                        "ms: bare %.2f, plan %.2f (%.0f%%), run %.2f (%.0f%%); a barrier %.2f, and behind the plan's"
-                                + " data %.2f%n",
+                        "ms: bare %.2f, plan %.2f (%.0f%%), run %.2f (%.0f%%); slowest small allreduce beside the plan"
+                                + " %.2f%n",
                         medians[0],
                         medians[1],
                         100 * medians[0] / medians[1],

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** Merges the output of many processes, so that no line is mixed with another. */
 final class Console {
     /** No flag stops a JVM from saying this, and the user did not ask for the module. */
-    private static final byte[] INCUBATOR_WARNING =
-            "WARNING: Using incubator modules: jdk.incubator.vector\n".getBytes(StandardCharsets.US_ASCII);
+    private static final byte[] INCUBATOR_WARNING = ("WARNING: Using incubator modules: jdk.incubator.vector"
+                    + System.lineSeparator())
+            .getBytes(StandardCharsets.US_ASCII);
 
     private static final Pattern UNCAUGHT = Pattern.compile("Exception in thread \"main\" (.+)");
 

@@ -44,8 +44,10 @@ final class OrphanReaper implements AutoCloseable {
 
     static OrphanReaper start() throws IOException {
         Path folder = Files.createTempDirectory("reprise-run-");
-        Process shell = new ProcessBuilder(Platform.LINUX ? bash(WATCH, "reprise-reaper", folder) : java(folder))
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+        ProcessBuilder builder =
+                new ProcessBuilder(Platform.LINUX ? bash(WATCH, "reprise-reaper", folder) : java(folder));
+        builder.environment().keySet().removeAll(RankJvm.OPTION_VARIABLES);
+        Process shell = builder.redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
         return new OrphanReaper(folder, shell);

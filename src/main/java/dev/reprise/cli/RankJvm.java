@@ -12,9 +12,11 @@ import java.util.regex.Pattern;
 
 /** The command that starts one of the JVMs that share a host. */
 final class RankJvm {
-    private static final List<String> OPTION_VARIABLES =
-            List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+    static final List<String> OPTION_VARIABLES = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
     private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC");
+
+    private static final Pattern OWN_ARCHIVE =
+            Pattern.compile("-Xshare|SharedArchive|ArchiveClasses|-XX:.?AOT|--(patch|limit|upgrade)-module");
 
     /** The rest is for what lies outside the heaps, buffers above all. */
     private static final double PERCENT_FOR_ALL_HEAPS = 50;
@@ -34,16 +36,23 @@ final class RankJvm {
         return Path.of(System.getProperty("java.home", ""), "bin", "java").toString();
     }
 
+    static List<String> basicCommand() {
+        return List.of(
+                java(),
+                "--add-modules=jdk.incubator.vector",
+                "--enable-native-access=ALL-UNNAMED",
+                "-XX:+PerfDisableSharedMem"); // Its file would outlive a rank that is killed.
+    }
+
     static List<String> command(int ranks, boolean bound, List<String> userOptions) {
         int cores = Runtime.getRuntime().availableProcessors();
         int share = Math.max(1, cores / ranks);
         String chosen = chosen(userOptions);
 
-        List<String> command = new ArrayList<>();
-        command.add(java());
-        command.add("--add-modules=jdk.incubator.vector");
-        command.add("--enable-native-access=ALL-UNNAMED");
-        command.add("-XX:+PerfDisableSharedMem"); // Its file would outlive a rank that is killed.
+        List<String> command = new ArrayList<>(basicCommand());
+        if (!OWN_ARCHIVE.matcher(chosen).find()) {
+            command.addAll(ClassArchive.options());
+        }
 
         command.addAll(processorOptions(bound ? cores : 0, share, chosen));
         if (!chosen.contains("MaxRAM")) {

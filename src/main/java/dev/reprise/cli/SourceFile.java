@@ -80,7 +80,13 @@ final class SourceFile extends SimpleJavaFileObject {
                     messages.toString().strip());
             String prefix = packageName.isEmpty() ? "" : packageName + ".";
             return new Program(
-                    String.join(File.pathSeparator, classes.toString(), classPath, root), prefix + mainClass(unit));
+                    String.join(
+                            File.pathSeparator,
+                            System.getProperty("java.class.path", ""),
+                            classes.toString(),
+                            classPath,
+                            root),
+                    prefix + mainClass(unit));
         }
     }
 

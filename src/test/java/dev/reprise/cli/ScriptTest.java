@@ -9,7 +9,6 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -20,14 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 class ScriptTest {
     @TempDir
     Path folder;
-
-    @Test
-    void javaGivesTheJitTheSameHintsAsRun() throws IOException {
-        assertThat(Files.readString(Path.of(Started.REPRISE)))
-                .contains(RankJvm.JIT_HINTS.stream()
-                        .map(hint -> "  '" + hint + "'\n")
-                        .collect(Collectors.joining("", "(\n", ")")));
-    }
 
     @Test
     void itBuildsOnceForManyCallersAndAgainAfterAChangeAndAlsoRunsFromAnArchive() throws Exception {

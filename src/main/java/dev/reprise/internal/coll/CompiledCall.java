@@ -190,7 +190,8 @@ final class CompiledCall {
         MemorySegment send = call.send();
         MemorySegment recv = call.recv();
         long shift = send.address() - recv.address();
-        boolean near = shift < recv.byteSize() && -shift < send.byteSize();
+        // One test for both signs, so that buffers in the other order do not undo the JIT's work.
+        boolean near = ((shift - recv.byteSize()) & (-shift - send.byteSize())) < 0;
         return near && send.asOverlappingSlice(recv).isPresent() ? shift : APART;
     }
 

@@ -131,6 +131,7 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
                 ? new int[0]
                 : runner.isHalted() ? requireNonNull(compiled).schedule.partners() : runner.awaited();
         for (int member : needed) {
+            context.greet(context.group().worldRank(member));
             Failure departure = context.departureOf(context.group().worldRank(member));
             if (departure != null) {
                 stop(departure);

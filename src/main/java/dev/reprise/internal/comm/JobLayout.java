@@ -21,4 +21,13 @@ public record JobLayout(int[] hosts, int[] memories, String network) {
         boolean mapped = Arrays.stream(labels).allMatch(label -> label == labels[0]);
         return Topology.of(labels, mapped ? "shm" : network, mapped);
     }
+
+    /** The next rank, around the ring, whose memory a rank does not map; the rank itself if it maps all. */
+    public int nextUnmapped(int rank) {
+        return IntStream.range(rank, rank + memories.length)
+                .map(other -> other % memories.length)
+                .filter(other -> memories[other] != memories[rank])
+                .findFirst()
+                .orElse(rank);
+    }
 }

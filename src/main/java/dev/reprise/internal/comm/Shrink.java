@@ -6,7 +6,6 @@ import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.control.Group;
 import dev.reprise.internal.control.Tags;
-import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -103,9 +102,9 @@ final class Shrink implements Creation.Membership {
 
     private Group conclude(BitSet decided) {
         Group old = channel.group();
-        Failure failure = channel.context().failure();
+
         int own = old.ownWorldRank();
-        if (decided.get(self) || (failure != null && failure.rank() == own)) {
+        if (decided.get(self) || channel.context().isExpelled()) {
             throw new PeerFailedException(own, "rank " + own + " failed: the others have given up on it");
         }
         channel.answerFromNowOn(

@@ -53,7 +53,12 @@ public final class Context {
     private @Nullable Failure closedBy;
 
     /** A member closed the communicator, and makes no call from this number on, nor any more recoveries. */
-    private record Closure(long firstUnmade, long recoveries, Failure cause) {}
+    private record Closure(long firstUnmade, long recoveries, Failure cause) {
+        /** A member that has forgotten the communicator can only bound the numbers. */
+        Closure and(Closure later) {
+            return new Closure(Math.min(firstUnmade, later.firstUnmade), Math.min(recoveries, later.recoveries), cause);
+        }
+    }
 
     Context(Control control, long id) {
         this.control = control;
@@ -121,6 +126,16 @@ public final class Context {
     /** Why a rank is gone, if it has failed or its program threw. */
     public @Nullable Failure crashOf(int worldRank) {
         return peers().crashOf(worldRank);
+    }
+
+    /** Sees that this rank and another watch each other. */
+    public void greet(int worldRank) {
+        peers().greet(worldRank);
+    }
+
+    /** Whether the others have given up on this rank. */
+    public boolean isExpelled() {
+        return peers().isExpelled();
     }
 
     /** Why a rank will send nothing more, if it has left or failed. */
@@ -311,7 +326,8 @@ public final class Context {
         if (group != null && !group.contains(worldRank)) {
             return;
         }
-        closures.putIfAbsent(worldRank, new Closure(message.getLong(), message.getLong(), Failure.read(message)));
+        closures.merge(
+                worldRank, new Closure(message.getLong(), message.getLong(), Failure.read(message)), Closure::and);
         List.copyOf(channels.values()).forEach(CallContext::wake);
         participants().forEach(participant -> participant.onMemberChanged(worldRank));
     }

@@ -1,6 +1,5 @@
 package dev.reprise.internal.control;
 
-import com.google.common.collect.Comparators;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.Messenger;
@@ -108,7 +107,7 @@ public final class Control {
     }
 
     public Duration beatInterval() {
-        return Comparators.min(heartbeatTimeout.dividedBy(BEATS_PER_TIMEOUT), Duration.ofSeconds(1));
+        return Duration.ofNanos(Math.min(heartbeatTimeout.toNanos() / BEATS_PER_TIMEOUT, 1_000_000_000));
     }
 
     /** Looks for dead and silent peers, if it is time to. Returns 0 if nothing moved. */
@@ -235,7 +234,7 @@ public final class Control {
                 diagnostics.answer(peer, inquiry, status);
             }
             case ANSWER -> diagnostics.onAnswer(peer, message);
-            case PROBE -> deadlocks.onProbe(peer, message.getLong());
+            case PROBE -> deadlocks.onProbe(peer, message);
             case BLOCKED -> deadlocks.onBlocked(peer, message);
         }
     }
@@ -266,7 +265,7 @@ public final class Control {
             }
         } else if (number < 0 && (context == null || context.isClosed())) {
             // A recovery may wait for any member, and only this rank's neighbours were told that it had closed.
-            tellClosed(peer, id, Long.MAX_VALUE, 0, Failure.cancelled(rank, "closed the communicator"));
+            tellClosed(peer, id, Long.MAX_VALUE, -1 - number, Failure.cancelled(rank, "closed the communicator"));
         }
     }
 

@@ -63,7 +63,13 @@ public final class Deadlocks {
                 due = now + Math.min(now - began, LONGEST_PAUSE_NANOS);
                 rounds++;
                 for (int member : awaited.get()) {
-                    channel.send(member, MessageType.PROBE.begin().putLong(rounds));
+                    channel.send(
+                            member,
+                            MessageType.PROBE
+                                    .begin()
+                                    .putLong(rounds)
+                                    .putLong(channel.context().id())
+                                    .putLong(channel.number()));
                 }
             }
             return finding;
@@ -95,8 +101,11 @@ public final class Deadlocks {
         blockage = null;
     }
 
-    void onProbe(int peer, long round) {
-        Blockage own = blockage;
+    /** Only a rank that has yet to make the watched call can be what that waits for. */
+    void onProbe(int peer, WireReader message) {
+        long round = message.getLong();
+        Context watched = contexts.apply(message.getLong());
+        Blockage own = watched != null && watched.lacksCall(message.getLong(), 0) ? blockage : null;
         Stall stall = own == null ? null : own.stall.get();
         if (own == null || stall == null || !stall.needsCalls()) {
             return;

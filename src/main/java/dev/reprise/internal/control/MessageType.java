@@ -21,7 +21,7 @@ enum MessageType {
     QUESTION,
     /** Inquiry, text. */
     ANSWER,
-    /** Round. Asks whether the receiver is blocked until the sender makes some call. */
+    /** Round, context, creation. Asks whether the receiver is blocked until the sender makes some call. */
     PROBE,
     /** Round, wait, context, creation, replay, label. Says that it may be. */
     BLOCKED;

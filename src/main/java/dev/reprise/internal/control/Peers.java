@@ -32,6 +32,7 @@ final class Peers {
     private @Nullable Failure firstFailure;
     private @Nullable WireWriter finalMessage;
     private long messagesSent;
+    private boolean expelled;
 
     private static final class Peer {
         final int rank;
@@ -80,7 +81,7 @@ final class Peers {
 
     /** Sees that the two ranks watch each other. */
     void greet(int rank) {
-        if (!peer(rank).watched) {
+        if (rank != self && !peer(rank).watched) {
             send(rank, MessageType.HELLO.begin());
         }
     }
@@ -126,6 +127,10 @@ final class Peers {
 
     boolean isWatched(int rank) {
         return peer(rank).watched;
+    }
+
+    boolean isExpelled() {
+        return expelled;
     }
 
     boolean hasLostAccess(int rank) {
@@ -178,6 +183,7 @@ final class Peers {
 
     /** The others have given up on this rank, so to it they are all gone. */
     void onExpelled(Failure cause) {
+        expelled = true;
         messenger.sever(self, cause);
         firstFailure = firstFailure == null ? cause : firstFailure;
         for (Peer peer : byRank) {

@@ -2,10 +2,13 @@ package dev.reprise.internal.engine;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
+import dev.reprise.api.Datatype;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.algorithm.Catalog;
 import dev.reprise.internal.bootstrap.Launchers;
+import dev.reprise.internal.comm.JobLayout;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.config.Config;
@@ -30,6 +33,7 @@ import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.Log;
 import dev.reprise.spi.Rendezvous;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -196,15 +200,22 @@ public final class Engine {
     }
 
     /**
-     * Makes a certificate that is refused fail the join. The second round shows that every rank has finished the first.
+     * Makes a certificate that is refused fail the join: each rank writes to one that it needs tcp for, and all hear
+     * how that went.
      */
     private void tryConnections() {
+        Duration limit = context.config().duration(Setting.JOIN_TIMEOUT);
+        JobLayout layout = plans.services().layout();
         try {
-            for (int round = 0; round < 2; round++) {
-                world.idup()
-                        .await(context.config().duration(Setting.JOIN_TIMEOUT))
-                        .close();
+            Communicator trial = world.idup().await(limit);
+            trial.send(MemorySegment.NULL, Datatype.BYTE, layout.nextUnmapped(context.rank()), 0);
+            for (int peer = 0; peer < context.size(); peer++) {
+                if (layout.nextUnmapped(peer) == context.rank()) {
+                    trial.ireceive(MemorySegment.NULL, Datatype.BYTE, peer, 0).await(limit);
+                }
             }
+            trial.irun(Collective.barrier()).await(limit);
+            trial.close();
         } catch (RepriseException e) {
             abandon(e);
             throw e;

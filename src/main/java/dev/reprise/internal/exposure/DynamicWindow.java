@@ -99,8 +99,7 @@ public final class DynamicWindow {
 
     /** The same with no message, once all members know that all their operations have landed. */
     public Teardown retireByAgreement() {
-        partners.values().forEach(PeerState::waiveRelease);
-        return new Teardown(this, List.copyOf(partners.values()), false);
+        return new Teardown(this, List.of(), false);
     }
 
     /** Tells the partners of the channel's limit, unless they know. */

@@ -19,7 +19,6 @@ public final class PeerState {
     private @Nullable Completion lastFlush;
     private boolean toldQuiet;
     private boolean toldReleased;
-    private boolean waived;
 
     PeerState(CallContext channel, int rank, Endpoint endpoint) {
         this.channel = channel;
@@ -79,9 +78,7 @@ public final class PeerState {
      * Tells the partner, once all that was sent to it has landed, that its memory is its own. Returns whether it has.
      */
     boolean tryRelease() {
-        if (waived && !channel.hasEnded(rank)) {
-            return isLocallyDone();
-        }
+
         if (lastFlush == null && isLocallyDone()) {
             Completion flush = Completion.remote();
             lastFlush = completions.isEmpty() || endpoint.tryFlush(flush) ? flush : null;
@@ -91,11 +88,6 @@ public final class PeerState {
             channel.send(rank, channel.message(Tags.RELEASED));
         }
         return toldReleased;
-    }
-
-    /** The partner needs no word, unless it asks. */
-    void waiveRelease() {
-        waived = true;
     }
 
     /** A partner that fell silent has not let go: it may wake in the middle of a copy. */

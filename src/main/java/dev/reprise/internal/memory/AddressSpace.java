@@ -10,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Stands in for the address space in a JVM that denies native access. It is one private mapping of an empty file, whose
@@ -32,10 +33,7 @@ final class AddressSpace {
 
     static Lease take(long wanted, Object owner) {
         long bytes = NativeAccess.align(Math.max(wanted, 1), NativeAccess.LINE_PAIR);
-        long address;
-        synchronized (FREE) {
-            address = FREE.take(bytes);
-        }
+        long address = takeOrCollect(bytes);
         if (address == 0) {
             throw new RepriseException("cannot get " + wanted + " bytes of memory: Reprise has " + BYTES
                     + " in all while " + Platform.HOW_TO_GRANT);
@@ -48,7 +46,23 @@ final class AddressSpace {
         }));
     }
 
+    /** The collector does not feel this memory, and its cleaner runs a little after it. */
+    private static long takeOrCollect(long bytes) {
+        for (long pauseNanos = 1_000_000; ; pauseNanos *= 4) {
+            synchronized (FREE) {
+                long address = FREE.take(bytes);
+                if (address != 0 || pauseNanos > 1_000_000_000) {
+                    return address;
+                }
+            }
+            System.gc();
+            LockSupport.parkNanos(pauseNanos);
+        }
+    }
+
     private static MemorySegment map() {
+        // An interrupt would close the channel, and leave this class unusable for good.
+        boolean interrupted = Thread.interrupted();
         Path path = Path.of(System.getProperty("java.io.tmpdir"), "reprise-" + UUID.randomUUID());
         try (FileChannel file = FileChannel.open(
                 path,
@@ -61,6 +75,10 @@ final class AddressSpace {
         } catch (IOException e) {
             throw new UncheckedIOException(
                     "cannot map " + path + ", which is needed while " + Platform.HOW_TO_GRANT, e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 }

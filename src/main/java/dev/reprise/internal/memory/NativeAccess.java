@@ -21,15 +21,17 @@ public final class NativeAccess {
     public static final int LINE_PAIR = 128;
 
     private static final VarHandle WORD = JAVA_LONG.varHandle();
+    /** A segment's own accessors look it up at each call, until the JIT has compiled that away. */
+    private static final VarHandle UNALIGNED_WORD = JAVA_LONG_UNALIGNED.varHandle();
 
     private NativeAccess() {}
 
     public static long get(long address) {
-        return ALL.get(JAVA_LONG_UNALIGNED, address);
+        return (long) UNALIGNED_WORD.get(ALL, address);
     }
 
     public static void set(long address, long value) {
-        ALL.set(JAVA_LONG_UNALIGNED, address, value);
+        UNALIGNED_WORD.set(ALL, address, value);
     }
 
     public static long getAcquire(long address) {

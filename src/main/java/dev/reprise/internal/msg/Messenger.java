@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.transport.Transport;
@@ -83,16 +84,16 @@ public final class Messenger implements MessageHandler {
 
     /** Begins a send, which may end before this returns. The peer may be this rank. */
     public void post(int peer, Send send) {
-        channel(peer).outbound().post(send);
+        Boundary.call(Outbound::post, channel(peer).outbound(), send);
     }
 
     /** Polls the transports, and moves a bounded amount. Returns 0 if nothing moved. */
     public int poll() {
         int work = 0;
         for (Transport transport : all) {
-            work += transport.poll();
+            work += Boundary.call(Transport::poll, transport);
         }
-        return busy.isEmpty() ? work : work + pollChannels();
+        return busy.isEmpty() ? work : work + Boundary.call(Messenger::pollChannels, this);
     }
 
     private int pollChannels() {

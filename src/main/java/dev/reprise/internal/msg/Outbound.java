@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.wire.Failure;
 import java.util.ArrayDeque;
@@ -78,7 +79,7 @@ final class Outbound {
             credit -= failure == null ? cost : 0;
             send.onEnd(failure);
         } else {
-            announce(send);
+            Boundary.call(Outbound::announce, this, send);
         }
     }
 

@@ -11,6 +11,7 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Listens, and lets nobody through who does not prove the secret in time. Any thread may call it. */
 public final class Acceptor {
@@ -48,7 +49,7 @@ public final class Acceptor {
 
     private final ArrayDeque<PendingHandshake> strangers = new ArrayDeque<>();
     private long rejected;
-    private boolean failing;
+    private volatile boolean failing;
 
     /**
      * {@code name} is the subject of its log lines. It holds at most so many connections that have yet to prove the
@@ -116,7 +117,11 @@ public final class Acceptor {
      * thread.
      */
     public void await(Duration limit) throws IOException {
-        selector.select(_ -> {}, limit.toMillis());
+        if (failing) {
+            LockSupport.parkNanos(limit.toNanos()); // The listener stays ready.
+        } else {
+            selector.select(_ -> {}, limit.toMillis());
+        }
     }
 
     public void wakeUp() {

@@ -104,7 +104,9 @@ final class TlsChannel implements Duplex {
             throw failure;
         }
         try {
-            serveEngine();
+            if (ready || tryOpen()) {
+                serveEngine();
+            }
         } catch (SSLException e) {
             throw fail(e);
         }
@@ -118,7 +120,12 @@ final class TlsChannel implements Duplex {
 
     @Override
     public synchronized boolean hasBufferedInput() {
-        return decrypted.hasRemaining() || (received.hasRemaining() && !starved);
+        return !ready || decrypted.hasRemaining() || (received.hasRemaining() && !starved);
+    }
+
+    @Override
+    public synchronized boolean isHandshaking() {
+        return !ready;
     }
 
     /** Takes the handshake as far as it goes, and returns whether that is to its end. */

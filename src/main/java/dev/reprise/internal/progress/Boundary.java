@@ -17,9 +17,9 @@ import java.util.function.ToIntFunction;
 @SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"})
 public final class Boundary {
     private static MethodHandle count =
-            handle(ToIntFunction.class, "applyAsInt", MethodType.methodType(int.class, Object.class));
+            handle(MethodHandles.lookup(), ToIntFunction.class, "applyAsInt", int.class, Object.class);
     private static MethodHandle pair =
-            handle(BiConsumer.class, "accept", MethodType.methodType(void.class, Object.class, Object.class));
+            handle(MethodHandles.lookup(), BiConsumer.class, "accept", void.class, Object.class, Object.class);
 
     private Boundary() {}
 
@@ -40,14 +40,17 @@ public final class Boundary {
         }
     }
 
-    private static RuntimeException unchecked(Throwable thrown) {
+    /** For what a handle has thrown. */
+    public static RuntimeException unchecked(Throwable thrown) {
         Throwables.throwIfUnchecked(thrown);
         return new UndeclaredThrowableException(thrown);
     }
 
-    private static MethodHandle handle(Class<?> type, String name, MethodType signature) {
+    /** For a call of another shape. It must be kept in a field that is not both static and final. */
+    public static MethodHandle handle(
+            MethodHandles.Lookup lookup, Class<?> type, String name, Class<?> result, Class<?>... parameters) {
         try {
-            return MethodHandles.publicLookup().findVirtual(type, name, signature);
+            return lookup.findVirtual(type, name, MethodType.methodType(result, parameters));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(type + " has no " + name, e);
         }

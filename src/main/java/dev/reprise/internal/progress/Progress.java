@@ -355,7 +355,7 @@ public final class Progress {
 
     private int pollTransports() {
         try {
-            return Boundary.call(IntSupplier::getAsInt, transports);
+            return transports.getAsInt();
         } catch (RuntimeException | Error e) {
             breakDown(e);
             return 0;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reprise.api.Communicator;
+import dev.reprise.api.Datatype;
 import dev.reprise.api.DeadlineException;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.Op;
@@ -20,6 +21,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
@@ -280,5 +282,27 @@ class CloseDeadlockTest {
                 .during(WATCHED)
                 .atMost(Duration.ofSeconds(30))
                 .until(() -> closed.getCount() == 1);
+    }
+
+    @Test
+    void aRankThatHasClosedMayWaitForOneThatIsClosing() {
+        CountDownLatch probed = new CountDownLatch(1);
+        Job.of(4).run(world -> {
+            Window window = world.icreateWindow().await();
+            if (world.rank() == 3) {
+                Request<Void> closing = window.iclose();
+                world.receive(MemorySegment.NULL, Datatype.BYTE, 0, 0);
+                closing.await();
+            } else if (world.rank() == 1) {
+                assertThat(probed.await(3, TimeUnit.SECONDS))
+                        .as("rank 0 closed before this rank")
+                        .isFalse();
+            }
+            window.close();
+            if (world.rank() == 0) {
+                probed.countDown();
+                world.send(MemorySegment.NULL, Datatype.BYTE, 3, 0);
+            }
+        });
     }
 }

@@ -34,6 +34,8 @@ final class ConnectionSet {
 
     void add(Connection connection) throws IOException {
         all = ObjectArrays.concat(all, connection);
+        ready.clear();
+        Arrays.stream(all).filter(Connection::hasBufferedInput).forEach(ready::add);
         if (selector != null) {
             watch(connection, selector);
         } else if (all.length > MOST_READ_DIRECTLY) {
@@ -41,7 +43,6 @@ final class ConnectionSet {
             selector = opened;
             for (Connection each : all) {
                 watch(each, opened);
-                ready.add(each); // It may have read ahead.
             }
         }
     }

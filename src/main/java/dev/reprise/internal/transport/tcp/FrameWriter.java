@@ -65,6 +65,11 @@ final class FrameWriter {
         return head == tail && lentBytes == 0 && (channel == null || channel.isFlushed());
     }
 
+    /** Whether it holds bytes back only because the socket is full. */
+    synchronized boolean isStalled() {
+        return !isEmpty() && channel != null && !channel.isHandshaking();
+    }
+
     synchronized boolean isLending() {
         return lentBytes > 0;
     }

@@ -41,7 +41,7 @@ final class SocketEvents implements EventSource {
     public boolean arm() {
         boolean changed = !armed;
         for (Connection connection : connections.all()) {
-            boolean stalled = !connection.sendQueue().writer().isEmpty();
+            boolean stalled = connection.sendQueue().writer().isStalled();
             changed |= stalled != connection.stalled;
             connection.stalled = stalled;
         }
@@ -55,7 +55,7 @@ final class SocketEvents implements EventSource {
 
     /** A caller that has filled a socket may go away while the sleepers wait for input alone. Called under the lock. */
     void noteWritten(Connection connection) {
-        if (armed && !connection.stalled && !connection.sendQueue().writer().isEmpty()) {
+        if (armed && !connection.stalled && connection.sendQueue().writer().isStalled()) {
             connection.stalled = true;
             selector.wakeup();
         }

@@ -7,6 +7,7 @@ import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.net.Sockets;
+import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
@@ -231,7 +232,7 @@ public final class TcpTransport implements ControlTransport {
 
     /** Writes what can be written now, and leaves the rest to later polls. */
     boolean pump(Connection connection) {
-        boolean moved = connection.sendQueue().pump();
+        boolean moved = Boundary.call(queue -> queue.pump() ? 1 : 0, connection.sendQueue()) > 0;
         events.noteWritten(connection);
 
         list(connection);
@@ -307,10 +308,15 @@ public final class TcpTransport implements ControlTransport {
      * The kernel fits a send buffer to its link, unless one is set. With no wire to fill, a short one stays in the
      * cache.
      */
-    private void size(int peer, SocketChannel socket) throws IOException {
+    private void size(int peer, SocketChannel socket) {
         boolean local = Sockets.isLocal(socket);
         if (local || context.config().isGiven(Setting.TCP_SEND_BUFFER)) {
-            Sockets.limitSendBuffer(socket, context.config().bytes(Setting.TCP_SEND_BUFFER));
+            try {
+                Sockets.limitSendBuffer(socket, context.config().bytes(Setting.TCP_SEND_BUFFER));
+            } catch (IOException e) {
+                warn("cannot set its send buffer for rank " + peer + ": "
+                        + Sockets.describe(e)); // On macOS, after a reset.
+            }
         }
         if (!local) {
             limiter.fitToLink(peer, Frames.MAX_GETS, System::nanoTime);

@@ -152,6 +152,16 @@ class TlsTest {
     }
 
     @Test
+    void aRankWhoseNeighboursAllShareItsHostHasItsCertificateTriedToo() {
+        IntFunction<Config> configs = rank -> Config.of((rank == 2 ? Certificates.EXPIRED : Certificates.VALID)
+                .settings()
+                .with("transports", "shm,tcp")
+                .with("host", "h" + rank / 2));
+        assertThatThrownBy(() -> LocalJob.run(6, configs, Transports::open, _ -> fail("it joined")))
+                .hasMessageContaining("certificate");
+    }
+
+    @Test
     void ranksMeetUnderTls() throws Exception {
         for (Future<Long> rank : meetAtRankZero(_ -> Certificates.VALID.settings())) {
             assertThat(rank.get()).isEqualTo(3);
