@@ -383,4 +383,33 @@ class ExchangeTest {
                     .hasMessageContaining("fence");
         });
     }
+
+    /** Their copies are paired, unless they combine. Each is longer than all of its slots. */
+    @ParameterizedTest
+    @CsvSource({"SHM, 1, false", "SHM, 3, false", "TCP, 1, false", "CHAOS, 2, false", "SHM, 1, true", "TCP, 1, true"})
+    void longOppositeFacesArrive(Link link, int width, boolean combine) {
+        int rows = 150_001;
+        Job.of(3).over(link).run(world -> {
+            MemorySegment array = world.allocate(Datatype.LONG, 4L * width * rows);
+            View all = View.of(array, Datatype.LONG, rows, 4, width);
+            int left = (world.rank() + 2) % 3;
+            int right = (world.rank() + 1) % 3;
+            List<Edge> sends = List.of(new Edge(left, all.slice(1, 1, 2)), new Edge(right, all.slice(1, 2, 3)));
+            List<Edge> receives = List.of(new Edge(right, all.slice(1, 3, 4)), new Edge(left, all.slice(1, 0, 1)));
+            Plan plan = world.init(
+                    combine ? Collective.exchange(sends, receives, Op.SUM) : Collective.exchange(sends, receives));
+            for (int replay = 1; replay <= 2; replay++) {
+                long[] expected = new long[4 * width * rows];
+                for (int i = 0; i < expected.length; i++) {
+                    int column = i / width % 4;
+                    array.setAtIndex(JAVA_LONG, i, column % 3 == 0 ? 0 : 10L * replay * i + world.rank());
+                    expected[i] = column == 0
+                            ? 10L * replay * (i + 2L * width) + left
+                            : column == 3 ? 10L * replay * (i - 2L * width) + right : array.getAtIndex(JAVA_LONG, i);
+                }
+                plan.run();
+                assertThat(array.mismatch(MemorySegment.ofArray(expected))).isEqualTo(-1);
+            }
+        });
+    }
 }

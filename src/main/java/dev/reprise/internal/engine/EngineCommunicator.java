@@ -180,12 +180,12 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Void> isend(View data, int to, int tag) {
-        return messages.isend(data, to, tag);
+        return handOver(messages.isend(data, to, tag), data.byteSize());
     }
 
     @Override
     public Request<Status> ireceive(View into, int from, int tag) {
-        return messages.ireceive(into, from, tag);
+        return handOver(messages.ireceive(into, from, tag), into.byteSize());
     }
 
     @Override

@@ -81,6 +81,13 @@ public final class DynamicWindow {
         return Ints.toArray(partners.keySet());
     }
 
+    /** Wakes the mapped partners that sleep, since one of them may be waiting for a word that this rank has changed. */
+    public void wakePartners() {
+        for (PeerState partner : partners.values()) {
+            partner.endpoint().wake();
+        }
+    }
+
     /** Whether every partner's memory is mapped, so that no transport needs polling for this window's data. */
     public boolean mapsAllPartners() {
         for (PeerState partner : partners.values()) {

@@ -24,6 +24,18 @@ public final class Copies {
         public abstract void copyPlane(
                 MemorySegment from, long fromAt, MemorySegment to, long toAt, Plane plane, long runs, long rows);
 
+        /** The same in one pass with a second plane, which lies so much further on at each side. */
+        public abstract void copyPlanes(
+                MemorySegment from,
+                long fromAt,
+                MemorySegment to,
+                long toAt,
+                Plane plane,
+                long runs,
+                long rows,
+                long twinFrom,
+                long twinTo);
+
         /** Copies the bytes from a position on, which lies in run {@code first}. */
         public abstract void copyRuns(
                 MemorySegment from,

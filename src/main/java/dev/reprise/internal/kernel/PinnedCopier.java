@@ -44,6 +44,36 @@ final class PinnedCopier extends Copies.Copier {
     }
 
     @Override
+    public void copyPlanes(
+            MemorySegment from,
+            long fromAt,
+            MemorySegment to,
+            long toAt,
+            Copies.Plane plane,
+            long runs,
+            long rows,
+            long twinFrom,
+            long twinTo) {
+        long fromStep = plane.fromStep();
+        long toStep = plane.toStep();
+        for (long row = 0; row < rows; row++) {
+            long source = fromAt + row * plane.fromRowStep();
+            long target = toAt + row * plane.toRowStep();
+            if (plane.runBytes() != Long.BYTES) {
+                copyPlane(from, source, to, target, plane, runs, 1);
+                copyPlane(from, source + twinFrom, to, target + twinTo, plane, runs, 1);
+                continue;
+            }
+            for (long end = source + runs * fromStep; source != end; source += fromStep, target += toStep) {
+                long one = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source);
+                long other = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source + twinFrom);
+                ROUTE.to().pin(to).set(JAVA_LONG_UNALIGNED, target, one);
+                ROUTE.to().pin(to).set(JAVA_LONG_UNALIGNED, target + twinTo, other);
+            }
+        }
+    }
+
+    @Override
     public void copyRuns(
             MemorySegment from,
             long fromAt,

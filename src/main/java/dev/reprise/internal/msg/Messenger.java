@@ -29,12 +29,19 @@ public final class Messenger implements MessageHandler {
     private static final int LEAST_WINDOW_BYTES = 256 << 10;
     private static final int MOST_WINDOW_BYTES = 4 << 20;
 
+    /** Shorter than any sleep, so that the poll after one is never skipped. */
+    private static final long CONTROL_PAUSE_NANOS = 20_000;
+
     private final int self;
     private final @Nullable Channel[] byRank;
     private final List<Channel> channels = new ArrayList<>();
     private final ArrayDeque<Channel> busy = new ArrayDeque<>();
     private final Stash stash = new Stash();
     private Transport[] all = {};
+    /** Those of them that carry only control messages come last. */
+    private int dataCount;
+
+    private long controlDueAt = System.nanoTime();
     private List<Transport> dataTransports = List.of();
     private List<ControlTransport> controlTransports = List.of();
     private @Nullable Listener listener;
@@ -63,7 +70,8 @@ public final class Messenger implements MessageHandler {
     public void connect(List<Transport> data, List<ControlTransport> control, Listener recipient) {
         dataTransports = data;
         controlTransports = control;
-        all = Stream.concat(control.stream(), data.stream()).distinct().toArray(Transport[]::new);
+        all = Stream.concat(data.stream(), control.stream()).distinct().toArray(Transport[]::new);
+        dataCount = data.size();
         listener = recipient;
     }
 
@@ -90,10 +98,24 @@ public final class Messenger implements MessageHandler {
     /** Polls the transports, and moves a bounded amount. Returns 0 if nothing moved. */
     public int poll() {
         int work = 0;
-        for (Transport transport : all) {
-            work += Boundary.call(Transport::poll, transport);
+        for (int i = 0; i < dataCount; i++) {
+            work += Boundary.call(Transport::poll, all[i]);
         }
+        work += dataCount == all.length ? 0 : pollControl();
         return busy.isEmpty() ? work : work + Boundary.call(Messenger::pollChannels, this);
+    }
+
+    /** Asking a socket in every poll would slow the data that goes another way. */
+    private int pollControl() {
+        long now = System.nanoTime();
+        int work = 0;
+        if (now - controlDueAt >= 0) {
+            for (int i = dataCount; i < all.length; i++) {
+                work += Boundary.call(Transport::poll, all[i]);
+            }
+            controlDueAt = work > 0 ? now : now + CONTROL_PAUSE_NANOS;
+        }
+        return work;
     }
 
     private int pollChannels() {

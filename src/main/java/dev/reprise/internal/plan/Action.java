@@ -3,6 +3,7 @@ package dev.reprise.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.datatype.MapCopier;
+import dev.reprise.internal.datatype.StridedCopier;
 import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.kernel.Kernel;
@@ -250,8 +251,7 @@ abstract sealed class Action {
 
     /** Copies or combines between places whose bytes lie in runs. */
     static final class MapCopy extends Local {
-        /** Small, so that opposite faces take turns, and find the pages and lines that they share still cached. */
-        private static final long BYTES_PER_POLL = 16 << 10;
+        private static final long BYTES_PER_POLL = 256 << 10;
 
         private final MapCopier copier;
         private final Location from;
@@ -274,6 +274,50 @@ abstract sealed class Action {
                     to.at(lane) - lane.offset,
                     lane.offset + finished(),
                     bytes);
+            return advance(lane, bytes);
+        }
+
+        /** Both copies as one, if they are of opposite faces. */
+        @SuppressWarnings("ReferenceEquality")
+        @Nullable
+        PairCopy pairWith(MapCopy twin) {
+            return copier instanceof StridedCopier own
+                            && twin.copier instanceof StridedCopier other
+                            && own.pairsWith(other)
+                            && from.segment() == twin.from.segment()
+                            && to.segment() == twin.to.segment()
+                    ? new PairCopy(this, twin)
+                    : null;
+        }
+    }
+
+    /** Two strided copies in one pass, which fetches the lines that they share once. */
+    static final class PairCopy extends Local {
+        private final MapCopy one;
+        private final MapCopy twin;
+
+        private PairCopy(MapCopy one, MapCopy twin) {
+            super(MapCopy.BYTES_PER_POLL);
+            this.one = one;
+            this.twin = twin;
+        }
+
+        @Override
+        int perform(Cursor lane) {
+            long bytes = portion(lane);
+            long from = one.from.at(lane);
+            long to = one.to.at(lane);
+            ((StridedCopier) one.copier)
+                    .copyPair(
+                            one.from.segment(),
+                            from - lane.offset,
+                            one.to.segment(),
+                            to - lane.offset,
+                            lane.offset + finished(),
+                            bytes,
+                            (StridedCopier) twin.copier,
+                            twin.from.at(lane) - from,
+                            twin.to.at(lane) - to);
             return advance(lane, bytes);
         }
     }

@@ -14,7 +14,6 @@ import dev.reprise.internal.schedule.RmaSchedule;
 import dev.reprise.internal.schedule.Step;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,16 +51,30 @@ final class Binder {
         for (Phase phase : schedule.phases()) {
             int count = phase.rounds().size();
             for (int number = 1; number <= count; number++) {
-                List<Lane> round = phase.rounds().get(number - 1);
-                Cursor[] lanes = new Cursor[round.size()];
-                Arrays.setAll(lanes, i -> bind(round.get(i)));
+                Cursor[] lanes = bind(phase.rounds().get(number - 1));
                 rounds.add(new Replay.BoundRound(lanes, number, count, phase.slices(), phase.strideBytes()));
             }
         }
         return new Replay(rounds, own.revokedAddress());
     }
 
-    private Cursor bind(Lane lane) {
+    private Cursor[] bind(List<Lane> round) {
+        List<BoundLane> lanes = round.stream().map(this::bind).toList();
+        // Receives that combine wait for each other, so a pair could wait for itself.
+        if (edges != null && !edges.combines()) {
+            lanes = BoundLane.pairFaces(lanes);
+        }
+        Cursor[] cursors = new Cursor[lanes.size()];
+        for (int i = 0; i < cursors.length; i++) {
+            cursors[i] = new Cursor(lanes.get(i).lane(), lanes.get(i).actions());
+            if (edges != null) {
+                edges.onBound(lanes.get(i).lane(), cursors[i]);
+            }
+        }
+        return cursors;
+    }
+
+    private BoundLane bind(Lane lane) {
         List<Action> actions = new ArrayList<>();
         for (Step step : lane.steps()) {
             switch (step) {
@@ -87,11 +100,7 @@ final class Binder {
                 actions.add(new Action.Note(stepProbe, nameOf(step)));
             }
         }
-        Cursor cursor = new Cursor(lane, actions);
-        if (edges != null) {
-            edges.onBound(lane, cursor);
-        }
-        return cursor;
+        return new BoundLane(lane, actions);
     }
 
     private void bindCopy(Place from, Place to, Lane lane, List<Action> actions) {

@@ -37,6 +37,7 @@ final class EdgeArgs {
     private final List<FlatEdge> sends;
     private final List<FlatEdge> receives;
     private final UserBuffer[] buffers;
+    private final boolean combines;
 
     /**
      * An edge along which something moves.
@@ -54,6 +55,7 @@ final class EdgeArgs {
 
     /** Throws, and holds nothing, if an edge breaks a rule. */
     EdgeArgs(Edges edges, @Nullable Op op, int size, Pool pool) {
+        combines = op != null;
         List<Overlaps.Use> uses = new ArrayList<>();
         List<Typemap> sent = flatten("send", edges.sends(), op, size, uses);
         List<Typemap> received = flatten("receive", edges.receives(), op, size, uses);
@@ -136,6 +138,10 @@ final class EdgeArgs {
 
     List<FlatEdge> receives() {
         return receives;
+    }
+
+    boolean combines() {
+        return combines;
     }
 
     UserBuffer[] buffers() {

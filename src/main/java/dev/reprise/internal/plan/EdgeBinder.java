@@ -98,6 +98,10 @@ final class EdgeBinder {
         actions.add(new Action.MapCopy(copier, receive.unitBytes(), source.location, locate(receive.buffer())));
     }
 
+    boolean combines() {
+        return edges.combines();
+    }
+
     /** Notes the lane of a receive. */
     void onBound(Lane lane, Cursor cursor) {
         for (Step step : lane.steps()) {

@@ -64,10 +64,10 @@ final class RmaRequestHandler {
     private boolean tryApply(Visit visit) {
         RmaRequest request = visit.request;
         if (request.opCode() == OpCode.LOCK) {
-            return syncBlock.tryEnter(visit.ticket, request.mode(), visit.origin);
+            return syncBlock.tryEnter(visit.ticket, request.mode(), visit.origin, window::wakePartners);
         }
         if (request.opCode() == OpCode.UNLOCK) {
-            syncBlock.leave(request.mode());
+            syncBlock.leave(request.mode(), window::wakePartners);
             return true;
         }
         WindowRegion region = regionTable.served(request.region());

@@ -63,8 +63,11 @@ record SyncBlock(long address) {
         return increment(NEXT_TICKET);
     }
 
-    /** Takes the lock if it is the ticket's turn. Not to be called again once it has. */
-    boolean tryEnter(long ticket, LockMode mode, int holder) {
+    /**
+     * Takes the lock if it is the ticket's turn. Not to be called again once it has. {@code wake} is for those who
+     * wait.
+     */
+    boolean tryEnter(long ticket, LockMode mode, int holder, Runnable wake) {
         // Acquire: pairs with the increments in leave, and with the one below.
         if (NativeAccess.getAcquire(address + (mode == LockMode.SHARED ? READERS_TURN : WRITERS_TURN)) != ticket) {
             return false;
@@ -72,15 +75,25 @@ record SyncBlock(long address) {
         NativeAccess.set(address + LAST_HOLDER, holder);
         if (mode == LockMode.SHARED) {
             increment(READERS_TURN);
+            wakeQueue(wake);
         }
         return true;
     }
 
-    void leave(LockMode mode) {
+    void leave(LockMode mode, Runnable wake) {
         if (mode == LockMode.EXCLUSIVE) {
             increment(READERS_TURN);
         }
         increment(WRITERS_TURN);
+        wakeQueue(wake);
+    }
+
+    /** The readers' turn has passed every ticket unless one waits, or a writer holds the lock. */
+    private void wakeQueue(Runnable wake) {
+        // Acquire: pairs with the increment in takeTicket, which comes before its taker sleeps.
+        if (NativeAccess.getAcquire(address + NEXT_TICKET) != NativeAccess.get(address + READERS_TURN)) {
+            wake.run();
+        }
     }
 
     /** The member that entered last, while the lock is in use. Only for reports. */

@@ -91,7 +91,7 @@ final class Target {
         SyncBlock mapped = syncBlock;
         if (mapped != null) {
             long ticket = mapped.takeTicket();
-            return () -> mapped.tryEnter(ticket, mode, self);
+            return () -> mapped.tryEnter(ticket, mode, self, window::wakePartners);
         }
         Operation request = Operation.onLock(OpCode.LOCK, mode);
         submit(request);
@@ -251,7 +251,7 @@ final class Target {
                 inFlight.wakeTarget();
             }
         } else if (operation.opCode() == OpCode.UNLOCK) {
-            mapped.leave(operation.mode);
+            mapped.leave(operation.mode, window::wakePartners);
         }
         return true;
     }

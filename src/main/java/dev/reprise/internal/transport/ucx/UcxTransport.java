@@ -8,6 +8,7 @@ import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
@@ -120,6 +121,11 @@ public final class UcxTransport implements Transport {
             return 0;
         }
         return worker.progress() + shared.poll();
+    }
+
+    @Override
+    public Optional<EventSource> events() {
+        return Optional.of(worker.events());
     }
 
     /** Some fabrics let a peer write for as long as the memory is registered, and jucx does not say which is in use. */

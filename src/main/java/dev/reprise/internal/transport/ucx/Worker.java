@@ -3,6 +3,7 @@ package dev.reprise.internal.transport.ucx;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.progress.EventSource;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -38,8 +39,11 @@ final class Worker {
         this.throttle = throttle;
         this.receiver = receiver;
         // Shared, because slabs are deregistered on any thread.
-        UcpParams params =
-                new UcpParams().requestRmaFeature().requestAmFeature().setMtWorkersShared(true);
+        UcpParams params = new UcpParams()
+                .requestRmaFeature()
+                .requestAmFeature()
+                .requestWakeupFeature()
+                .setMtWorkersShared(true);
         settings.forEach(params::setConfig);
         try {
             context = new UcpContext(params);
@@ -55,6 +59,10 @@ final class Worker {
         }
         slabs = new Slabs(context);
         worker.setAmRecvHandler(CHANNEL, (header, headerBytes, payload, _) -> onMessage(header, headerBytes, payload));
+    }
+
+    EventSource events() {
+        return new WorkerEvents(worker);
     }
 
     Slabs slabs() {
