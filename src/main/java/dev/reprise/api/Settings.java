@@ -2,7 +2,6 @@ package dev.reprise.api;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CheckReturnValue;
 import java.io.Serializable;
 import java.util.Collections;
@@ -85,8 +84,8 @@ public final class Settings implements Serializable {
 
     @Override
     public String toString() {
-        return Maps.transformEntries(
-                        values, (name, value) -> name.toLowerCase(Locale.ROOT).endsWith("password") ? "***" : value)
-                .toString();
+        Map<String, String> shown = new TreeMap<>(values);
+        shown.replaceAll((name, value) -> name.toLowerCase(Locale.ROOT).endsWith("password") ? "***" : value);
+        return shown.toString();
     }
 }

@@ -22,6 +22,7 @@ final class MessageStream {
     private final Queue<ByteBuffer> unsent = new ArrayDeque<>();
     private final ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
     private @Nullable ByteBuffer arriving;
+    private byte[] content = {};
 
     MessageStream(Duplex channel) {
         this.channel = channel;
@@ -63,14 +64,14 @@ final class MessageStream {
             if (bytes < 0 || bytes > mostBytes) {
                 throw new ProtocolException("it announced " + bytes + " bytes, not 0 to " + mostBytes);
             }
-            arriving = ByteBuffer.allocate(bytes);
+            content = new byte[bytes];
+            arriving = ByteBuffer.wrap(content);
         }
-        ByteBuffer message = arriving;
-        if (!fill(message)) {
+        if (!fill(arriving)) {
             return null;
         }
         arriving = null;
-        return message.array();
+        return content;
     }
 
     void close() {

@@ -232,7 +232,8 @@ final class RendezvousClient implements Rendezvous {
         for (int attempt = 1; stream == null; attempt++) {
             Dial dial = new Dial(handshake, Handshake.RENDEZVOUS, new InetSocketAddress(target, address.getPort()));
             try {
-                enter(dial, await(Deadline.after(params.deadline().left().plusSeconds(1)), dial::advance));
+                stream = enter(
+                        dial, await(Deadline.after(params.deadline().left().plusSeconds(1)), dial::advance));
             } catch (ProtocolException | SocketTimeoutException e) {
                 throw e;
             } catch (IOException e) {
@@ -250,16 +251,16 @@ final class RendezvousClient implements Rendezvous {
         }
     }
 
-    private void enter(Dial dial, Handshake.Verdict verdict) throws ProtocolException {
+    private MessageStream enter(Dial dial, Handshake.Verdict verdict) throws ProtocolException {
         String self = "rank " + params.rank();
-        switch (verdict) {
-            case ACCEPTED -> stream = new MessageStream(dial.open());
+        return switch (verdict) {
+            case ACCEPTED -> new MessageStream(dial.open());
             case MISMATCHED ->
                 throw new MismatchException(
                         params.tls() == null ? Handshake.mismatch("rank 0", self) : Handshake.mismatch(self, "rank 0"));
             case DEFERRED, REFUSED ->
                 throw new ProtocolException("far more processes have come than the job has ranks");
-        }
+        };
     }
 
     private interface Poll<T> {

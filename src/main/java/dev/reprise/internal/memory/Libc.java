@@ -42,6 +42,7 @@ public final class Libc {
                     FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
                     Linker.Option.captureCallState("errno"));
     private static final MemorySegment SEM_POST = LIBRARY.findOrThrow("sem_post");
+    private static final MemorySegment SEM_WAIT = LIBRARY.findOrThrow("sem_wait");
     private static final MemorySegment UNREAD_STATE = Arena.global().allocate(CALL_STATE);
 
     private Libc() {}
@@ -91,8 +92,11 @@ public final class Libc {
         }
     }
 
+    /** The first try is short, because the thread that the last one woke may be waiting for this core. */
     static void semWait(long address) throws IOException {
-        call("sem_wait", address);
+        if ((int) invoke(SEM_WAIT, UNREAD_STATE, address, 0, 0, 0, 0, 0) != 0) {
+            call("sem_wait", address);
+        }
     }
 
     /** Unlike {@code write} and {@code read}, this and {@link #receive} refuse a descriptor that is no socket. */

@@ -71,7 +71,7 @@ public final class Simulation implements AutoCloseable {
         random = new SplittableRandom(seed);
         List<PeerInfo> peers = IntStream.range(0, size)
                 .mapToObj(rank -> new PeerInfo(
-                        rank, "", "", false, "m" + rank, "h" + rank, "h" + rank, Instant.EPOCH, new byte[1], Map.of()))
+                        rank, "", "", false, "m" + rank, "h" + rank, "h" + rank, Instant.EPOCH, new byte[32], Map.of()))
                 .toList();
         IntStream.range(0, size).forEach(rank -> ranks.add(new Rank(rank, size)));
         ranks.forEach(rank -> rank.join(peers));

@@ -22,7 +22,7 @@ class ProgressModeTest {
 
     /** Rank 0 stays outside until rank 1 has its result, which needs all of rank 0's work. */
     @ParameterizedTest
-    @CsvSource({"off, SHM", "wake, SHM", "spin, SHM", "off, TCP", "wake, TCP", "spin, TCP"})
+    @CsvSource({"off, SHM", "wake, SHM", "spin, SHM", "off, TCP", "wake, TCP", "spin, TCP", "wake, UCX"})
     void aLargePlanMovesWhileItsCallerIsAway(String mode, Link link) {
         Semaphore finished = new Semaphore(0);
         Job.of(2).over(link).with("progress", mode).run(world -> {
