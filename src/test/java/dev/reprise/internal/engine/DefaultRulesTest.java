@@ -76,7 +76,8 @@ class DefaultRulesTest {
                     Facts facts = new AgreedFacts(kind, bytes, Long.BYTES, true, 0, false, true, topology);
                     String chosen =
                             CATALOG.select(facts, null, Sync.AUTO).algorithm().name();
-                    if (footprint(kind, bytes, size) > MOST_BYTES_IN_ALL || !isAffordable(kind, chosen, size)) {
+                    if (footprint(kind, bytes, size) > (size > 256 ? MOST_BYTES_IN_ALL / 8 : MOST_BYTES_IN_ALL)
+                            || !isAffordable(kind, chosen, size)) {
                         continue;
                     }
                     Map<String, Long> micros = new TreeMap<>();

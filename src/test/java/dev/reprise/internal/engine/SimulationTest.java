@@ -35,6 +35,7 @@ class SimulationTest {
     }
 
     /** {@code -Dsimulation.seed=N} repeats one. */
+    @Tag("slow")
     @Test
     void killsAtAnyStepEndWithTheFailedRankNamedOrTheRightResult() {
         Integer only = Integer.getInteger("simulation.seed");
