@@ -1,6 +1,7 @@
 package dev.reprise.cli;
 
 import com.google.common.base.Splitter;
+import com.google.common.io.MoreFiles;
 import dev.reprise.internal.wire.Log;
 import java.io.File;
 import java.io.IOException;
@@ -16,11 +17,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * Reprise's classes as the JVM keeps them once it has loaded and linked them, which halves the time to a first result.
- * It is made at the first launch, and lies in the user's cache. A JVM ignores one that does not fit it.
+ * Reprise's classes as the JVM keeps them once it has loaded and linked them, which shortens the time to a first
+ * result. It is made at the first launch, and lies in the user's cache. A JVM ignores one that does not fit it.
  */
 final class ClassArchive {
     private static final int MOST_KEPT = 4;
+    private static final Duration RETRY_AFTER = Duration.ofHours(1);
     private static final Duration REHEARSAL_LIMIT = Duration.ofSeconds(60);
 
     private ClassArchive() {}
@@ -32,6 +34,7 @@ final class ClassArchive {
     static List<String> options() {
         Path cache = Optional.ofNullable(System.getenv("XDG_CACHE_HOME"))
                 .map(Path::of)
+                .filter(Path::isAbsolute)
                 .orElse(Path.of(System.getProperty("user.home"), ".cache"));
         return options(cache.resolve("reprise").resolve("classes"), System.getProperty("java.class.path", ""));
     }
@@ -51,7 +54,7 @@ final class ClassArchive {
                         .toList();
         Path archive = folder.resolve(Integer.toHexString(identity.hashCode()) + ".jsa");
         try {
-            if (!Files.exists(archive)) {
+            if (isDue(archive.toFile())) {
                 make(archive, classPath);
             }
             return Files.size(archive) == 0
@@ -63,7 +66,11 @@ final class ClassArchive {
         }
     }
 
-    /** A rehearsal that fails leaves an empty file, so that it is not tried at each launch. */
+    /** A rehearsal that fails leaves an empty file, so that it is tried again after a while, and not at each launch. */
+    private static boolean isDue(File archive) {
+        return archive.length() == 0 && System.currentTimeMillis() - archive.lastModified() > RETRY_AFTER.toMillis();
+    }
+
     private static void make(Path archive, String classPath) throws IOException {
         Path folder = Files.createDirectories(archive.resolveSibling(""));
         prune(folder);
@@ -86,11 +93,12 @@ final class ClassArchive {
                 .onExit()
                 .completeOnTimeout(rehearsal, REHEARSAL_LIMIT.toSeconds(), TimeUnit.SECONDS)
                 .join();
-        if (rehearsal.destroyForcibly().onExit().join().exitValue() != 0) {
+        if (rehearsal.destroyForcibly().onExit().join().exitValue() == 0) {
+            Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
+        } else {
             Files.deleteIfExists(draft);
-            Files.createFile(draft);
+            MoreFiles.touch(archive);
         }
-        Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
     }
 
     private static void prune(Path folder) throws IOException {

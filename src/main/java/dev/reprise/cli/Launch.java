@@ -118,7 +118,7 @@ public final class Launch {
                 RendezvousServer server = RendezvousServer.onLoopback(ranks)) {
             Program main = program.prepare(String.join(File.pathSeparator, classPath), reaper.scratch());
             List<List<String>> bindings = bind ? Cores.bindings(ranks) : List.of();
-            List<String> java = RankJvm.command(ranks, !bindings.isEmpty(), jvmOptions);
+            List<String> java = RankJvm.command(ranks, !bindings.isEmpty(), jvmOptions, environment);
             try (Supervisor supervisor = new Supervisor(new Console(out, err), keepGoing)) {
                 for (int rank = 0; rank < ranks; rank++) {
                     List<String> command = new ArrayList<>(reaper.guard(rank));

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The command that starts one of the JVMs that share a host. */
@@ -15,8 +16,8 @@ final class RankJvm {
     static final List<String> OPTION_VARIABLES = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
     private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC");
 
-    private static final Pattern OWN_ARCHIVE =
-            Pattern.compile("-Xshare|SharedArchive|ArchiveClasses|-XX:.?AOT|--(patch|limit|upgrade)-module");
+    private static final Pattern OWN_ARCHIVE = Pattern.compile(
+            "-Xshare|SharedArchive|ArchiveClasses|DynamicDump|VMOptionsFile|-XX:Flags|-XX:.?AOT|--(patch|limit|upgrade)-module");
 
     /** The rest is for what lies outside the heaps, buffers above all. */
     private static final double PERCENT_FOR_ALL_HEAPS = 50;
@@ -44,10 +45,13 @@ final class RankJvm {
                 "-XX:+PerfDisableSharedMem"); // Its file would outlive a rank that is killed.
     }
 
-    static List<String> command(int ranks, boolean bound, List<String> userOptions) {
+    static List<String> command(int ranks, boolean bound, List<String> userOptions, Map<String, String> overrides) {
         int cores = Runtime.getRuntime().availableProcessors();
         int share = Math.max(1, cores / ranks);
-        String chosen = chosen(userOptions);
+        String chosen = chosen(userOptions)
+                + OPTION_VARIABLES.stream()
+                        .map(variable -> overrides.getOrDefault(variable, ""))
+                        .toList();
 
         List<String> command = new ArrayList<>(basicCommand());
         if (!OWN_ARCHIVE.matcher(chosen).find()) {

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import javax.tools.JavaCompiler;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
@@ -80,13 +81,22 @@ final class SourceFile extends SimpleJavaFileObject {
                     messages.toString().strip());
             String prefix = packageName.isEmpty() ? "" : packageName + ".";
             return new Program(
-                    String.join(
-                            File.pathSeparator,
-                            System.getProperty("java.class.path", ""),
-                            classes.toString(),
-                            classPath,
-                            root),
+                    ownPathIfUnrelated(classes) + String.join(File.pathSeparator, classes.toString(), classPath, root),
                     prefix + mainClass(unit));
+        }
+    }
+
+    /**
+     * The {@link ClassArchive} needs this JVM's class path first, but that must not hide a class that has just been
+     * compiled.
+     */
+    private static String ownPathIfUnrelated(Path classes) throws IOException {
+        try (Stream<Path> files = Files.walk(classes)) {
+            boolean hides = files.filter(Files::isRegularFile)
+                    .anyMatch(compiled -> ClassLoader.getSystemResource(
+                                    classes.relativize(compiled).toString().replace(File.separatorChar, '/'))
+                            != null);
+            return hides ? "" : System.getProperty("java.class.path", "") + File.pathSeparator;
         }
     }
 

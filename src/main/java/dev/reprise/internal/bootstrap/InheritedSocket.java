@@ -38,10 +38,11 @@ final class InheritedSocket implements Pmi.Lines {
     @Override
     public String read(Deadline deadline) throws IOException {
         while (unread.indexOf("\n") < 0) {
-            if (!Libc.awaitInput(descriptor, deadline.millisLeft())) {
+            if (Libc.awaitInput(descriptor, deadline.millisLeft())) {
+                receive();
+            } else if (deadline.hasPassed()) {
                 throw new SocketTimeoutException("the process manager does not answer");
             }
-            receive();
         }
         String line = unread.substring(0, unread.indexOf("\n"));
         unread.delete(0, line.length() + 1);

@@ -108,12 +108,12 @@ public final class Libc {
         return call("recv", descriptor, into.address(), into.byteSize(), 0);
     }
 
-    /** Returns whether the descriptor became readable in time. */
-    public static boolean awaitInput(int descriptor, int millis) throws IOException {
+    /** Returns false if the time is up, or a signal has come, before the descriptor needs reading. */
+    public static boolean awaitInput(int descriptor, int millis) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment entry = arena.allocate(Long.BYTES, Long.BYTES);
             NativeAccess.set(entry.address(), POLLIN << Integer.SIZE | descriptor);
-            return (int) call("poll", entry.address(), 1, millis) > 0;
+            return (int) invoke(LIBRARY.findOrThrow("poll"), UNREAD_STATE, entry.address(), 1, millis, 0, 0, 0) > 0;
         }
     }
 

@@ -29,7 +29,7 @@ public final class Messenger implements MessageHandler {
     private static final int LEAST_WINDOW_BYTES = 256 << 10;
     private static final int MOST_WINDOW_BYTES = 4 << 20;
 
-    /** Shorter than any sleep, so that the poll after one is never skipped. */
+    /** The most that it delays a control message. */
     private static final long CONTROL_PAUSE_NANOS = 20_000;
 
     private final int self;

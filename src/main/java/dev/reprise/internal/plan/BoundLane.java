@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 record BoundLane(Lane lane, List<Action> actions) {
     /**
      * Joins each two neighbouring lanes of an exchange that copy opposite faces. The pair waits for both before it
-     * copies either. That cannot deadlock: both pack or both unpack, and each fragment's unpacking waits only for its
-     * packing, and that for earlier fragments.
+     * copies either. Once all ranks have started, that cannot deadlock: both pack or both unpack, and each fragment's
+     * unpacking waits only for its packing, and that for earlier fragments.
      */
     static List<BoundLane> pairFaces(List<BoundLane> round) {
         List<BoundLane> paired = new ArrayList<>();

@@ -10,7 +10,6 @@ final class WorkerEvents implements EventSource {
     private final UcpWorker worker;
     private final Semaphore permits = new Semaphore(0);
     private final AtomicBoolean armed = new AtomicBoolean();
-    private final AtomicBoolean interrupted = new AtomicBoolean();
 
     WorkerEvents(UcpWorker worker) {
         this.worker = worker;
@@ -27,15 +26,13 @@ final class WorkerEvents implements EventSource {
     @Override
     public void awaitEvent() {
         permits.acquireUninterruptibly();
-        if (!interrupted.getAndSet(false)) {
-            worker.waitForEvents();
-        }
+        worker.waitForEvents();
         armed.set(false);
     }
 
     @Override
     public void interrupt() {
-        interrupted.set(true);
+
         permits.release();
         worker.signal();
     }
