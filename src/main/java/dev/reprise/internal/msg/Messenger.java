@@ -97,11 +97,12 @@ public final class Messenger implements MessageHandler {
 
     /** Polls the transports, and moves a bounded amount. Returns 0 if nothing moved. */
     public int poll() {
-        int work = 0;
+        // Control comes first, so that all data which had landed before a goodbye is delivered in the same poll.
+        int work = dataCount == all.length ? 0 : pollControl();
         for (int i = 0; i < dataCount; i++) {
             work += Boundary.call(Transport::poll, all[i]);
         }
-        work += dataCount == all.length ? 0 : pollControl();
+
         return busy.isEmpty() ? work : work + Boundary.call(Messenger::pollChannels, this);
     }
 
