@@ -16,8 +16,8 @@ final class RankJvm {
     static final List<String> OPTION_VARIABLES = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
     private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC");
 
-    private static final Pattern OWN_ARCHIVE = Pattern.compile(
-            "-Xshare|SharedArchive|ArchiveClasses|DynamicDump|VMOptionsFile|-XX:Flags|-XX:.?AOT|--(patch|limit|upgrade)-module");
+    private static final Pattern OWN_ARCHIVE = Pattern.compile("-Xshare|SharedArchive|ArchiveClasses|DynamicDump"
+            + "|VMOptionsFile|-XX:Flags|-XX:.?AOT|--(patch|limit|upgrade)-module");
 
     /** The rest is for what lies outside the heaps, buffers above all. */
     private static final double PERCENT_FOR_ALL_HEAPS = 50;
