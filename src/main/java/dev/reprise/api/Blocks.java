@@ -91,7 +91,18 @@ public final class Blocks {
      * @param displacements one for each rank; copied
      */
     public static Blocks of(int[] counts, int[] displacements) {
-        return ofOwn(widen(counts), widen(displacements));
+        return arePacked(counts, displacements) ? packed(counts) : ofOwn(widen(counts), widen(displacements));
+    }
+
+    /** Spares the usual case a copy that would not be kept. */
+    private static boolean arePacked(int[] counts, int[] displacements) {
+        boolean packed = counts.length == displacements.length;
+        long sum = 0;
+        for (int rank = 0; packed && rank < counts.length; rank++) {
+            packed = displacements[rank] == sum;
+            sum += counts[rank];
+        }
+        return packed;
     }
 
     private static long[] widen(int[] values) {

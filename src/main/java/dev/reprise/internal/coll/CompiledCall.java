@@ -1,5 +1,7 @@
 package dev.reprise.internal.coll;
 
+import java.util.Arrays;
+import dev.reprise.internal.schedule.MessageSchedule.Move;
 import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Datatype;
@@ -39,6 +41,12 @@ final class CompiledCall {
     final boolean balanced;
 
     final String label;
+
+    /** Whether a {@link ShortRun} can run it, if its messages are small. */
+    final boolean mayBeShort;
+
+    /** By round, the moves of all its lanes. */
+    final Move[][] shortMoves;
 
     private final Collective.Kind kind;
     private final Datatype type;
@@ -94,6 +102,15 @@ final class CompiledCall {
         sendBytes = collective.send().byteSize();
         recvBytes = collective.recv().byteSize();
         shift = shiftOf(collective);
+        shortMoves = Arrays.stream(schedule.rounds())
+                .map(round -> Arrays.stream(round.lanes()).flatMap(Arrays::stream).toArray(Move[]::new))
+                .toArray(Move[][]::new);
+        mayBeShort = schedule.scratchBytes() == 0 && ownOp == null && Arrays.stream(schedule.rounds()).flatMap(round -> Arrays.stream(round.sends())).noneMatch(MessageSchedule.Post::reduced) && Arrays.stream(shortMoves).allMatch(CompiledCall::hearsEachPeerOnce);
+ }
+
+    private static boolean hearsEachPeerOnce(Move[] round) {
+        int[] peers = Arrays.stream(round).mapToInt(Move::peer).filter(peer -> peer != MessageSchedule.LOCAL).toArray();
+        return Arrays.stream(peers).distinct().count() == peers.length;
     }
 
     /** The same for calls that may fit each other. */

@@ -23,7 +23,9 @@ final class EarlyMessages implements Envelope.Holder {
         count++;
     }
 
-    /** Hands over those for a call. */
+    boolean isEmpty() { return count == 0; }
+
+/** Hands over those for a call. */
     void deliver(OneShot call) {
         if (count == 0) {
             return;

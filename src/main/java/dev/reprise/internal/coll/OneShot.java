@@ -73,14 +73,15 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
     }
 
     /** Its turn has come. */
-    void launch() {
+ void launch(@Nullable ShortRun begun) {
         running = true;
         probe = services.profiler().isOn() ? owner.probeFor(label()) : null;
         if (probe != null) {
             probe.beginReplay(number + 1);
         }
         runner.begin(requireNonNull(call), requireNonNull(compiled), number);
-        services.progress().activate(this);
+        if (begun != null) { runner.resume(begun); }
+services.progress().activate(this);
     }
 
     void onEnvelope(Envelope message) {

@@ -53,7 +53,7 @@ public final class OneShots implements Participant.Calls {
     private final LinkedHashMap<Long, OneShot> queued = new LinkedHashMap<>();
     private final EarlyMessages early = new EarlyMessages();
     private final Map<String, Probe> probes = new HashMap<>();
-    private final CallPool<OneShot> calls;
+    private final CallPool<OneShot> calls; private final ShortRun shortRun;
 
     public OneShots(PlanFactory plans, Context context) {
         this.plans = plans;
@@ -62,7 +62,7 @@ public final class OneShots implements Participant.Calls {
         this.context = context;
         compiler = Suppliers.memoize(() -> new RunCompiler(
                 plans.catalog(), context.group(), services.layout().topologyOf(context.group())));
-        calls = new CallPool<>(() -> new OneShot(this, services, context));
+        shortRun = new ShortRun(services, context); calls = new CallPool<>(() -> new OneShot(this, services, context));
     }
 
     public void run(Collective collective) {
@@ -76,10 +76,9 @@ public final class OneShots implements Participant.Calls {
         progress.lock();
         try {
             long number = takeNumber();
-            call = calls.take();
-            call.prepare(collective, compiled, number);
-            submit(call);
-            over = call.isReached();
+   boolean beginsShort = compiled.mayBeShort && isUndisturbed(number);
+   if (beginsShort && runShort(collective, compiled, number)) { return; }
+   call = calls.take(); call.prepare(collective, compiled, number); submit(call, beginsShort ? shortRun : null); over = call.isReached();
         } finally {
             progress.unlock();
         }
@@ -130,8 +129,7 @@ public final class OneShots implements Participant.Calls {
             long number = takeNumber();
             OneShot call = calls.take();
             call.prepare(collective, compiled, number);
-            call.pin();
-            submit(call);
+            call.pin(); submit(call, null);
             return call.toRequest();
         } finally {
             progress.unlock();
@@ -146,10 +144,23 @@ public final class OneShots implements Participant.Calls {
         return context.takeNumber();
     }
 
-    private void submit(OneShot call) {
+    /** With no task active, no other call is running or queued. */
+    private boolean isUndisturbed(long number) {
+        return early.isEmpty() && !context.hasNewsFor(number) && !services.profiler().isOn() && progress.maySkipPolls();
+    }
+
+    private boolean runShort(Collective collective, CompiledCall compiled, long number) {
+        try {
+            return shortRun.run(collective, compiled, number);
+        } catch (RuntimeException | Error e) {
+            progress.breakDown(e); // Peers have a part of the call, and would wait for the rest.
+            throw e;
+        }
+    }
+
+    private void submit(OneShot call, @Nullable ShortRun begun) {
         boolean launches = queued.isEmpty() && running[indexOf(call.number())] == null;
-        if (launches) {
-            launch(call);
+        if (launches) { launch(call, begun);
         } else {
             queued.put(call.number(), call);
         }
@@ -161,9 +172,9 @@ public final class OneShots implements Participant.Calls {
         }
     }
 
-    private void launch(OneShot call) {
+    private void launch(OneShot call, @Nullable ShortRun begun) {
         running[indexOf(call.number())] = call;
-        call.launch();
+        call.launch(begun);
         early.deliver(call);
     }
 
@@ -176,7 +187,7 @@ public final class OneShots implements Participant.Calls {
         while (!queued.isEmpty()
                 && !context.isClosed()
                 && running[indexOf(queued.firstEntry().getKey())] == null) {
-            launch(queued.pollFirstEntry().getValue());
+            launch(queued.pollFirstEntry().getValue(), null);
         }
     }
 

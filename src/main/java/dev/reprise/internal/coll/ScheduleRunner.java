@@ -38,7 +38,7 @@ final class ScheduleRunner {
     private final Services services;
     private final Group group;
     private final long context;
-    private final CallBuffers buffers;
+    private final CallBuffers buffers; private final CallLayout layout;
     private final MessageBuffer none;
 
     private @Nullable CompiledCall compiled;
@@ -51,6 +51,9 @@ final class ScheduleRunner {
     private Pass[] rounds = {};
     private int round;
     private boolean posted;
+
+/** How many of the round's first messages a {@link ShortRun} has sent. */
+private int sentShort;
     private Outgoing[] sends = {};
     private Slot[] slots = {};
 
@@ -92,7 +95,7 @@ final class ScheduleRunner {
         this.services = services;
         this.group = context.group();
         this.context = context.id();
-        this.buffers = buffers;
+        this.buffers = buffers; layout = buffers.layout;
         none = new MessageBuffer(services.pool());
     }
 
@@ -103,11 +106,10 @@ final class ScheduleRunner {
         kernel = what.kernelFor(call);
         type = call.type();
         number = callNumber;
-        ownBalance = what.balanced ? buffers.balance(group.rank(), group.size()) : 0;
+        ownBalance = what.balanced ? layout.balance(group.rank(), group.size()) : 0;
         balance = ownBalance;
         rounds = schedule.rounds();
-        round = 0;
-        posted = false;
+        round = 0; posted = false; sentShort = 0;
         halted = false;
         failure = null;
         if (slots.length < schedule.slots() || nextSlots.length < schedule.sources().length) {
@@ -123,6 +125,19 @@ final class ScheduleRunner {
             buffers.makeScratch(schedule.scratchBytes());
         } catch (RepriseException exhausted) {
             fail(exhausted);
+        }
+    }
+
+    /** After {@link #begin}: leaves out what a {@link ShortRun} has done. */
+    void resume(ShortRun begun) {
+        sentShort = begun.posted();
+        int[] sources = requireNonNull(compiled).schedule.sources();
+        for (; round < begun.round(); round++) {
+            for (Move move : compiled.shortMoves[round]) {
+                if (move.slot() != MessageSchedule.LOCAL) {
+                    nextSlots[Arrays.binarySearch(sources, move.peer())]++;
+                }
+            }
         }
     }
 
@@ -162,8 +177,7 @@ final class ScheduleRunner {
             if (!over || underWay > 0 || halted) {
                 return work;
             }
-            posted = false;
-            round++;
+            posted = false; sentShort = 0; round++;
         }
         halted |= balance != 0;
         return work;
@@ -174,7 +188,7 @@ final class ScheduleRunner {
             growRound(pass);
         }
         posted = true;
-        for (int i = 0; i < pass.sends().length; i++) {
+        for (int i = sentShort; i < pass.sends().length; i++) {
             Post post = pass.sends()[i];
             Outgoing send = sends[i];
             send.type = type;
@@ -182,8 +196,8 @@ final class ScheduleRunner {
             send.hash = requireNonNull(compiled).hash;
             send.balance = ownBalance;
             send.buffer = buffers.bufferOf(post.source());
-            send.offset = buffers.offsetOf(post.source());
-            send.bytes = buffers.bytesOf(post.source());
+            send.offset = layout.offsetOf(post.source());
+            send.bytes = layout.bytesOf(post.source());
             send.reduced = post.reduced();
             send.mode = post.atOnce() ? Send.Mode.AT_ONCE : Send.Mode.STANDARD;
             underWay++;
@@ -206,7 +220,7 @@ final class ScheduleRunner {
         int work = 0;
         while (moves[index] < lane.length && !halted) {
             Move move = lane[moves[index]];
-            if (requireNonNull(compiled).vector && !sizesAgree(move)) {
+            if (requireNonNull(compiled).vector && !layout.sizesAgree(move)) {
                 halted = true;
             } else if (move.slot() != MessageSchedule.LOCAL
                     ? slots[move.slot()].poll(move)
@@ -220,17 +234,12 @@ final class ScheduleRunner {
         return work;
     }
 
-    /** In a vector collective, a rank can disagree with itself. */
-    private boolean sizesAgree(Move move) {
-        long bytes = buffers.bytesOf(move.result());
-        return (move.left() == null || buffers.bytesOf(move.left()) == bytes)
-                && (move.right() == null || buffers.bytesOf(move.right()) == bytes);
-    }
+    
 
     /** Returns whether it is done. */
     private boolean moveLocally(Move move, int lane) {
         long position = movedBytes[lane];
-        long left = buffers.bytesOf(move.result()) - position;
+        long left = layout.bytesOf(move.result()) - position;
         long bytes = left <= BYTES_PER_POLL ? left : BYTES_PER_POLL / unitBytes() * unitBytes();
         try {
             if (move.reduces()) {
@@ -282,7 +291,7 @@ final class ScheduleRunner {
     }
 
     private long at(Ref ref, long position) {
-        return buffers.bufferOf(ref).base() + buffers.offsetOf(ref) + position;
+        return buffers.bufferOf(ref).base() + layout.offsetOf(ref) + position;
     }
 
     int unitBytes() {

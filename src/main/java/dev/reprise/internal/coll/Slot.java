@@ -55,9 +55,9 @@ final class Slot extends Receive implements Envelope.Holder {
     }
 
     private void take(Envelope message, Move wanted) {
-        if (message.bytes == buffers.bytesOf(wanted.result())) {
+        if (message.bytes == buffers.layout.bytesOf(wanted.result())) {
             buffer = buffers.bufferOf(wanted.result());
-            offset = buffers.offsetOf(wanted.result());
+            offset = buffers.layout.offsetOf(wanted.result());
             reduces = wanted.reduces() && !message.reduced;
             runner.onBegun(message.balance);
             accept(message);

@@ -48,6 +48,11 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
             return false;
         }
 
+        /** As {@link Pending#tryWithoutPolls}. */
+        default boolean tryShortPath() {
+            return false;
+        }
+
         /** Throws if the calling thread would wait in vain. */
         default void checkThread() {}
 
@@ -141,6 +146,11 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     @Override
     public boolean isReached() {
         return settled;
+    }
+
+    @Override
+    public boolean tryWithoutPolls() {
+        return work.tryShortPath();
     }
 
     @Override

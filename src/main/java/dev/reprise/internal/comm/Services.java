@@ -1,5 +1,7 @@
 package dev.reprise.internal.comm;
 
+import org.jspecify.annotations.Nullable;
+import dev.reprise.internal.msg.ShortPath;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.memory.Pool;
@@ -31,5 +33,9 @@ public record Services(
             progress.breakDown(e);
             throw e;
         }
+    }
+
+    public @Nullable ShortPath shortPath(int worldRank) {
+        return control.messenger().shortPath(worldRank);
     }
 }

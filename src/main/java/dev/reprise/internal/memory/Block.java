@@ -49,11 +49,19 @@ public final class Block {
 
     /** Warns, once for the pool, if the user allocated this for other elements. Bytes fit anything. */
     public void checkType(Datatype used) {
+        if (!suits(used)) {
+            pool.warnOfType(type, used);
+        }
+    }
+
+    boolean suits(Datatype used) {
         Datatype own = type;
         boolean halves = own == Datatype.SHORT && used.byteSize() == Short.BYTES;
-        if (own != used && own != Datatype.BYTE && used != Datatype.BYTE && !halves) {
-            pool.warnOfType(own, used);
-        }
+        return own == used || own == Datatype.BYTE || used == Datatype.BYTE || halves;
+    }
+
+    boolean contains(MemorySegment segment) {
+        return segment.address() >= address && segment.byteSize() <= address + bytes - segment.address();
     }
 
     /** Adds a holder. The caller is one already. */
@@ -68,7 +76,7 @@ public final class Block {
 
     /** The same, if it has all of a segment. */
     boolean tryRetain(MemorySegment segment) {
-        return segment.address() >= address && segment.byteSize() <= address + bytes - segment.address() && tryRetain();
+        return contains(segment) && tryRetain();
     }
 
     public void release() {

@@ -80,7 +80,7 @@ public final class Pool {
         if (!segment.isNative() || !Platform.NATIVE_ACCESS) {
             return null;
         }
-        int slot = (int) ((segment.address() * 0x9E3779B97F4A7C15L) >>> -RECENT_BITS);
+        int slot = slotOf(segment);
         Block block = recent[slot];
         if (block == null || !block.tryRetain(segment)) {
             block = isInSlab(segment.address()) ? search(segment) : null;
@@ -93,6 +93,28 @@ public final class Pool {
     public @Nullable Span retain(MemorySegment segment) {
         Block block = hold(segment);
         return block == null ? null : new Span(block, segment.address(), segment.byteSize());
+    }
+
+    /** Warns if a segment was allocated as another type. It is quick for memory that was used a moment ago. */
+    public void checkType(MemorySegment segment, Datatype used) {
+        if (segment.isNative()) {
+            Block known = recent[slotOf(segment)];
+            if (known == null || !known.contains(segment) || !known.suits(used)) {
+                checkTypeAnew(segment, used);
+            }
+        }
+    }
+
+    private void checkTypeAnew(MemorySegment segment, Datatype used) {
+        Block block = hold(segment);
+        if (block != null) {
+            block.checkType(used);
+            block.release();
+        }
+    }
+
+    private static int slotOf(MemorySegment segment) {
+        return (int) ((segment.address() * 0x9E3779B97F4A7C15L) >>> -RECENT_BITS);
     }
 
     /** Spares foreign memory the monitor and the search. */

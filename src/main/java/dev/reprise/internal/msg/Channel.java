@@ -1,5 +1,6 @@
 package dev.reprise.internal.msg;
 
+import dev.reprise.internal.transport.Inbox;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
@@ -33,6 +34,7 @@ final class Channel {
     private @Nullable FrameQueue control;
     private @Nullable DataPath data;
     private @Nullable LoopbackLink loopback;
+ private @Nullable ShortPath shortPath;
     private @Nullable Failure absence;
 
     /** The earlier parts of a long message, for control and for requests. */
@@ -77,6 +79,15 @@ final class Channel {
 
     Exports exports() {
         return requireNonNull(data().exports);
+    }
+
+    /** Null unless the peer is mapped, and has been heard from. */
+    @Nullable ShortPath shortPath() {
+        if (shortPath == null && data != null && data.endpoint != null && absence == null) {
+            Inbox inbox = data.endpoint.inbox();
+            shortPath = inbox == null ? null : new ShortPath(this, data.inbound, inbox);
+        }
+        return shortPath;
     }
 
     private DataPath data() {
@@ -231,7 +242,7 @@ final class Channel {
 
     void sever(Failure cause) {
         if (absence == null) {
-            absence = cause;
+            absence = cause; shortPath = null;
             if (data != null) {
                 data.outbound.sever(cause);
                 data.inbound.sever(cause);

@@ -54,8 +54,8 @@ final class Inbound {
     }
 
     /** The credit that a message takes if it is sent whole. */
-    static long costOf(MessageHeader message) {
-        return message.collective ? 0 : message.bytes + OVERHEAD_BYTES;
+    static long costOf(boolean collective, long bytes) {
+        return collective ? 0 : bytes + OVERHEAD_BYTES;
     }
 
     void onEager(long frame, long word, int length) {
@@ -155,10 +155,7 @@ final class Inbound {
             } else {
                 frames.send(Frame.REFUSE, envelope.id, Frame.encode(refusal));
             }
-        } else if ((creditOwed += (int) costOf(envelope)) >= channel.windowBytes / 4) {
-            frames.send(Frame.CREDIT, creditOwed);
-            creditOwed = 0;
-        }
+        } else { giveCredit(costOf(envelope.collective, envelope.bytes)); }
         if (envelope.piece != null) {
             channel.stash.give(envelope.piece);
             envelope.piece = null;
@@ -167,6 +164,14 @@ final class Inbound {
         envelope.receive = null;
         if (spare.size() < MOST_SPARE) {
             spare.push(envelope);
+        }
+    }
+
+    void giveCredit(long cost) {
+        creditOwed += (int) cost;
+        if (creditOwed >= channel.windowBytes / 4) {
+            frames.send(Frame.CREDIT, creditOwed);
+            creditOwed = 0;
         }
     }
 

@@ -29,15 +29,14 @@ public final class MessageBuffer {
     private final Pool pool;
     private MemorySegment memory = MemorySegment.NULL;
     private long base;
-    private Datatype type = Datatype.BYTE;
+    
     private boolean confined;
     private boolean lookedUp;
 
     /** For a view that is not contiguous. Offsets are then positions in its order. */
     private @Nullable MapCopier copier;
 
-    private long checkedAddress;
-    private Datatype checkedType = Datatype.BYTE;
+    
     private @Nullable Block block;
 
     public MessageBuffer(Pool pool) {
@@ -78,16 +77,17 @@ public final class MessageBuffer {
     }
 
     /** Only while it is empty, or has been {@linkplain #release released}. */
-    public void set(MemorySegment segment, Datatype elements) {
+    public void set(MemorySegment segment, Datatype type) {
         memory = segment;
-        type = elements;
-        confined = !segment.isAccessibleBy(STRANGER) && segment.byteSize() > 0;
-        // Pinning also checks the type that memory was allocated as, which once is enough for.
-        if (confined || (segment.isNative() && (segment.address() != checkedAddress || elements != checkedType))) {
-            checkedAddress = segment.address();
-            checkedType = elements;
+        confined = isConfined(segment);
+        pool.checkType(segment, type);
+        if (confined) {
             pin();
         }
+    }
+
+    public static boolean isConfined(MemorySegment segment) {
+        return !segment.isAccessibleBy(STRANGER) && segment.byteSize() > 0;
     }
 
     /** The same for a view, which is either read or written. */
@@ -117,7 +117,7 @@ public final class MessageBuffer {
             long address = memory.address();
             Block found = memory.scope().isAlive() ? pool.hold(memory) : null;
             if (found != null) {
-                found.checkType(type);
+                
                 set(found);
                 base = address;
             }
@@ -141,7 +141,9 @@ public final class MessageBuffer {
         return base;
     }
 
-    public boolean isConfined() {
+    public boolean isContiguous() { return copier == null; }
+
+public boolean isConfined() {
         return confined;
     }
 

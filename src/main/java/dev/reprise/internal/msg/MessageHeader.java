@@ -4,7 +4,7 @@ import dev.reprise.api.Datatype;
 import dev.reprise.internal.memory.NativeAccess;
 
 /** What a message says of itself. Its sender fills it in, and its recipient matches by it. */
-public abstract class MessageHeader {
+public class MessageHeader {
     private static final Datatype[] TYPES = Datatype.values();
 
     public long context;
@@ -31,15 +31,30 @@ public abstract class MessageHeader {
 
     public long bytes;
 
-    MessageHeader() {}
+    
 
     final void write(long frame, int frameType) {
-        NativeAccess.set(
-                frame, Frame.word(frameType, type.ordinal() << 2 | (reduced ? 2 : 0) | (collective ? 1 : 0), source));
+        NativeAccess.set(frame, word(frameType));
         NativeAccess.set(frame + Frame.WORD, context);
         NativeAccess.set(frame + 2 * Frame.WORD, tag);
         NativeAccess.set(frame + 3 * Frame.WORD, hash);
         NativeAccess.set(frame + 4 * Frame.WORD, balance);
+    }
+
+    /** Whether a frame holds a whole message with this header, but for its length and balance. */
+    final boolean heads(long frame) {
+        return NativeAccess.get(frame) == word(Frame.EAGER)
+                && NativeAccess.get(frame + Frame.WORD) == context
+                && NativeAccess.get(frame + 2 * Frame.WORD) == tag
+                && NativeAccess.get(frame + 3 * Frame.WORD) == hash;
+    }
+
+    static long balanceOf(long frame) {
+        return NativeAccess.get(frame + 4 * Frame.WORD);
+    }
+
+    private long word(int frameType) {
+        return Frame.word(frameType, type.ordinal() << 2 | (reduced ? 2 : 0) | (collective ? 1 : 0), source);
     }
 
     final void read(long frame, long word) {
@@ -50,6 +65,6 @@ public abstract class MessageHeader {
         context = NativeAccess.get(frame + Frame.WORD);
         tag = NativeAccess.get(frame + 2 * Frame.WORD);
         hash = NativeAccess.get(frame + 3 * Frame.WORD);
-        balance = NativeAccess.get(frame + 4 * Frame.WORD);
+        balance = balanceOf(frame);
     }
 }

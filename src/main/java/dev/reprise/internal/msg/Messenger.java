@@ -95,6 +95,12 @@ public final class Messenger implements MessageHandler {
         Boundary.call(Outbound::post, channel(peer).outbound(), send);
     }
 
+    /** Null if there is none, or if a transfer is under way that needs polls. */
+    public @Nullable ShortPath shortPath(int peer) {
+        Channel channel = byRank[peer];
+        return channel != null && busy.isEmpty() ? channel.shortPath() : null;
+    }
+
     /** Polls the transports, and moves a bounded amount. Returns 0 if nothing moved. */
     public int poll() {
         // Control comes first, so that all data which had landed before a goodbye is delivered in the same poll.

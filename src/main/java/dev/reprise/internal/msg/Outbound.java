@@ -26,7 +26,7 @@ final class Outbound {
     static final int MOST_ANNOUNCED = 1 << 17;
 
     /** From here on, one copy and an answer are faster than two copies. */
-    private static final long LEAST_PULLED_BYTES = 4 << 10;
+    static final long LEAST_PULLED_BYTES = 4 << 10;
 
     /** From here on, the round trip of a get costs less than the copies that it saves. */
     private static final long LEAST_FETCHED_BYTES = (64 << 10) + 1;
@@ -70,8 +70,19 @@ final class Outbound {
         }
     }
 
+    /** Whether a whole message may go now, without overtaking one that is held back. */
+    boolean admits(long cost) {
+        return cost <= credit && idsInUse < MOST_ANNOUNCED && held.isEmpty();
+    }
+
+    /** For a message that went by the {@link ShortPath}. */
+    void charge(long cost, long bytes) {
+        credit -= cost;
+        channel.count(bytes);
+    }
+
     private void launch(Send send) {
-        long cost = Inbound.costOf(send);
+        long cost = Inbound.costOf(send.collective, send.bytes);
         if (cost <= credit && isEager(send)) {
             long frame = frames.claim(Frame.HEADER_BYTES + (int) send.bytes);
             send.write(frame, Frame.EAGER);

@@ -58,6 +58,11 @@ final class Members {
         }
     }
 
+    /** Whether it is being watched, and has not departed. */
+    boolean isKnownPresent(int member) {
+        return watched.get(member) && departureOf(member) == null;
+    }
+
     private void beginWatch(int member) {
         watched.set(member);
         if (member == context.group().rank()) {

@@ -39,13 +39,15 @@ public final class PointToPoint implements Participant.Messages {
     final Services services;
     final Context context;
     final Members members;
+final ShortMessages shortMessages;
 
     /** All calls that are not over, oldest first. */
     final NodeList<MessageCall<?>> pending = new NodeList<>();
 
     private final Progress progress;
     private final int size;
-    private final UnmatchedMessages unmatched = new UnmatchedMessages();
+    
+private final UnmatchedMessages unmatched = new UnmatchedMessages();
     private final PostedReceives receives = new PostedReceives();
     private final PostedReceives probes = new PostedReceives();
     private final CallPool<SendCall> sendCalls = new CallPool<>(() -> new SendCall(this));
@@ -61,7 +63,8 @@ public final class PointToPoint implements Participant.Messages {
         members = new Members(
                 services, context, (member, cause) -> waitingFor(member).forEach(call -> call.stop(cause)));
 
-        if (context.failure() != null) {
+        shortMessages = new ShortMessages(services, context, members);
+if (context.failure() != null) {
             IntStream.range(0, size).forEach(members::update);
         }
     }
@@ -72,9 +75,7 @@ public final class PointToPoint implements Participant.Messages {
         boolean over;
         progress.lock();
         try {
-            if (!admits(to)) {
-                return;
-            }
+            if (!admits(to) || shortMessages.trySend(data, type, to, tag)) { return; }
             call = sendCalls.take();
             call.buffer.set(data, type);
             call.post(data.byteSize(), type, to, tag, Send.Mode.STANDARD);
@@ -93,11 +94,9 @@ public final class PointToPoint implements Participant.Messages {
         checkSend(data, type, to, tag);
         progress.lock();
         try {
-            if (!admits(to)) {
-                return DoneRequest.VOID;
-            }
-            SendCall call = sendCalls.take();
-            call.buffer.set(data, type);
+            // Only a request with work behind it can insist on the owner's thread.
+ boolean mayBeShort = mode == Send.Mode.STANDARD && !MessageBuffer.isConfined(data);
+ if (!admits(to) || (mayBeShort && shortMessages.trySend(data, type, to, tag))) { return DoneRequest.VOID; } SendCall call = sendCalls.take(); call.buffer.set(data, type);
             call.post(data.byteSize(), type, to, tag, mode);
             return call.toRequest();
         } finally {
@@ -107,24 +106,48 @@ public final class PointToPoint implements Participant.Messages {
 
     /** Short, so that the JIT can inline it and drop a status that is not kept. */
     public Status receive(MemorySegment into, Datatype type, int from, int tag) {
-        ReceiveCall.IntoBuffer call = receiveInto(into, type, from, tag);
-        return call == null ? FROM_NOBODY : call.concludeWithStatus();
+        long bytes = tryReceiveShort(into, type, from, tag);
+        int source = from;
+        int found = tag;
+        if (bytes == ShortMessages.NOT_RECEIVED) {
+            ReceiveCall.IntoBuffer call = receiveInto(into, type, from, tag);
+            source = call.foundSource;
+            found = call.foundTag;
+            bytes = call.foundBytes;
+            call.conclude();
+        }
+        return new Status(source, found, bytes);
     }
 
-    /** Returns a receive that is over, or null if there is nobody to receive from. */
-    private ReceiveCall.@Nullable IntoBuffer receiveInto(MemorySegment into, Datatype type, int from, int tag) {
+    private long tryReceiveShort(MemorySegment into, Datatype type, int from, int tag) {
         checkBuffer("receive", into, type, true);
         checkPattern(from, tag);
+        if (from < 0 || tag < 0) {
+            return ShortMessages.NOT_RECEIVED;
+        }
+        progress.lock();
+        try {
+            boolean first = admits(from) && receives.isEmpty() && unmatched.peek(from, tag) == null;
+            return first ? shortMessages.tryReceive(into, type, from, tag) : ShortMessages.NOT_RECEIVED;
+        } finally {
+            progress.unlock();
+        }
+    }
+
+    /** Returns a receive that is over. */
+    private ReceiveCall.IntoBuffer receiveInto(MemorySegment into, Datatype type, int from, int tag) {
         ReceiveCall.IntoBuffer call;
         boolean over;
         progress.lock();
         try {
-            if (!admits(from)) {
-                return null;
-            }
+            boolean fromSomebody = admits(from);
             call = receiveCalls.take();
             call.aim(into, type, true);
-            post(call, from, tag);
+            if (fromSomebody) {
+                post(call, from, tag);
+            } else {
+                call.findNothing();
+            }
             over = call.isReached();
         } finally {
             progress.unlock();

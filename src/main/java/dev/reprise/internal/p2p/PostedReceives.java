@@ -37,7 +37,15 @@ final class PostedReceives {
         return oldest;
     }
 
-    boolean hasWildcards() {
+    /** Whether the next message of its source and tag is for this receive. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean isNext(ReceiveCall<?> receive) {
+        return wildcards == 0 && table.oldest(receive.peer, receive.tag) == receive;
+    }
+
+    boolean isEmpty() { return table.isEmpty(); }
+
+boolean hasWildcards() {
         return wildcards > 0;
     }
 

@@ -101,9 +101,7 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
         private long capacity;
 
         private boolean blocking;
-        private int foundSource;
-        private int foundTag;
-        private long foundBytes;
+        int foundSource; int foundTag; long foundBytes;
 
         IntoBuffer(PointToPoint owner) {
             super(owner);
@@ -137,10 +135,28 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
             return blocking ? PointToPoint.FROM_NOBODY : statusOf(message);
         }
 
-        Status concludeWithStatus() {
-            Status status = new Status(foundSource, foundTag, foundBytes);
-            conclude();
-            return status;
+        @Override
+        public boolean tryShortPath() {
+            PostedReceives posted = postedIn;
+            if (posted == null || !posted.isNext(this)) {
+                return false;
+            }
+            long bytes = owner.shortMessages.tryReceive(buffer, capacity, type, peer, tag);
+            if (bytes == ShortMessages.NOT_RECEIVED) {
+                return false;
+            }
+            posted.remove(this);
+            end(new Status(peer, tag, bytes), null);
+            return true;
+        }
+
+        /** For a receive from {@link Communicator#NO_RANK}. */
+        void findNothing() {
+            foundSource = Communicator.NO_RANK;
+            foundTag = Communicator.ANY_TAG;
+            foundBytes = 0;
+            begin(foundSource, foundTag);
+            end(PointToPoint.FROM_NOBODY, null);
         }
     }
 

@@ -21,6 +21,9 @@ public final class Progress {
     /** A unit of work may be a copy of megabytes, so a wait looks at its limit and for an interrupt after so many. */
     private static final int WORK_PER_SPIN = 32;
 
+    /** A few microseconds, which is enough for a peer that is in step. */
+    private static final int BRIEF_SPINS = 128;
+
     private static final int REACHED = -1;
     private static final int INACTIVE = -1;
 
@@ -37,6 +40,7 @@ public final class Progress {
     private @Nullable Task[] tasks = new Task[8];
     private int taskCount;
     private int polls;
+private int skips;
 
     /** A hint to the background thread that a caller is polling. Each of a caller's polls renews it. */
     private boolean attended;
@@ -138,6 +142,22 @@ public final class Progress {
         }
     }
 
+    /**
+     * Whether a call may do without polls, because no other work or thread is waiting. The answer is no now and then
+     * all the same, so that a loop of such calls still hears from its other peers. Called under the lock.
+     */
+    public boolean maySkipPolls() {
+        while (taskCount > 0 && !requireNonNull(tasks[taskCount - 1]).isActive()) {
+            unlist(taskCount - 1);
+        }
+        return taskCount == 0 && ++skips % POLLS_PER_TRANSPORT_POLL != 0 && !lock.isContended() && fault == null;
+    }
+
+    /** How long such a call may spin for a message, with the lock held. */
+    public int briefSpins() {
+        return Math.min(idler.spins(), BRIEF_SPINS);
+    }
+
     /** Polls once, and tells whether the goal is reached. */
     public boolean test(WaitCondition goal) {
         handover.comeBack();
@@ -236,8 +256,7 @@ public final class Progress {
             lock();
             try {
                 attended = false; // Also if the goal throws.
-                boolean reached = goal.isReached();
-                int moved = 0;
+                boolean reached = goal.isReached() || (left == spins && !withTransports && goal.tryWithoutPolls()); int moved = 0;
                 for (boolean again = !reached; again; ) {
                     moved = pollAll(withTransports || goal.needsTransports());
                     reached = goal.isReached();
@@ -341,9 +360,7 @@ public final class Progress {
                 work += done;
                 i++;
             } else {
-                task.listed = false;
-                tasks[i] = tasks[--taskCount];
-                tasks[taskCount] = null;
+                unlist(i);
             }
         }
         if (work > 0) {
@@ -351,6 +368,12 @@ public final class Progress {
         }
 
         return work;
+    }
+
+    private void unlist(int index) {
+        requireNonNull(tasks[index]).listed = false;
+        tasks[index] = tasks[--taskCount];
+        tasks[taskCount] = null;
     }
 
     private int pollTransports() {

@@ -9,4 +9,9 @@ public interface WaitCondition {
     default boolean needsTransports() {
         return true;
     }
+
+    /** Tries to get there with no poll, at the beginning of a wait. Called under the lock, while it is not reached. */
+    default boolean tryWithoutPolls() {
+        return false;
+    }
 }

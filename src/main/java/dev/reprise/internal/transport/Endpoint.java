@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport;
 
+import org.jspecify.annotations.Nullable;
 /**
  * The way to one peer on one transport.
  *
@@ -65,4 +66,9 @@ public interface Endpoint {
 
     /** The caller has raised a counter of the peer's by address. Wakes the peer if it sleeps. */
     default void wake() {}
+
+    /** Null unless the peer's frames lie in mapped memory, and it has sent one. */
+    default @Nullable Inbox inbox() {
+        return null;
+    }
 }

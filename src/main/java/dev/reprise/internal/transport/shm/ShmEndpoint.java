@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport.shm;
 
+import dev.reprise.internal.transport.Inbox;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.kernel.Copies;
@@ -137,6 +138,11 @@ final class ShmEndpoint implements Endpoint {
     @Override
     public void wake() {
         doorbell.ring();
+    }
+
+    @Override
+    public @Nullable Inbox inbox() {
+        return reading ? incoming : null;
     }
 
     boolean hasLink() {

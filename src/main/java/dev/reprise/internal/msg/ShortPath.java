@@ -1,0 +1,98 @@
+package dev.reprise.internal.msg;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.kernel.Copies;
+import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.transport.Inbox;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Small messages to and from a mapped peer, which a caller writes and reads in the rings itself, with no {@link Send},
+ * {@link Envelope} or {@link Receive}. They are ordinary eager frames, so each end chooses for itself. A step that
+ * cannot be taken changes nothing, and the caller then goes the general way, which also reports any error.
+ */
+public final class ShortPath {
+
+    /** A larger message may be pulled. */
+    public static final long MOST_BYTES = Outbound.LEAST_PULLED_BYTES - 1;
+
+    private final FrameQueue frames;
+    private final Outbound outbound;
+    private final Inbound inbound;
+    private final Inbox inbox;
+    private long frame;
+
+    ShortPath(Channel channel, Inbound inbound, Inbox inbox) {
+        this.frames = channel.frames();
+        this.outbound = channel.outbound();
+        this.inbound = inbound;
+        this.inbox = inbox;
+    }
+
+    /** Sends as many bytes as the header says, or returns false. */
+    public boolean trySend(MessageHeader header, MemorySegment data, long offset) {
+        long bytes = header.bytes;
+        long cost = Inbound.costOf(header.collective, bytes);
+        long claimed = bytes <= MOST_BYTES && outbound.admits(cost) ? frames.tryClaim(Frame.HEADER_BYTES + (int) bytes) : 0;
+        if (claimed == 0) {
+            return false;
+        }
+        header.write(claimed, Frame.EAGER);
+        boolean filled = tryCopy(data, offset, NativeAccess.ALL, claimed + Frame.HEADER_BYTES, bytes);
+        if (filled) {
+            outbound.charge(cost, bytes);
+        } else {
+            NativeAccess.set(claimed, Frame.VOID);
+        }
+        frames.commit();
+        return filled;
+    }
+
+    /** Spins for the next frame, and tells whether it is the message expected. The methods below are about that. */
+    public boolean await(MessageHeader expected, int spins) {
+        long next = inbox.peek();
+        for (int left = spins; next == 0 && left > 0; left--) {
+            Thread.onSpinWait();
+            next = inbox.peek();
+        }
+        frame = next;
+        return next != 0 && expected.heads(next);
+    }
+
+    public long bytes() {
+        return (long) inbox.length() - Frame.HEADER_BYTES;
+    }
+
+    public long balance() {
+        return MessageHeader.balanceOf(frame);
+    }
+
+    /** The address of its data. */
+    public long data() {
+        return frame + Frame.HEADER_BYTES;
+    }
+
+    public boolean tryRead(MemorySegment into, long offset) {
+        return tryCopy(NativeAccess.ALL, data(), into, offset, bytes());
+    }
+
+    /** Returns its {@link #bytes}. */
+    @CanIgnoreReturnValue
+    public long consume(MessageHeader expected) {
+        long bytes = bytes();
+        inbox.consume();
+        inbound.giveCredit(Inbound.costOf(expected.collective, bytes));
+        return bytes;
+    }
+
+    private static boolean tryCopy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
+        try {
+            if (bytes > 0) {
+                Copies.copy(from, fromAt, to, toAt, bytes);
+            }
+            return true;
+        } catch (IllegalStateException closedArena) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.reprise.internal.p2p;
+
+import dev.reprise.internal.msg.MessageBuffer;
+import org.jspecify.annotations.Nullable;
+import dev.reprise.api.Datatype;
+import dev.reprise.internal.comm.Services;
+import dev.reprise.internal.control.Context;
+import dev.reprise.internal.control.Group;
+import dev.reprise.internal.msg.MessageHeader;
+import dev.reprise.internal.msg.ShortPath;
+import java.lang.foreign.MemorySegment;
+
+/** One communicator's sends and receives by the {@link ShortPath}. Used under the lock. */
+final class ShortMessages {
+
+    static final long NOT_RECEIVED = -1;
+
+    private final Services services;
+    private final Group group;
+    private final Members members;
+    private final MessageHeader header = new MessageHeader();
+
+    ShortMessages(Services services, Context context, Members members) {
+        this.services = services;
+        this.group = context.group();
+        this.members = members;
+        header.context = context.id();
+    }
+
+    boolean trySend(MemorySegment data, Datatype type, int to, int tag) {
+        ShortPath path = services.shortPath(group.worldRank(to));
+        if (path == null || !members.isKnownPresent(to)) {
+            return false;
+        }
+        services.pool().checkType(data, type);
+        header.source = group.rank();
+        header.type = type;
+        header.tag = tag;
+        header.bytes = data.byteSize();
+        return path.trySend(header, data, 0);
+    }
+
+    /** For a receive with no wildcard, that comes after no other message or receive. Returns the message's bytes. */
+    long tryReceive(MemorySegment into, Datatype type, int from, int tag) {
+        ShortPath path = await(into.byteSize(), type, from, tag);
+        if (path == null || !path.tryRead(into, 0)) {
+            return NOT_RECEIVED;
+        }
+        services.pool().checkType(into, type);
+        return path.consume(header);
+    }
+
+    /** The same for one that has been posted. */
+    long tryReceive(MessageBuffer into, long capacity, Datatype type, int from, int tag) {
+        ShortPath path = into.isContiguous() && into.isAccessible() ? await(capacity, type, from, tag) : null;
+        return path != null && path.tryRead(into.segment(), into.base()) ? path.consume(header) : NOT_RECEIVED;
+    }
+
+    private @Nullable ShortPath await(long capacity, Datatype type, int from, int tag) {
+        ShortPath path = services.shortPath(group.worldRank(from));
+        if (path == null || !services.progress().maySkipPolls()) {
+            return null;
+        }
+        header.source = from;
+        header.type = type;
+        header.tag = tag;
+        return path.await(header, services.progress().briefSpins()) && path.bytes() <= capacity ? path : null;
+    }
+}
