@@ -1,5 +1,8 @@
 package dev.reprise.internal.coll;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandle;
+import dev.reprise.internal.progress.Boundary;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Suppliers;
@@ -38,7 +41,11 @@ public final class OneShots implements Participant.Calls {
 
     private static final int MOST_PROBES = 256;
 
-    private final PlanFactory plans;
+    /** A {@link Boundary}. */
+@SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"})
+private static MethodHandle runShort = Boundary.handle(MethodHandles.lookup(), ShortRun.class, "run", boolean.class, Collective.class, CompiledCall.class, long.class);
+
+private final PlanFactory plans;
     private final Services services;
     private final Progress progress;
     private final Context context;
@@ -66,6 +73,7 @@ public final class OneShots implements Participant.Calls {
     }
 
     public void run(Collective collective) {
+ 
         CompiledCall compiled = lookUp(collective);
         if (compiled == null) {
             compileAndRun(collective).await();
@@ -151,10 +159,9 @@ public final class OneShots implements Participant.Calls {
 
     private boolean runShort(Collective collective, CompiledCall compiled, long number) {
         try {
-            return shortRun.run(collective, compiled, number);
-        } catch (RuntimeException | Error e) {
+            return (boolean) runShort.invokeExact(shortRun, collective, compiled, number); } catch (Throwable e) {
             progress.breakDown(e); // Peers have a part of the call, and would wait for the rest.
-            throw e;
+ throw Boundary.unchecked(e);
         }
     }
 
@@ -168,7 +175,7 @@ public final class OneShots implements Participant.Calls {
             call.check();
         }
         if (launches && call.isActive()) {
-            call.poll();
+            Boundary.call(OneShot::poll, call);
         }
     }
 

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class FrameWriter {
     private static final int CAPACITY = 2 * Frames.SMALL_BYTES;
 
-    private final NativeBuffer memory = new NativeBuffer(CAPACITY);
+    private static final int LINE_BYTES = 64;
+
+private final NativeBuffer memory = new NativeBuffer(CAPACITY);
     private final ByteBuffer buffer = Frames.view(memory);
     private final ByteBuffer outgoing = Frames.view(memory);
     private final long address = memory.address();
@@ -123,7 +125,8 @@ final class FrameWriter {
             long counter,
             long value) {
         boolean copied = copies(length);
-        begin(Frames.PUT, counters == null ? flags : flags | Frames.SIGNALLED, length, copied ? length : 0);
+ if (!copied) { padFor(Frames.HEADER_BYTES + (counters == null ? 2 : 5) * Long.BYTES); }
+ begin(Frames.PUT, counters == null ? flags : flags | Frames.SIGNALLED, length, copied ? length : 0);
         place(target, to);
         if (counters != null) {
             place(counters, counter);
@@ -135,7 +138,8 @@ final class FrameWriter {
     /** The answer to a get. */
     synchronized void reply(int flags, TcpRegion source, long from, int length) {
         boolean copied = copies(length);
-        begin(Frames.REPLY, flags, length, copied ? length : 0);
+ if (!copied) { padFor(Frames.HEADER_BYTES); }
+ begin(Frames.REPLY, flags, length, copied ? length : 0);
         payload(source, from, length, copied);
     }
 
@@ -215,6 +219,17 @@ final class FrameWriter {
     private void begin(int type, int flags, int length, int payloadBytes) {
         makeRoom(payloadBytes);
         word(Frames.header(type, flags, length));
+    }
+
+    /**
+     * Makes what goes before a lent payload whole cache lines, if there is room. The kernel's copies are three times as
+     * slow on some processors where source and destination lie a few bytes apart in their pages.
+     */
+    private void padFor(int headBytes) {
+        int beats = (-(tail - head + headBytes) & (LINE_BYTES - 1)) / Frames.HEADER_BYTES;
+        for (int i = 0; i < beats && hasRoom(0); i++) {
+            begin(Frames.BEAT, 0, 0, 0);
+        }
     }
 
     private void makeRoom(int payloadBytes) {
