@@ -22,12 +22,16 @@ import java.util.Arrays;
  */
 @SuppressWarnings("restricted")
 public final class Libc {
-    private static final int O_RDWR = 2;
+    static final long HUGE_PAGE_BYTES = 2 << 20;
+
+private static final int O_RDWR = 2;
     private static final int O_CLOEXEC = 0x80000;
     private static final int MFD_CLOEXEC = 1;
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
-    private static final long POLLIN = 1;
+    private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+private static final int MADV_COLLAPSE = 25;
+private static final long POLLIN = 1;
     private static final int EINTR = 4;
     private static final int EFBIG = 27;
     private static final int WORDS = 6;
@@ -73,8 +77,20 @@ public final class Libc {
         }
     }
 
+    /** A large file begins at a huge page if that is possible, since only then can it be mapped with such pages. */
     static long map(int descriptor, long bytes) throws IOException {
-        return call("mmap", 0, bytes, PROT_READ_WRITE, MAP_SHARED, descriptor, 0);
+        long hint = 0;
+        if (bytes >= HUGE_PAGE_BYTES) {
+            long vacant = call("mmap", 0, bytes + HUGE_PAGE_BYTES, 0, MAP_PRIVATE_ANONYMOUS, -1, 0);
+            unmap(vacant, bytes + HUGE_PAGE_BYTES);
+            hint = NativeAccess.align(vacant, HUGE_PAGE_BYTES);
+        }
+        return call("mmap", hint, bytes, PROT_READ_WRITE, MAP_SHARED, descriptor, 0);
+    }
+
+    /** Makes a huge page of a mapped range, which must have a page already. Returns false if the kernel will not. */
+    static boolean tryCollapse(long address) {
+        return (int) invoke(LIBRARY.findOrThrow("madvise"), UNREAD_STATE, address, HUGE_PAGE_BYTES, MADV_COLLAPSE, 0, 0, 0) == 0;
     }
 
     static void unmap(long address, long bytes) throws IOException {

@@ -259,7 +259,7 @@ public final class Pool {
         try {
             Slab slab = Slab.reserve(bytes);
             try {
-                slab.commit(0, bytes);
+                slab.commitHuge();
             } catch (IOException e) {
                 slab.close();
                 throw e;

@@ -73,6 +73,16 @@ public final class Slab {
         }
     }
 
+    /** Commits all of it, with huge pages for as long as the kernel gives them: strided copies then miss the TLB far less. */
+    void commitHuge() throws IOException {
+        boolean granted = name != null;
+        for (long offset = 0; granted && offset + Libc.HUGE_PAGE_BYTES <= bytes; offset += Libc.HUGE_PAGE_BYTES) {
+            commit(offset, 1);
+            granted = Libc.tryCollapse(address + offset);
+        }
+        commit(0, bytes);
+    }
+
     public long address() {
         return address;
     }
