@@ -1,5 +1,6 @@
 package dev.reprise.cli;
 
+import dev.reprise.internal.memory.Affinity;
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import dev.reprise.internal.memory.Platform;
@@ -19,8 +20,7 @@ import java.util.stream.IntStream;
 
 /** Shares out the CPUs that this process may use, on Linux. */
 final class Cores {
-    private static final Path STATUS = Path.of("/proc/self/status");
-    private static final String ALLOWED = "Cpus_allowed_list:";
+    
 
     private Cores() {}
 
@@ -37,7 +37,7 @@ final class Cores {
         if (ranks == 1
                 || ranks > Runtime.getRuntime().availableProcessors()
                 || taskset.isEmpty()
-                || !Files.exists(STATUS)) {
+                ) {
             return List.of();
         }
         return share(allowedCores(), ranks).stream()
@@ -64,28 +64,14 @@ final class Cores {
                 .toList();
     }
 
-    /** Reads the kernel's notation, such as {@code 0-3,8}. */
-    static List<Integer> parse(String list) {
-        List<Integer> cpus = new ArrayList<>();
-        for (String range : Splitter.on(',').trimResults().omitEmptyStrings().split(list)) {
-            List<String> ends = Splitter.on('-').splitToList(range);
-            IntStream.rangeClosed(Integer.parseInt(ends.getFirst()), Integer.parseInt(ends.getLast()))
-                    .forEach(cpus::add);
-        }
-        return cpus;
-    }
+    
 
     private static List<List<Integer>> allowedCores() throws IOException {
         Map<Long, List<Integer>> cores = new TreeMap<>();
-        for (String line : Files.readAllLines(STATUS, StandardCharsets.ISO_8859_1)) {
-            if (line.startsWith(ALLOWED)) {
-                for (int cpu : parse(line.substring(ALLOWED.length()))) {
-                    long socket = topology(cpu, "physical_package_id", 0);
-                    long core = topology(cpu, "thread_siblings_list", cpu);
-                    cores.computeIfAbsent((socket << Integer.SIZE) + core, _ -> new ArrayList<>())
-                            .add(cpu);
-                }
-            }
+        for (int cpu : Affinity.allowedCpus().stream().toArray()) {
+            long socket = topology(cpu, "physical_package_id", 0);
+            long core = topology(cpu, "thread_siblings_list", cpu);
+            cores.computeIfAbsent((socket << Integer.SIZE) + core, _ -> new ArrayList<>()).add(cpu);
         }
         return List.copyOf(cores.values());
     }

@@ -70,7 +70,7 @@ final class RankJvm {
     private static List<String> processorOptions(int hostCpus, int share, String chosen) {
         List<String> options = new ArrayList<>();
         if (hostCpus > 0 && !chosen.contains("ActiveProcessorCount")) {
-            // A rank spins only if the host has a core for every rank, so it must see them all.
+            // A program that divides the processors among the host's ranks must see them all.
             options.add("-XX:ActiveProcessorCount=" + hostCpus);
         }
         if (!COLLECTOR.matcher(chosen).find() && !chosen.contains("GCThreads")) {

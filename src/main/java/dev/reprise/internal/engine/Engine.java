@@ -78,11 +78,9 @@ public final class Engine {
                 peers.getFirst().jobId(),
                 PeerInfo.jobStart(peers));
         control = new Control(context, messenger, transports.data(), transports.controlTransports(), profiler);
-        String machine = peers.get(context.rank()).machine();
-        long neighbours =
-                peers.stream().filter(info -> info.machine().equals(machine)).count();
+        boolean crowded = peers.get(context.rank()).isCrowded(peers, Runtime.getRuntime().availableProcessors());
         progress = new Progress(
-                new IdleStrategy(neighbours > Runtime.getRuntime().availableProcessors()),
+                new IdleStrategy(crowded),
                 control::poll,
                 transports.events(),
                 control::breakDown);

@@ -1,5 +1,7 @@
 package dev.reprise.internal.engine;
 
+import dev.reprise.internal.memory.Affinity;
+import java.util.BitSet;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.comm.JobLayout;
@@ -34,6 +36,7 @@ import java.util.function.Function;
  *
  * @param error why the rank cannot join; empty if it can
  * @param machine the same for ranks that compete for cores
+ * @param cpus those of the machine that it may use; empty if it cannot tell
  * @param host the same for ranks on one host, which a setting can divide
  * @param memory the same for ranks that should be able to map each other
  * @param arrival when the rank came to join, by its wall clock
@@ -45,8 +48,7 @@ record PeerInfo(
         String error,
         String transports,
         boolean tls,
-        String machine,
-        String host,
+        String machine, BitSet cpus, String host,
         String memory,
         Instant arrival,
         byte[] secret,
@@ -66,9 +68,7 @@ record PeerInfo(
                 error,
                 wanted,
                 context.config().usesTls(),
-                machine,
-                host,
-                host + processDomain(),
+                machine, Affinity.allowedCpus(), host, host + processDomain(),
                 Instant.now(),
                 secret,
                 addresses);
@@ -109,6 +109,15 @@ record PeerInfo(
                 .toArray();
     }
 
+    /** Whether more ranks may run on its CPUs than it has. A launcher may have bound each rank to its own. */
+    boolean isCrowded(List<PeerInfo> peers, int processors) {
+        long rivals = peers.stream()
+                .filter(peer -> peer.machine.equals(machine))
+                .filter(peer -> cpus.isEmpty() || peer.cpus.isEmpty() || peer.cpus.intersects(cpus))
+                .count();
+        return rivals > (cpus.isEmpty() ? processors : Math.min(processors, cpus.cardinality()));
+    }
+
     /** Names the job, by an eighth of its secret. */
     String jobId() {
         return HexFormat.of().formatHex(secret, 0, 4);
@@ -145,7 +154,7 @@ record PeerInfo(
         WireWriter out = WireVersion.stamp().putInt(rank).putString(error);
         out.putString(transports)
                 .putBoolean(tls)
-                .putString(machine)
+                .putString(machine).putBytes(cpus.toByteArray())
                 .putString(host)
                 .putString(memory)
                 .putLong(arrival.toEpochMilli());
@@ -159,8 +168,7 @@ record PeerInfo(
                 in.getInt(),
                 in.getString(),
                 in.getString(),
-                in.getBoolean(),
-                in.getString(),
+                in.getBoolean(), in.getString(), BitSet.valueOf(in.getBytes()),
                 in.getString(),
                 in.getString(),
                 Instant.ofEpochMilli(in.getLong()),

@@ -64,7 +64,7 @@ final class PinnedCopier extends Copies.Copier {
                 copyPlane(from, source + twinFrom, to, target + twinTo, plane, runs, 1);
                 continue;
             }
-            for (long end = source + runs * fromStep; source != end; source += fromStep, target += toStep) {
+            for (long run = 0; run < runs; run++, source += fromStep, target += toStep) {
                 long one = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source);
                 long other = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source + twinFrom);
                 ROUTE.to().pin(to).set(JAVA_LONG_UNALIGNED, target, one);

@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
+import dev.reprise.internal.progress.Boundary;
 import com.google.common.collect.ObjectArrays;
 import dev.reprise.internal.net.Sockets;
 import java.io.IOException;
@@ -63,14 +64,14 @@ final class ConnectionSet {
         int work = 0;
         if (selector == null || connections.length <= MOST_READ_DIRECTLY) {
             for (Connection connection : connections) {
-                work += reader.applyAsInt(connection);
+                work += Boundary.call(reader, connection);
             }
             return work;
         }
         select(selector, noteReady);
         for (int left = ready.size(); left > 0 && !ready.isEmpty(); left--) {
             Connection connection = ready.remove();
-            work += reader.applyAsInt(connection);
+            work += Boundary.call(reader, connection);
             // The selector knows nothing of what TLS has read ahead.
             if (connection.hasBufferedInput() && connection.channel().isOpen() && !ready.contains(connection)) {
                 ready.add(connection);

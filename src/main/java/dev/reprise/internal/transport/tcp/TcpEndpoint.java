@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
+import dev.reprise.internal.progress.Boundary;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.reprise.internal.transport.Completion;
@@ -63,7 +64,7 @@ final class TcpEndpoint implements Endpoint {
         }
         if (bytes > Frames.SMALL_BYTES) {
             limiter.push(peer, source, from, target, to, bytes, counters, counter, value, completion);
-            limiter.poll();
+            Boundary.call(Limiter::poll, limiter);
             return send(connection, true, bytes);
         }
         TcpSendQueue sendQueue = connection.sendQueue();
@@ -87,7 +88,7 @@ final class TcpEndpoint implements Endpoint {
             return true;
         }
         limiter.pull(peer, destination, to, target, from, bytes, completion);
-        limiter.poll();
+        Boundary.call(Limiter::poll, limiter);
         return send(connection, true, bytes);
     }
 

@@ -108,7 +108,7 @@ public final class TcpTransport implements ControlTransport {
 
     @Override
     public int poll() {
-        int work = manager.poll() + established.read(reader) + limiter.poll();
+        int work = manager.poll() + established.read(reader) + (limiter.hasQueued() ? Boundary.call(Limiter::poll, limiter) : 0);
         for (int i = busy.size(); i > 0; i--) {
             Connection connection = busy.remove();
             connection.listed = false;
