@@ -1,12 +1,11 @@
 package dev.reprise.cli;
 
-import dev.reprise.internal.memory.Affinity;
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
+import dev.reprise.internal.memory.Affinity;
 import dev.reprise.internal.memory.Platform;
 import java.io.File;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,7 +19,6 @@ import java.util.stream.IntStream;
 
 /** Shares out the CPUs that this process may use, on Linux. */
 final class Cores {
-    
 
     private Cores() {}
 
@@ -34,10 +32,7 @@ final class Cores {
                 .map(folder -> Path.of(folder, "taskset"))
                 .filter(Files::isExecutable)
                 .findFirst();
-        if (ranks == 1
-                || ranks > Runtime.getRuntime().availableProcessors()
-                || taskset.isEmpty()
-                ) {
+        if (ranks == 1 || ranks > Runtime.getRuntime().availableProcessors() || taskset.isEmpty()) {
             return List.of();
         }
         return share(allowedCores(), ranks).stream()
@@ -64,14 +59,13 @@ final class Cores {
                 .toList();
     }
 
-    
-
     private static List<List<Integer>> allowedCores() throws IOException {
         Map<Long, List<Integer>> cores = new TreeMap<>();
         for (int cpu : Affinity.allowedCpus().stream().toArray()) {
             long socket = topology(cpu, "physical_package_id", 0);
             long core = topology(cpu, "thread_siblings_list", cpu);
-            cores.computeIfAbsent((socket << Integer.SIZE) + core, _ -> new ArrayList<>()).add(cpu);
+            cores.computeIfAbsent((socket << Integer.SIZE) + core, _ -> new ArrayList<>())
+                    .add(cpu);
         }
         return List.copyOf(cores.values());
     }

@@ -2,6 +2,7 @@ package dev.reprise.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reprise.internal.memory.Affinity;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -61,7 +62,7 @@ class MainTest {
         assertThat(Cores.share(cores, 2)).containsExactly(List.of(0, 3), List.of(1, 4, 2, 5));
         assertThat(Cores.share(cores, 4)).containsExactly(List.of(0), List.of(3, 1), List.of(4), List.of(2, 5));
         assertThat(Cores.share(cores, 7)).isEmpty();
-        assertThat(Cores.parse("\t0-2,8,10-11")).containsExactly(0, 1, 2, 8, 10, 11);
+        assertThat(Affinity.parse("\t0-2,8,10-11").stream()).containsExactly(0, 1, 2, 8, 10, 11);
     }
 
     private int execute(String... arguments) {

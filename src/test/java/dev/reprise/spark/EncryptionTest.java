@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.api.Settings;
 import org.apache.spark.SparkConf;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("heavy") // Only that profile has Spark's libraries.
 class EncryptionTest {
     @Test
     void warnsOnlyWhenSparkEncryptsAndRepriseDoesNot() {

@@ -1,20 +1,14 @@
 package dev.reprise.internal.coll;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Datatype;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.schedule.Area;
-import dev.reprise.internal.schedule.MessageSchedule;
 import dev.reprise.internal.schedule.MessageSchedule.Ref;
-import dev.reprise.internal.wire.Hashes;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 
 /** The memory of one call. One object serves calls in turn. */
 final class CallBuffers {

@@ -1,7 +1,5 @@
 package dev.reprise.internal.coll;
 
-import java.util.Arrays;
-import dev.reprise.internal.schedule.MessageSchedule.Move;
 import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Datatype;
@@ -15,7 +13,9 @@ import dev.reprise.internal.plan.BufferLayout;
 import dev.reprise.internal.plan.CollectiveArgs;
 import dev.reprise.internal.schedule.MessageLowering;
 import dev.reprise.internal.schedule.MessageSchedule;
+import dev.reprise.internal.schedule.MessageSchedule.Move;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -103,13 +103,22 @@ final class CompiledCall {
         recvBytes = collective.recv().byteSize();
         shift = shiftOf(collective);
         shortMoves = Arrays.stream(schedule.rounds())
-                .map(round -> Arrays.stream(round.lanes()).flatMap(Arrays::stream).toArray(Move[]::new))
+                .map(round ->
+                        Arrays.stream(round.lanes()).flatMap(Arrays::stream).toArray(Move[]::new))
                 .toArray(Move[][]::new);
-        mayBeShort = schedule.scratchBytes() == 0 && ownOp == null && Arrays.stream(schedule.rounds()).flatMap(round -> Arrays.stream(round.sends())).noneMatch(MessageSchedule.Post::reduced) && Arrays.stream(shortMoves).allMatch(CompiledCall::hearsEachPeerOnce);
- }
+        mayBeShort = schedule.scratchBytes() == 0
+                && ownOp == null
+                && Arrays.stream(schedule.rounds())
+                        .flatMap(round -> Arrays.stream(round.sends()))
+                        .noneMatch(MessageSchedule.Post::reduced)
+                && Arrays.stream(shortMoves).allMatch(CompiledCall::hearsEachPeerOnce);
+    }
 
     private static boolean hearsEachPeerOnce(Move[] round) {
-        int[] peers = Arrays.stream(round).mapToInt(Move::peer).filter(peer -> peer != MessageSchedule.LOCAL).toArray();
+        int[] peers = Arrays.stream(round)
+                .mapToInt(Move::peer)
+                .filter(peer -> peer != MessageSchedule.LOCAL)
+                .toArray();
         return Arrays.stream(peers).distinct().count() == peers.length;
     }
 

@@ -23,9 +23,11 @@ final class EarlyMessages implements Envelope.Holder {
         count++;
     }
 
-    boolean isEmpty() { return count == 0; }
+    boolean isEmpty() {
+        return count == 0;
+    }
 
-/** Hands over those for a call. */
+    /** Hands over those for a call. */
     void deliver(OneShot call) {
         if (count == 0) {
             return;

@@ -73,15 +73,14 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
     }
 
     /** Its turn has come. */
- void launch(@Nullable ShortRun begun) {
+    void launch(@Nullable ShortRun begun) {
         running = true;
-        probe = services.profiler().isOn() ? owner.probeFor(label()) : null;
-        if (probe != null) {
-            probe.beginReplay(number + 1);
+        probe = owner.beginProbe(requireNonNull(compiled), number);
+        runner.begin(requireNonNull(call), compiled, number);
+        if (begun != null) {
+            runner.resume(begun);
         }
-        runner.begin(requireNonNull(call), requireNonNull(compiled), number);
-        if (begun != null) { runner.resume(begun); }
-services.progress().activate(this);
+        services.progress().activate(this);
     }
 
     void onEnvelope(Envelope message) {

@@ -1,8 +1,5 @@
 package dev.reprise.internal.coll;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodHandle;
-import dev.reprise.internal.progress.Boundary;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Suppliers;
@@ -17,9 +14,12 @@ import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.plan.CollectiveArgs;
 import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.profile.Probe;
+import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.schedule.MessageSchedule;
 import dev.reprise.internal.wire.Failure;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -42,10 +42,17 @@ public final class OneShots implements Participant.Calls {
     private static final int MOST_PROBES = 256;
 
     /** A {@link Boundary}. */
-@SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"})
-private static MethodHandle runShort = Boundary.handle(MethodHandles.lookup(), ShortRun.class, "run", boolean.class, Collective.class, CompiledCall.class, long.class);
+    @SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"})
+    private static MethodHandle runShort = Boundary.handle(
+            MethodHandles.lookup(),
+            ShortRun.class,
+            "run",
+            boolean.class,
+            Collective.class,
+            CompiledCall.class,
+            long.class);
 
-private final PlanFactory plans;
+    private final PlanFactory plans;
     private final Services services;
     private final Progress progress;
     private final Context context;
@@ -60,7 +67,8 @@ private final PlanFactory plans;
     private final LinkedHashMap<Long, OneShot> queued = new LinkedHashMap<>();
     private final EarlyMessages early = new EarlyMessages();
     private final Map<String, Probe> probes = new HashMap<>();
-    private final CallPool<OneShot> calls; private final ShortRun shortRun;
+    private final CallPool<OneShot> calls;
+    private final ShortRun shortRun;
 
     public OneShots(PlanFactory plans, Context context) {
         this.plans = plans;
@@ -69,11 +77,12 @@ private final PlanFactory plans;
         this.context = context;
         compiler = Suppliers.memoize(() -> new RunCompiler(
                 plans.catalog(), context.group(), services.layout().topologyOf(context.group())));
-        shortRun = new ShortRun(services, context); calls = new CallPool<>(() -> new OneShot(this, services, context));
+        shortRun = new ShortRun(services, context);
+        calls = new CallPool<>(() -> new OneShot(this, services, context));
     }
 
     public void run(Collective collective) {
- 
+
         CompiledCall compiled = lookUp(collective);
         if (compiled == null) {
             compileAndRun(collective).await();
@@ -84,9 +93,14 @@ private final PlanFactory plans;
         progress.lock();
         try {
             long number = takeNumber();
-   boolean beginsShort = compiled.mayBeShort && isUndisturbed(number);
-   if (beginsShort && runShort(collective, compiled, number)) { return; }
-   call = calls.take(); call.prepare(collective, compiled, number); submit(call, beginsShort ? shortRun : null); over = call.isReached();
+            boolean beginsShort = compiled.mayBeShort && isUndisturbed(number);
+            if (beginsShort && runShort(collective, compiled, number)) {
+                return;
+            }
+            call = calls.take();
+            call.prepare(collective, compiled, number);
+            submit(call, beginsShort ? shortRun : null);
+            over = call.isReached();
         } finally {
             progress.unlock();
         }
@@ -137,7 +151,8 @@ private final PlanFactory plans;
             long number = takeNumber();
             OneShot call = calls.take();
             call.prepare(collective, compiled, number);
-            call.pin(); submit(call, null);
+            call.pin();
+            submit(call, null);
             return call.toRequest();
         } finally {
             progress.unlock();
@@ -154,20 +169,28 @@ private final PlanFactory plans;
 
     /** With no task active, no other call is running or queued. */
     private boolean isUndisturbed(long number) {
-        return early.isEmpty() && !context.hasNewsFor(number) && !services.profiler().isOn() && progress.maySkipPolls();
+        return early.isEmpty() && !context.hasNewsFor(number) && progress.maySkipPolls();
     }
 
     private boolean runShort(Collective collective, CompiledCall compiled, long number) {
+        Probe probe = beginProbe(compiled, number);
+        boolean over;
         try {
-            return (boolean) runShort.invokeExact(shortRun, collective, compiled, number); } catch (Throwable e) {
+            over = (boolean) runShort.invokeExact(shortRun, collective, compiled, number);
+        } catch (Throwable e) {
             progress.breakDown(e); // Peers have a part of the call, and would wait for the rest.
- throw Boundary.unchecked(e);
+            throw Boundary.unchecked(e);
         }
+        if (over && probe != null) {
+            probe.endReplay("run");
+        }
+        return over;
     }
 
     private void submit(OneShot call, @Nullable ShortRun begun) {
         boolean launches = queued.isEmpty() && running[indexOf(call.number())] == null;
-        if (launches) { launch(call, begun);
+        if (launches) {
+            launch(call, begun);
         } else {
             queued.put(call.number(), call);
         }
@@ -198,8 +221,18 @@ private final PlanFactory plans;
         }
     }
 
+    /** Begins to time a call, if that is wanted. */
+    @Nullable
+    Probe beginProbe(CompiledCall compiled, long number) {
+        Probe probe = services.profiler().isOn() ? probeFor(compiled.label) : null;
+        if (probe != null) {
+            probe.beginReplay(number + 1);
+        }
+        return probe;
+    }
+
     /** Calls with one label share a track of the trace. */
-    Probe probeFor(String label) {
+    private Probe probeFor(String label) {
         Probe known = probes.get(label);
         if (known != null) {
             return known;

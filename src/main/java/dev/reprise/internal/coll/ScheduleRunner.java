@@ -38,7 +38,8 @@ final class ScheduleRunner {
     private final Services services;
     private final Group group;
     private final long context;
-    private final CallBuffers buffers; private final CallLayout layout;
+    private final CallBuffers buffers;
+    private final CallLayout layout;
     private final MessageBuffer none;
 
     private @Nullable CompiledCall compiled;
@@ -52,8 +53,9 @@ final class ScheduleRunner {
     private int round;
     private boolean posted;
 
-/** How many of the round's first messages a {@link ShortRun} has sent. */
-private int sentShort;
+    /** How many of the round's first messages a {@link ShortRun} has sent. */
+    private int sentShort;
+
     private Outgoing[] sends = {};
     private Slot[] slots = {};
 
@@ -95,7 +97,8 @@ private int sentShort;
         this.services = services;
         this.group = context.group();
         this.context = context.id();
-        this.buffers = buffers; layout = buffers.layout;
+        this.buffers = buffers;
+        layout = buffers.layout;
         none = new MessageBuffer(services.pool());
     }
 
@@ -109,7 +112,9 @@ private int sentShort;
         ownBalance = what.balanced ? layout.balance(group.rank(), group.size()) : 0;
         balance = ownBalance;
         rounds = schedule.rounds();
-        round = 0; posted = false; sentShort = 0;
+        round = 0;
+        posted = false;
+        sentShort = 0;
         halted = false;
         failure = null;
         if (slots.length < schedule.slots() || nextSlots.length < schedule.sources().length) {
@@ -177,7 +182,9 @@ private int sentShort;
             if (!over || underWay > 0 || halted) {
                 return work;
             }
-            posted = false; sentShort = 0; round++;
+            posted = false;
+            sentShort = 0;
+            round++;
         }
         halted |= balance != 0;
         return work;
@@ -233,8 +240,6 @@ private int sentShort;
         }
         return work;
     }
-
-    
 
     /** Returns whether it is done. */
     private boolean moveLocally(Move move, int lane) {

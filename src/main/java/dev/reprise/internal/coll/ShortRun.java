@@ -32,7 +32,7 @@ final class ShortRun {
 
     private final CallLayout layout = new CallLayout();
 
-private int round;
+    private int round;
     private int posted;
 
     ShortRun(Services services, Context context) {
@@ -45,8 +45,12 @@ private int round;
     /** Returns whether the call is over. */
     boolean run(Collective call, CompiledCall compiled, long number) {
         layout.set(call, compiled);
- if (compiled.input.used()) { services.pool().checkType(call.send(), call.type()); }
- if (compiled.output.used()) { services.pool().checkType(call.recv(), call.type()); }
+        if (compiled.input.used()) {
+            services.pool().checkType(call.send(), call.type());
+        }
+        if (compiled.output.used()) {
+            services.pool().checkType(call.recv(), call.type());
+        }
         header.type = call.type();
         header.tag = number;
         header.hash = compiled.hash;
@@ -124,7 +128,9 @@ private int round;
         if (bytes == 0) {
             return;
         }
-        long message = move.slot() == MessageSchedule.LOCAL ? 0 : requireNonNull(pathTo(move.peer())).data();
+        long message = move.slot() == MessageSchedule.LOCAL
+                ? 0
+                : requireNonNull(pathTo(move.peer())).data();
         Ref left = move.left();
         Ref right = move.right();
         MemorySegment from = left == null ? NativeAccess.ALL : segmentOf(call, left);

@@ -1,15 +1,15 @@
 package dev.reprise.internal.comm;
 
-import org.jspecify.annotations.Nullable;
-import dev.reprise.internal.msg.ShortPath;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.msg.Send;
+import dev.reprise.internal.msg.ShortPath;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.transport.Transport;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all work on one rank shares.

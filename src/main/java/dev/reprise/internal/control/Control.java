@@ -170,6 +170,7 @@ public final class Control {
 
     public void report(ObjLongConsumer<String> counters) {
         counters.accept("control.messages", peers.messagesSent());
+        counters.accept("shm.short.messages", messenger.shortReceives());
         counters.accept("control.contexts", contexts.size());
         counters.accept(
                 "control.channels",

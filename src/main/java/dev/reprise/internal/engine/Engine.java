@@ -78,12 +78,9 @@ public final class Engine {
                 peers.getFirst().jobId(),
                 PeerInfo.jobStart(peers));
         control = new Control(context, messenger, transports.data(), transports.controlTransports(), profiler);
-        boolean crowded = peers.get(context.rank()).isCrowded(peers, Runtime.getRuntime().availableProcessors());
-        progress = new Progress(
-                new IdleStrategy(crowded),
-                control::poll,
-                transports.events(),
-                control::breakDown);
+        boolean crowded =
+                peers.get(context.rank()).isCrowded(peers, Runtime.getRuntime().availableProcessors());
+        progress = new Progress(new IdleStrategy(crowded), control::poll, transports.events(), control::breakDown);
         Waiter waiter = new Waiter(progress, control, config.duration(Setting.STALL_REPORT));
         Services services = new Services(
                 config,

@@ -1,12 +1,11 @@
 package dev.reprise.internal.engine;
 
-import dev.reprise.internal.memory.Affinity;
-import java.util.BitSet;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.comm.JobLayout;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
+import dev.reprise.internal.memory.Affinity;
 import dev.reprise.internal.memory.Platform;
 import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.net.Handshake;
@@ -22,6 +21,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -48,7 +48,9 @@ record PeerInfo(
         String error,
         String transports,
         boolean tls,
-        String machine, BitSet cpus, String host,
+        String machine,
+        BitSet cpus,
+        String host,
         String memory,
         Instant arrival,
         byte[] secret,
@@ -68,7 +70,10 @@ record PeerInfo(
                 error,
                 wanted,
                 context.config().usesTls(),
-                machine, Affinity.allowedCpus(), host, host + processDomain(),
+                machine,
+                Affinity.allowedCpus(),
+                host,
+                host + processDomain(),
                 Instant.now(),
                 secret,
                 addresses);
@@ -154,7 +159,8 @@ record PeerInfo(
         WireWriter out = WireVersion.stamp().putInt(rank).putString(error);
         out.putString(transports)
                 .putBoolean(tls)
-                .putString(machine).putBytes(cpus.toByteArray())
+                .putString(machine)
+                .putBytes(cpus.toByteArray())
                 .putString(host)
                 .putString(memory)
                 .putLong(arrival.toEpochMilli());
@@ -168,7 +174,9 @@ record PeerInfo(
                 in.getInt(),
                 in.getString(),
                 in.getString(),
-                in.getBoolean(), in.getString(), BitSet.valueOf(in.getBytes()),
+                in.getBoolean(),
+                in.getString(),
+                BitSet.valueOf(in.getBytes()),
                 in.getString(),
                 in.getString(),
                 Instant.ofEpochMilli(in.getLong()),

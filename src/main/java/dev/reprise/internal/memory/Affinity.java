@@ -2,7 +2,6 @@ package dev.reprise.internal.memory;
 
 import com.google.common.base.Splitter;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,16 +19,15 @@ public final class Affinity {
     /** Empty where the system does not tell. */
     public static BitSet allowedCpus() {
         try {
-            if (Platform.LINUX && Files.isReadable(STATUS)) {
-                for (String line : Files.readAllLines(STATUS, StandardCharsets.ISO_8859_1)) {
-                    if (line.startsWith(ALLOWED)) {
-                        return parse(line.substring(ALLOWED.length()));
-                    }
+            for (String line :
+                    Platform.LINUX ? Files.readAllLines(STATUS, StandardCharsets.ISO_8859_1) : List.<String>of()) {
+                if (line.startsWith(ALLOWED)) {
+                    return parse(line.substring(ALLOWED.length()));
                 }
             }
             return new BitSet();
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot read " + STATUS, e);
+        } catch (IOException noProc) {
+            return new BitSet();
         }
     }
 

@@ -24,14 +24,14 @@ import java.util.Arrays;
 public final class Libc {
     static final long HUGE_PAGE_BYTES = 2 << 20;
 
-private static final int O_RDWR = 2;
+    private static final int O_RDWR = 2;
     private static final int O_CLOEXEC = 0x80000;
     private static final int MFD_CLOEXEC = 1;
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
     private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
-private static final int MADV_COLLAPSE = 25;
-private static final long POLLIN = 1;
+    private static final int MADV_COLLAPSE = 25;
+    private static final long POLLIN = 1;
     private static final int EINTR = 4;
     private static final int EFBIG = 27;
     private static final int WORDS = 6;
@@ -90,7 +90,9 @@ private static final long POLLIN = 1;
 
     /** Makes a huge page of a mapped range, which must have a page already. Returns false if the kernel will not. */
     static boolean tryCollapse(long address) {
-        return (int) invoke(LIBRARY.findOrThrow("madvise"), UNREAD_STATE, address, HUGE_PAGE_BYTES, MADV_COLLAPSE, 0, 0, 0) == 0;
+        return (int) invoke(
+                        LIBRARY.findOrThrow("madvise"), UNREAD_STATE, address, HUGE_PAGE_BYTES, MADV_COLLAPSE, 0, 0, 0)
+                == 0;
     }
 
     static void unmap(long address, long bytes) throws IOException {

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 public final class NativeBuffer {
     private static final int LINE_BYTES = 64;
 
-private final long address;
+    private final long address;
     private final long bytes;
 
     @SuppressWarnings("UnusedVariable") // It keeps the memory.

@@ -1,12 +1,12 @@
 package dev.reprise.internal.msg;
 
-import dev.reprise.internal.transport.Inbox;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Inbox;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.wire.Failure;
 import java.io.ByteArrayOutputStream;
@@ -30,11 +30,14 @@ final class Channel {
     /** Whether the messenger polls it. */
     boolean listed;
 
+    /** How many messages were taken by the {@link ShortPath}. */
+    long shortReceives;
+
     private final Messenger messenger;
     private @Nullable FrameQueue control;
     private @Nullable DataPath data;
     private @Nullable LoopbackLink loopback;
- private @Nullable ShortPath shortPath;
+    private @Nullable ShortPath shortPath;
     private @Nullable Failure absence;
 
     /** The earlier parts of a long message, for control and for requests. */
@@ -82,7 +85,8 @@ final class Channel {
     }
 
     /** Null unless the peer is mapped, and has been heard from. */
-    @Nullable ShortPath shortPath() {
+    @Nullable
+    ShortPath shortPath() {
         if (shortPath == null && data != null && data.endpoint != null && absence == null) {
             Inbox inbox = data.endpoint.inbox();
             shortPath = inbox == null ? null : new ShortPath(this, data.inbound, inbox);
@@ -242,7 +246,8 @@ final class Channel {
 
     void sever(Failure cause) {
         if (absence == null) {
-            absence = cause; shortPath = null;
+            absence = cause;
+            shortPath = null;
             if (data != null) {
                 data.outbound.sever(cause);
                 data.inbound.sever(cause);

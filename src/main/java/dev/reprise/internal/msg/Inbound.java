@@ -155,7 +155,9 @@ final class Inbound {
             } else {
                 frames.send(Frame.REFUSE, envelope.id, Frame.encode(refusal));
             }
-        } else { giveCredit(costOf(envelope.collective, envelope.bytes)); }
+        } else {
+            giveCredit(costOf(envelope.collective, envelope.bytes));
+        }
         if (envelope.piece != null) {
             channel.stash.give(envelope.piece);
             envelope.piece = null;

@@ -29,14 +29,13 @@ public final class MessageBuffer {
     private final Pool pool;
     private MemorySegment memory = MemorySegment.NULL;
     private long base;
-    
+
     private boolean confined;
     private boolean lookedUp;
 
     /** For a view that is not contiguous. Offsets are then positions in its order. */
     private @Nullable MapCopier copier;
 
-    
     private @Nullable Block block;
 
     public MessageBuffer(Pool pool) {
@@ -117,7 +116,7 @@ public final class MessageBuffer {
             long address = memory.address();
             Block found = memory.scope().isAlive() ? pool.hold(memory) : null;
             if (found != null) {
-                
+
                 set(found);
                 base = address;
             }
@@ -141,9 +140,11 @@ public final class MessageBuffer {
         return base;
     }
 
-    public boolean isContiguous() { return copier == null; }
+    public boolean isContiguous() {
+        return copier == null;
+    }
 
-public boolean isConfined() {
+    public boolean isConfined() {
         return confined;
     }
 

@@ -31,8 +31,6 @@ public class MessageHeader {
 
     public long bytes;
 
-    
-
     final void write(long frame, int frameType) {
         NativeAccess.set(frame, word(frameType));
         NativeAccess.set(frame + Frame.WORD, context);

@@ -177,6 +177,10 @@ public final class Messenger implements MessageHandler {
         return busy.stream().allMatch(Channel::isFlushed) && Arrays.stream(all).allMatch(Transport::isFlushed);
     }
 
+    public long shortReceives() {
+        return channels.stream().mapToLong(channel -> channel.shortReceives).sum();
+    }
+
     /** Whether all that this rank sent to itself has arrived. */
     public boolean isLoopbackEmpty() {
         return channel(self).isFlushed();

@@ -1,13 +1,13 @@
 package dev.reprise.internal.msg;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodHandle;
-import dev.reprise.internal.progress.Boundary;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.Inbox;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 
 /**
  * Small messages to and from a mapped peer, which a caller writes and reads in the rings itself, with no {@link Send},
@@ -20,17 +20,28 @@ public final class ShortPath {
     /** A larger message may be pulled. */
     public static final long MOST_BYTES = Outbound.LEAST_PULLED_BYTES - 1;
 
-    private static MethodHandle write = Boundary.handle(MethodHandles.lookup(), ShortPath.class, "write", boolean.class, MessageHeader.class, MemorySegment.class, long.class);
-private static MethodHandle spin = Boundary.handle(MethodHandles.lookup(), ShortPath.class, "spin", boolean.class, MessageHeader.class, int.class);
-private static MethodHandle release = Boundary.handle(MethodHandles.lookup(), ShortPath.class, "release", void.class, long.class);
+    private static MethodHandle write = Boundary.handle(
+            MethodHandles.lookup(),
+            ShortPath.class,
+            "write",
+            boolean.class,
+            MessageHeader.class,
+            MemorySegment.class,
+            long.class);
+    private static MethodHandle spin = Boundary.handle(
+            MethodHandles.lookup(), ShortPath.class, "spin", boolean.class, MessageHeader.class, int.class);
+    private static MethodHandle release =
+            Boundary.handle(MethodHandles.lookup(), ShortPath.class, "release", void.class, long.class);
 
-private final FrameQueue frames;
+    private final Channel channel;
+    private final FrameQueue frames;
     private final Outbound outbound;
     private final Inbound inbound;
     private final Inbox inbox;
     private long frame;
 
     ShortPath(Channel channel, Inbound inbound, Inbox inbox) {
+        this.channel = channel;
         this.frames = channel.frames();
         this.outbound = channel.outbound();
         this.inbound = inbound;
@@ -39,10 +50,14 @@ private final FrameQueue frames;
 
     /** Sends as many bytes as the header says, or returns false. */
     public boolean trySend(MessageHeader header, MemorySegment data, long offset) {
- try { return header.bytes <= MOST_BYTES && (boolean) write.invokeExact(this, header, data, offset); } catch (Throwable thrown) { throw Boundary.unchecked(thrown); }
-}
+        try {
+            return header.bytes <= MOST_BYTES && (boolean) write.invokeExact(this, header, data, offset);
+        } catch (Throwable thrown) {
+            throw Boundary.unchecked(thrown);
+        }
+    }
 
-private boolean write(MessageHeader header, MemorySegment data, long offset) {
+    private boolean write(MessageHeader header, MemorySegment data, long offset) {
         long bytes = header.bytes;
         long cost = Inbound.costOf(header.collective, bytes);
         long claimed = outbound.admits(cost) ? frames.tryClaim(Frame.HEADER_BYTES + (int) bytes) : 0;
@@ -62,10 +77,14 @@ private boolean write(MessageHeader header, MemorySegment data, long offset) {
 
     /** Spins for the next frame, and tells whether it is the message expected. The methods below are about that. */
     public boolean await(MessageHeader expected, int spins) {
- try { return (boolean) spin.invokeExact(this, expected, spins); } catch (Throwable thrown) { throw Boundary.unchecked(thrown); }
-}
+        try {
+            return (boolean) spin.invokeExact(this, expected, spins);
+        } catch (Throwable thrown) {
+            throw Boundary.unchecked(thrown);
+        }
+    }
 
-private boolean spin(MessageHeader expected, int spins) {
+    private boolean spin(MessageHeader expected, int spins) {
         long next = inbox.peek();
         for (int left = spins; next == 0 && left > 0; left--) {
             Thread.onSpinWait();
@@ -96,10 +115,19 @@ private boolean spin(MessageHeader expected, int spins) {
     @CanIgnoreReturnValue
     public long consume(MessageHeader expected) {
         long bytes = bytes();
-        try { release.invokeExact(this, Inbound.costOf(expected.collective, bytes)); } catch (Throwable thrown) { throw Boundary.unchecked(thrown); }
- return bytes; }
+        try {
+            release.invokeExact(this, Inbound.costOf(expected.collective, bytes));
+        } catch (Throwable thrown) {
+            throw Boundary.unchecked(thrown);
+        }
+        return bytes;
+    }
 
-private void release(long cost) { inbox.consume(); inbound.giveCredit(cost); }
+    private void release(long cost) {
+        inbox.consume();
+        inbound.giveCredit(cost);
+        channel.shortReceives++;
+    }
 
     private static boolean tryCopy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
         try {

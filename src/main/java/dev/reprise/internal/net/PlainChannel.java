@@ -1,9 +1,9 @@
 package dev.reprise.internal.net;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodHandle;
 import dev.reprise.internal.progress.Boundary;
 import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
@@ -11,8 +11,10 @@ import java.nio.channels.SocketChannel;
 @SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"})
 record PlainChannel(SocketChannel socket) implements Duplex {
 
-    private static MethodHandle read = Boundary.handle(MethodHandles.lookup(), SocketChannel.class, "read", int.class, ByteBuffer.class);
-    private static MethodHandle write = Boundary.handle(MethodHandles.lookup(), SocketChannel.class, "write", int.class, ByteBuffer.class);
+    private static MethodHandle read =
+            Boundary.handle(MethodHandles.lookup(), SocketChannel.class, "read", int.class, ByteBuffer.class);
+    private static MethodHandle write =
+            Boundary.handle(MethodHandles.lookup(), SocketChannel.class, "write", int.class, ByteBuffer.class);
 
     @Override
     public int read(ByteBuffer into) throws IOException {

@@ -34,9 +34,11 @@ final class MatchTable<T> {
         return size == 0 ? null : bucket(key).find(key);
     }
 
-    boolean isEmpty() { return size == 0; }
+    boolean isEmpty() {
+        return size == 0;
+    }
 
-/** A copy of all that are under one key, oldest first. */
+    /** A copy of all that are under one key, oldest first. */
     List<T> all(int source, int tag) {
         long key = key(source, tag);
         return bucket(key).nodes().stream()

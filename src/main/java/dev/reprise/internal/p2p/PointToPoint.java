@@ -39,15 +39,15 @@ public final class PointToPoint implements Participant.Messages {
     final Services services;
     final Context context;
     final Members members;
-final ShortMessages shortMessages;
+    final ShortMessages shortMessages;
 
     /** All calls that are not over, oldest first. */
     final NodeList<MessageCall<?>> pending = new NodeList<>();
 
     private final Progress progress;
     private final int size;
-    
-private final UnmatchedMessages unmatched = new UnmatchedMessages();
+
+    private final UnmatchedMessages unmatched = new UnmatchedMessages();
     private final PostedReceives receives = new PostedReceives();
     private final PostedReceives probes = new PostedReceives();
     private final CallPool<SendCall> sendCalls = new CallPool<>(() -> new SendCall(this));
@@ -64,7 +64,7 @@ private final UnmatchedMessages unmatched = new UnmatchedMessages();
                 services, context, (member, cause) -> waitingFor(member).forEach(call -> call.stop(cause)));
 
         shortMessages = new ShortMessages(services, context, members);
-if (context.failure() != null) {
+        if (context.failure() != null) {
             IntStream.range(0, size).forEach(members::update);
         }
     }
@@ -75,7 +75,9 @@ if (context.failure() != null) {
         boolean over;
         progress.lock();
         try {
-            if (!admits(to) || shortMessages.trySend(data, type, to, tag)) { return; }
+            if (!admits(to) || shortMessages.trySend(data, type, to, tag)) {
+                return;
+            }
             call = sendCalls.take();
             call.buffer.set(data, type);
             call.post(data.byteSize(), type, to, tag, Send.Mode.STANDARD);
@@ -95,8 +97,12 @@ if (context.failure() != null) {
         progress.lock();
         try {
             // Only a request with work behind it can insist on the owner's thread.
- boolean mayBeShort = mode == Send.Mode.STANDARD && !MessageBuffer.isConfined(data);
- if (!admits(to) || (mayBeShort && shortMessages.trySend(data, type, to, tag))) { return DoneRequest.VOID; } SendCall call = sendCalls.take(); call.buffer.set(data, type);
+            boolean mayBeShort = mode == Send.Mode.STANDARD && !MessageBuffer.isConfined(data);
+            if (!admits(to) || (mayBeShort && shortMessages.trySend(data, type, to, tag))) {
+                return DoneRequest.VOID;
+            }
+            SendCall call = sendCalls.take();
+            call.buffer.set(data, type);
             call.post(data.byteSize(), type, to, tag, mode);
             return call.toRequest();
         } finally {
@@ -108,7 +114,7 @@ if (context.failure() != null) {
     public Status receive(MemorySegment into, Datatype type, int from, int tag) {
         long bytes = tryReceiveShort(into, type, from, tag);
         int source = from;
-        int found = tag;
+        int found = from == Communicator.NO_RANK ? Communicator.ANY_TAG : tag;
         if (bytes == ShortMessages.NOT_RECEIVED) {
             ReceiveCall.IntoBuffer call = receiveInto(into, type, from, tag);
             source = call.foundSource;
@@ -122,12 +128,15 @@ if (context.failure() != null) {
     private long tryReceiveShort(MemorySegment into, Datatype type, int from, int tag) {
         checkBuffer("receive", into, type, true);
         checkPattern(from, tag);
-        if (from < 0 || tag < 0) {
+        if (from == Communicator.ANY_SOURCE) {
             return ShortMessages.NOT_RECEIVED;
         }
         progress.lock();
         try {
-            boolean first = admits(from) && receives.isEmpty() && unmatched.peek(from, tag) == null;
+            if (!admits(from)) {
+                return 0;
+            }
+            boolean first = tag != Communicator.ANY_TAG && receives.isEmpty() && unmatched.peek(from, tag) == null;
             return first ? shortMessages.tryReceive(into, type, from, tag) : ShortMessages.NOT_RECEIVED;
         } finally {
             progress.unlock();
@@ -140,14 +149,10 @@ if (context.failure() != null) {
         boolean over;
         progress.lock();
         try {
-            boolean fromSomebody = admits(from);
+            admits(from);
             call = receiveCalls.take();
             call.aim(into, type, true);
-            if (fromSomebody) {
-                post(call, from, tag);
-            } else {
-                call.findNothing();
-            }
+            post(call, from, tag);
             over = call.isReached();
         } finally {
             progress.unlock();

@@ -43,9 +43,11 @@ final class PostedReceives {
         return wildcards == 0 && table.oldest(receive.peer, receive.tag) == receive;
     }
 
-    boolean isEmpty() { return table.isEmpty(); }
+    boolean isEmpty() {
+        return table.isEmpty();
+    }
 
-boolean hasWildcards() {
+    boolean hasWildcards() {
         return wildcards > 0;
     }
 

@@ -101,7 +101,9 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
         private long capacity;
 
         private boolean blocking;
-        int foundSource; int foundTag; long foundBytes;
+        int foundSource;
+        int foundTag;
+        long foundBytes;
 
         IntoBuffer(PointToPoint owner) {
             super(owner);
@@ -148,15 +150,6 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
             posted.remove(this);
             end(new Status(peer, tag, bytes), null);
             return true;
-        }
-
-        /** For a receive from {@link Communicator#NO_RANK}. */
-        void findNothing() {
-            foundSource = Communicator.NO_RANK;
-            foundTag = Communicator.ANY_TAG;
-            foundBytes = 0;
-            begin(foundSource, foundTag);
-            end(PointToPoint.FROM_NOBODY, null);
         }
     }
 

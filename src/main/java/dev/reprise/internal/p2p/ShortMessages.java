@@ -1,14 +1,14 @@
 package dev.reprise.internal.p2p;
 
-import dev.reprise.internal.msg.MessageBuffer;
-import org.jspecify.annotations.Nullable;
 import dev.reprise.api.Datatype;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Group;
+import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.msg.MessageHeader;
 import dev.reprise.internal.msg.ShortPath;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** One communicator's sends and receives by the {@link ShortPath}. Used under the lock. */
 final class ShortMessages {

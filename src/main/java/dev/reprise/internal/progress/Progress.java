@@ -40,7 +40,8 @@ public final class Progress {
     private @Nullable Task[] tasks = new Task[8];
     private int taskCount;
     private int polls;
-private int skips;
+    /** Calls that have done without, since the transports were last polled. */
+    private int skips;
 
     /** A hint to the background thread that a caller is polling. Each of a caller's polls renews it. */
     private boolean attended;
@@ -58,6 +59,13 @@ private int skips;
 
     /** The first error that escaped from a task or a background thread. What it left undone never ends. */
     private volatile @Nullable Throwable fault;
+
+    /** How far a wait has come. */
+    private enum Phase {
+        FIRST,
+        BUSY,
+        IDLE
+    }
 
     /** How a wait ended. */
     public enum Outcome {
@@ -150,7 +158,10 @@ private int skips;
         while (taskCount > 0 && !requireNonNull(tasks[taskCount - 1]).isActive()) {
             unlist(taskCount - 1);
         }
-        return taskCount == 0 && ++skips % POLLS_PER_TRANSPORT_POLL != 0 && !lock.isContended() && fault == null;
+        used = true;
+        boolean may = taskCount == 0 && skips < POLLS_PER_TRANSPORT_POLL && !lock.isContended() && fault == null;
+        skips += may ? 1 : 0;
+        return may;
     }
 
     /** How long such a call may spin for a message, with the lock held. */
@@ -180,7 +191,7 @@ private int skips;
      */
     public Outcome await(WaitCondition goal, long limitNanos, boolean interruptible) {
         handover.comeBack();
-        int work = spin(goal, idler.spins(), false);
+        int work = spin(goal, idler.spins(), Phase.FIRST);
         return work == REACHED ? Outcome.REACHED : persist(goal, work, limitNanos, interruptible);
     }
 
@@ -250,15 +261,16 @@ private int skips;
      * Polls once, and up to so many times more. It keeps the lock for as long as nothing moves and nobody else wants
      * it. Returns {@link #REACHED}, or else the work done.
      */
-    private int spin(WaitCondition goal, int spins, boolean withTransports) {
+    private int spin(WaitCondition goal, int spins, Phase phase) {
         int work = 0;
         for (int left = spins; left >= 0 && work < WORK_PER_SPIN; ) {
             lock();
             try {
                 attended = false; // Also if the goal throws.
-                boolean reached = goal.isReached() || (left == spins && !withTransports && goal.tryWithoutPolls()); int moved = 0;
+                boolean reached = goal.isReached() || (phase == Phase.FIRST && left == spins && goal.tryWithoutPolls());
+                int moved = 0;
                 for (boolean again = !reached; again; ) {
-                    moved = pollAll(withTransports || goal.needsTransports());
+                    moved = pollAll(phase == Phase.IDLE || goal.needsTransports());
                     reached = goal.isReached();
                     again = --left >= 0 && !reached && moved == 0 && !lock.isContended();
                     if (again) {
@@ -292,7 +304,7 @@ private int skips;
             }
             if (work > 0) {
                 lastWork = now;
-                work = spin(goal, idler.spins(), false);
+                work = spin(goal, idler.spins(), Phase.BUSY);
             } else if (IdleStrategy.shouldSleep(now - lastWork)) {
                 checkFault();
                 lock();
@@ -300,7 +312,7 @@ private int skips;
             } else {
                 checkFault();
                 IdleStrategy.yieldCore();
-                work = spin(goal, 0, true);
+                work = spin(goal, 0, Phase.IDLE);
             }
         }
         return Outcome.REACHED;
@@ -334,7 +346,7 @@ private int skips;
     }
 
     private int look(@Nullable WaitCondition goal) {
-        return goal == null ? pollUnattended(() -> 0) : spin(goal, 0, true);
+        return goal == null ? pollUnattended(() -> 0) : spin(goal, 0, Phase.IDLE);
     }
 
     private Outcome leave(Outcome outcome) {
@@ -377,6 +389,7 @@ private int skips;
     }
 
     private int pollTransports() {
+        skips = 0;
         try {
             return transports.getAsInt();
         } catch (RuntimeException | Error e) {

@@ -1,6 +1,7 @@
 package dev.reprise.internal.transport;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * The way to one peer on one transport.
  *

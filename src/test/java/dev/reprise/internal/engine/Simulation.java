@@ -19,6 +19,7 @@ import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +72,17 @@ public final class Simulation implements AutoCloseable {
         random = new SplittableRandom(seed);
         List<PeerInfo> peers = IntStream.range(0, size)
                 .mapToObj(rank -> new PeerInfo(
-                        rank, "", "", false, "m" + rank, "h" + rank, "h" + rank, Instant.EPOCH, new byte[32], Map.of()))
+                        rank,
+                        "",
+                        "",
+                        false,
+                        "m" + rank,
+                        new BitSet(),
+                        "h" + rank,
+                        "h" + rank,
+                        Instant.EPOCH,
+                        new byte[32],
+                        Map.of()))
                 .toList();
         IntStream.range(0, size).forEach(rank -> ranks.add(new Rank(rank, size)));
         ranks.forEach(rank -> rank.join(peers));

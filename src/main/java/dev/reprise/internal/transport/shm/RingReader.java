@@ -1,7 +1,7 @@
 package dev.reprise.internal.transport.shm;
 
-import dev.reprise.internal.transport.Inbox;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.transport.Inbox;
 import dev.reprise.internal.transport.MessageHandler;
 
 /** The receiving end of a {@link Ring}. */
@@ -11,7 +11,7 @@ final class RingReader implements Inbox {
     private final int sender;
     private final MessageHandler handler;
     private long head;
- private int length;
+    private int length;
 
     RingReader(Ring ring, Doorbell writer, int sender, MessageHandler handler) {
         this.writer = writer;

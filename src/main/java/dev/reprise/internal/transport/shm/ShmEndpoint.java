@@ -1,6 +1,5 @@
 package dev.reprise.internal.transport.shm;
 
-import dev.reprise.internal.transport.Inbox;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.kernel.Copies;
@@ -10,6 +9,7 @@ import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.memory.SlabName;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Inbox;
 import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.transport.Registration;

@@ -1,8 +1,8 @@
 package dev.reprise.internal.transport.tcp;
 
-import dev.reprise.internal.progress.Boundary;
 import com.google.common.collect.ObjectArrays;
 import dev.reprise.internal.net.Sockets;
+import dev.reprise.internal.progress.Boundary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SelectionKey;

@@ -25,7 +25,7 @@ final class FrameWriter {
 
     private static final int LINE_BYTES = 64;
 
-private final NativeBuffer memory = new NativeBuffer(CAPACITY);
+    private final NativeBuffer memory = new NativeBuffer(CAPACITY);
     private final ByteBuffer buffer = Frames.view(memory);
     private final ByteBuffer outgoing = Frames.view(memory);
     private final long address = memory.address();
@@ -125,8 +125,10 @@ private final NativeBuffer memory = new NativeBuffer(CAPACITY);
             long counter,
             long value) {
         boolean copied = copies(length);
- if (!copied) { padFor(Frames.HEADER_BYTES + (counters == null ? 2 : 5) * Long.BYTES); }
- begin(Frames.PUT, counters == null ? flags : flags | Frames.SIGNALLED, length, copied ? length : 0);
+        if (!copied) {
+            padFor(Frames.HEADER_BYTES + (counters == null ? 2 : 5) * Long.BYTES);
+        }
+        begin(Frames.PUT, counters == null ? flags : flags | Frames.SIGNALLED, length, copied ? length : 0);
         place(target, to);
         if (counters != null) {
             place(counters, counter);
@@ -138,8 +140,10 @@ private final NativeBuffer memory = new NativeBuffer(CAPACITY);
     /** The answer to a get. */
     synchronized void reply(int flags, TcpRegion source, long from, int length) {
         boolean copied = copies(length);
- if (!copied) { padFor(Frames.HEADER_BYTES); }
- begin(Frames.REPLY, flags, length, copied ? length : 0);
+        if (!copied) {
+            padFor(Frames.HEADER_BYTES);
+        }
+        begin(Frames.REPLY, flags, length, copied ? length : 0);
         payload(source, from, length, copied);
     }
 

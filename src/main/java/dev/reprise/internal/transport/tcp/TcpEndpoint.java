@@ -1,8 +1,8 @@
 package dev.reprise.internal.transport.tcp;
 
-import dev.reprise.internal.progress.Boundary;
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;

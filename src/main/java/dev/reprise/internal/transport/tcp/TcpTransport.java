@@ -108,7 +108,9 @@ public final class TcpTransport implements ControlTransport {
 
     @Override
     public int poll() {
-        int work = manager.poll() + established.read(reader) + (limiter.hasQueued() ? Boundary.call(Limiter::poll, limiter) : 0);
+        int work = manager.poll()
+                + established.read(reader)
+                + (limiter.hasQueued() ? Boundary.call(Limiter::poll, limiter) : 0);
         for (int i = busy.size(); i > 0; i--) {
             Connection connection = busy.remove();
             connection.listed = false;
