@@ -7,7 +7,6 @@ import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import org.openucx.jucx.ucp.UcpRequest;
 
 /** The native memory that one rank's active messages are sent from. It grows to the peak of demand, and is reused. */
 final class SendBufferPool {
@@ -20,8 +19,7 @@ final class SendBufferPool {
         /** The bounce buffer of its frame, or 0. */
         long bounce;
 
-        @Nullable
-        UcpRequest request;
+        long request;
 
         @Nullable
         Completion completion;
@@ -57,7 +55,7 @@ final class SendBufferPool {
     }
 
     void give(SendBuffer buffer) {
-        buffer.request = null;
+
         buffer.completion = null;
         buffer.fragment = null;
         spare.push(buffer);

@@ -3,14 +3,13 @@ package dev.reprise.internal.transport.ucx;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.transport.limit.Fragment;
+import dev.reprise.internal.transport.ucx.SendBufferPool.SendBuffer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxException;
-import org.openucx.jucx.ucp.UcpConstants;
 import org.openucx.jucx.ucp.UcpEndpoint;
 import org.openucx.jucx.ucp.UcpRemoteKey;
 import org.openucx.jucx.ucp.UcpRequest;
-import org.openucx.jucx.ucp.UcpRequestParams;
 import org.openucx.jucx.ucs.UcsConstants;
 
 /**
@@ -39,6 +38,7 @@ final class UcxConnection {
     /** Kept to the end, because UCX holds its error handler only weakly. */
     private @Nullable UcpEndpoint endpoint;
 
+    private long nativeEndpoint;
     private @Nullable String fault;
     private long brokenAtNanos;
     private boolean severed;
@@ -77,31 +77,31 @@ final class UcxConnection {
     void open() {
         try {
             endpoint = worker.dial(address, this::fail);
+            nativeEndpoint = endpoint.getNativeId();
         } catch (UcxException e) {
             fail(e);
         }
     }
 
-    /** Both buffers are UCX's until the request is over. */
-    @Nullable
-    UcpRequest send(long header, long payload, long bytes, UcpRequestParams hints) {
-        try {
-            return isOpen()
-                    ? endpoint()
-                            .sendAmNonBlocking(
-                                    Worker.CHANNEL,
-                                    header,
-                                    Header.BYTES,
-                                    payload,
-                                    bytes,
-                                    UcpConstants.UCP_AM_SEND_FLAG_EAGER,
-                                    null,
-                                    hints)
-                    : null;
-        } catch (UcxException e) {
-            fail(e);
-            return null;
+    /** Both of the message's buffers are UCX's until it {@link #isSent}. */
+    void send(SendBuffer message, long payload, long memoryHandle) {
+        message.request = isOpen()
+                ? worker.messages().send(nativeEndpoint, message.header, payload, message.bytes, memoryHandle)
+                : ActiveMessages.OK;
+    }
+
+    /** As {@link #isOver}. */
+    boolean isSent(SendBuffer message) {
+        int status = ActiveMessages.status(message.request);
+        if (status == ActiveMessages.IN_PROGRESS && !hasGivenUp()) {
+            return false;
         }
+        ActiveMessages.free(message.request);
+        message.request = ActiveMessages.OK;
+        if (status < 0) {
+            fail("a message ended with status " + status);
+        }
+        return !isBroken();
     }
 
     /** A get is over when it has landed, but a put as soon as its source is free. */
@@ -139,7 +139,7 @@ final class UcxConnection {
     /** Whether UCX has let go of a request's memory, and the request either succeeded or no longer matters. */
     boolean isOver(@Nullable UcpRequest request) {
         if (request != null && !request.isCompleted()) {
-            return severed && System.nanoTime() - severedAtNanos > CANCELLING_NANOS;
+            return hasGivenUp();
         }
         if (request != null && request.getStatus() != UcsConstants.STATUS.UCS_OK) {
             fail("a request ended with status " + request.getStatus());
@@ -158,6 +158,10 @@ final class UcxConnection {
         if (endpoint != null) {
             endpoint.closeNonBlockingForce();
         }
+    }
+
+    private boolean hasGivenUp() {
+        return severed && System.nanoTime() - severedAtNanos > CANCELLING_NANOS;
     }
 
     private UcpEndpoint endpoint() {

@@ -12,6 +12,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +40,7 @@ final class UcxLibrary {
     /** A process cannot change its UCX, so the first that is found decides. */
     private static @Nullable Loaded loaded;
 
-    private record Loaded(Optional<Path> home, Optional<String> fault) {}
+    private record Loaded(SymbolLookup ucp, Optional<Path> home, Optional<String> fault) {}
 
     private UcxLibrary() {}
 
@@ -66,7 +67,8 @@ final class UcxLibrary {
                         home.map(prefix -> whyNotOpened(inPrefix(prefix, UCP))).orElse("this system has no " + UCP);
                 return Optional.of(why + ". " + HOW_TO_GET);
             }
-            loaded = new Loaded(home, versionFault(version(ucp.get())).or(UcxLibrary::loadJucx));
+            loaded =
+                    new Loaded(ucp.get(), home, versionFault(version(ucp.get())).or(UcxLibrary::loadJucx));
         }
         if (home.isPresent() && !home.equals(loaded.home)) {
             return Optional.of("REPRISE_UCX_HOME is " + home.get() + ", but this process has already loaded UCX from "
@@ -90,6 +92,12 @@ final class UcxLibrary {
         // Slabs are registered explicitly, so UCX need not patch mmap and malloc under the JVM's running threads.
         setenv("UCX_MEM_EVENTS", "n", false);
         setenv("UCX_LOG_FILE", "stderr", false);
+    }
+
+    /** One of UCP's, once that has been loaded. */
+    static synchronized MethodHandle function(String name, FunctionDescriptor type) {
+        return Linker.nativeLinker()
+                .downcallHandle(Objects.requireNonNull(loaded).ucp.findOrThrow(name), type);
     }
 
     private static Optional<SymbolLookup> open(Optional<Path> home) {

@@ -68,6 +68,10 @@ final class UcxRegions {
             return span.address();
         }
 
+        long memoryHandle() {
+            return slab.memory().getNativeId();
+        }
+
         UcpRequestParams hints() {
             return slab.hints();
         }

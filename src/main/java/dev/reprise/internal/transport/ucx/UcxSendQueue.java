@@ -9,16 +9,13 @@ import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.limit.Limiter;
 import dev.reprise.internal.transport.ucx.SendBufferPool.SendBuffer;
 import java.util.ArrayDeque;
-import org.openucx.jucx.ucp.UcpRequestParams;
-import org.openucx.jucx.ucs.UcsConstants;
 
 /** The active messages to one peer: numbered, sent, and if their sender cares, confirmed by a receipt. */
 final class UcxSendQueue {
     /** UCX would queue any number behind a stopped peer. */
     private static final int MOST_UNSENT = 64;
 
-    private static final UcpRequestParams HOST_MEMORY =
-            new UcpRequestParams().setMemoryType(UcsConstants.MEMORY_TYPE.UCS_MEMORY_TYPE_HOST);
+    private static final long UNREGISTERED = 0;
 
     private final int rank;
     private final UcxConnection connection;
@@ -75,7 +72,12 @@ final class UcxSendQueue {
         SendBuffer buffer = counted(completion);
         Header.setPut(buffer.header, region, to);
         Header.setSignal(buffer.header, counters, counter, value);
-        post(buffer, flagsFor(completion), source.address() + from, bytes, bytes == 0 ? HOST_MEMORY : source.hints());
+        post(
+                buffer,
+                flagsFor(completion),
+                source.address() + from,
+                bytes,
+                bytes == 0 ? UNREGISTERED : source.memoryHandle());
     }
 
     /** The same for a put that is one fragment. Its source is free once it is sent, and its slot at the receipt. */
@@ -88,13 +90,18 @@ final class UcxSendQueue {
         if (transfer.counters() instanceof Keys.Remote counters) {
             Header.setSignal(buffer.header, counters.id(), transfer.counter(), transfer.value());
         }
-        post(buffer, Header.WANTS_RECEIPT, source.address() + whole.localOffset(), whole.bytes(), source.hints());
+        post(
+                buffer,
+                Header.WANTS_RECEIPT,
+                source.address() + whole.localOffset(),
+                whole.bytes(),
+                source.memoryHandle());
     }
 
     void signal(long counters, long counter, long value, Completion completion) {
         SendBuffer buffer = counted(completion);
         Header.setSignal(buffer.header, counters, counter, value);
-        post(buffer, flagsFor(completion), 0, 0, HOST_MEMORY);
+        post(buffer, flagsFor(completion), 0, 0, UNREGISTERED);
     }
 
     /** Sends a bounce buffer, and takes it over. */
@@ -103,20 +110,20 @@ final class UcxSendQueue {
         buffer.bounce = bounce;
         bounces++;
         Header.setSignal(buffer.header, Header.NONE, 0, ++lastFrame);
-        post(buffer, Header.FRAME, bounce, bytes, HOST_MEMORY);
+        post(buffer, Header.FRAME, bounce, bytes, UNREGISTERED);
     }
 
     void receipt(long allThrough) {
         SendBuffer buffer = sendBuffers.take();
         Header.setSender(buffer.header, rank, Header.RECEIPT, allThrough);
-        send(buffer, 0, 0, HOST_MEMORY);
+        send(buffer, 0, 0, UNREGISTERED);
     }
 
     /** Sees that a receipt will come for every message so far, or for a greeting. Returns the number that it covers. */
     @CanIgnoreReturnValue
     long askForReceipt() {
         if (lastAsked == 0 || lastAsked < lastNumber) {
-            post(sendBuffers.take(), Header.WANTS_RECEIPT, 0, 0, HOST_MEMORY);
+            post(sendBuffers.take(), Header.WANTS_RECEIPT, 0, 0, UNREGISTERED);
         }
         return lastAsked;
     }
@@ -133,7 +140,7 @@ final class UcxSendQueue {
     @CanIgnoreReturnValue
     int settle() {
         int settled = 0;
-        for (; !unsent.isEmpty() && connection.isOver(unsent.element().request); settled++) {
+        for (; !unsent.isEmpty() && connection.isSent(unsent.element()); settled++) {
             onSent(unsent.remove());
         }
         for (; !unconfirmed.isEmpty() && isConfirmed(unconfirmed.element().number); settled++) {
@@ -153,18 +160,18 @@ final class UcxSendQueue {
         return completion.wantsRemote() ? Header.WANTS_RECEIPT : 0;
     }
 
-    private void post(SendBuffer buffer, int flags, long payload, long bytes, UcpRequestParams hints) {
+    private void post(SendBuffer buffer, int flags, long payload, long bytes, long memoryHandle) {
         buffer.number = ++lastNumber;
         if (flags == Header.WANTS_RECEIPT) {
             lastAsked = lastNumber;
         }
         Header.setSender(buffer.header, rank, flags, buffer.number);
-        send(buffer, payload, bytes, hints);
+        send(buffer, payload, bytes, memoryHandle);
     }
 
-    private void send(SendBuffer buffer, long payload, long bytes, UcpRequestParams hints) {
-        buffer.request = connection.send(buffer.header, payload, bytes, hints);
+    private void send(SendBuffer buffer, long payload, long bytes, long memoryHandle) {
         buffer.bytes = bytes;
+        connection.send(buffer, payload, memoryHandle);
         unsentBytes += bytes;
         unsent.add(buffer);
         settle();

@@ -9,19 +9,15 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxException;
-import org.openucx.jucx.ucp.UcpAmData;
 import org.openucx.jucx.ucp.UcpContext;
 import org.openucx.jucx.ucp.UcpEndpoint;
 import org.openucx.jucx.ucp.UcpEndpointParams;
 import org.openucx.jucx.ucp.UcpParams;
 import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucp.UcpWorkerParams;
-import org.openucx.jucx.ucs.UcsConstants;
 
 /** One rank's UCX context and worker. Ranks in one process share neither. */
 final class Worker {
-    /** The one active message id in use. */
-    static final int CHANNEL = 0;
 
     /** Takes an active message, whose memory is UCX's again when it returns. */
     interface Receiver {
@@ -33,6 +29,7 @@ final class Worker {
     private final UcpContext context;
     private final UcpWorker worker;
     private final Slabs slabs;
+    private final ActiveMessages messages;
     private @Nullable Throwable thrownByReceiver;
 
     Worker(Map<String, String> settings, ResumeThrottle throttle, Receiver receiver) {
@@ -58,11 +55,17 @@ final class Worker {
             throw cannotStart(e);
         }
         slabs = new Slabs(context);
-        worker.setAmRecvHandler(CHANNEL, (header, headerBytes, payload, _) -> onMessage(header, headerBytes, payload));
+        messages = new ActiveMessages(
+                worker.getNativeId(),
+                (_, header, headerBytes, payload, bytes, _) -> onMessage(header, headerBytes, payload, bytes));
     }
 
     EventSource events() {
         return new WorkerEvents(worker);
+    }
+
+    ActiveMessages messages() {
+        return messages;
     }
 
     Slabs slabs() {
@@ -108,19 +111,20 @@ final class Worker {
     /** After its endpoints and their keys. */
     void close() {
         worker.close();
+        messages.close();
         slabs.close();
         context.close();
     }
 
-    private int onMessage(long header, long headerBytes, UcpAmData payload) {
+    private int onMessage(long header, long headerBytes, long payload, long bytes) {
         try {
             checkArgument(headerBytes == Header.BYTES, "its header has %s bytes", headerBytes);
-            receiver.receive(header, payload.getDataAddress(), payload.getLength());
+            receiver.receive(header, payload, bytes);
         } catch (RuntimeException | Error e) {
-            // jucx would go on making JNI calls with the exception pending.
+
             thrownByReceiver = e;
         }
-        return UcsConstants.STATUS.UCS_OK;
+        return ActiveMessages.OK;
     }
 
     private static RepriseException cannotStart(UcxException e) {
