@@ -16,6 +16,7 @@ import dev.reprise.internal.schedule.MessageSchedule;
 import dev.reprise.internal.schedule.MessageSchedule.Move;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,7 @@ final class CompiledCall {
     /** Whether a {@link ShortRun} can run it, if its messages are small. */
     final boolean mayBeShort;
 
-    /** By round, the moves of all its lanes. */
+    /** By round, the moves of all its lanes, with the local copies first. */
     final Move[][] shortMoves;
 
     private final Collective.Kind kind;
@@ -103,8 +104,10 @@ final class CompiledCall {
         recvBytes = collective.recv().byteSize();
         shift = shiftOf(collective);
         shortMoves = Arrays.stream(schedule.rounds())
-                .map(round ->
-                        Arrays.stream(round.lanes()).flatMap(Arrays::stream).toArray(Move[]::new))
+                .map(round -> Arrays.stream(round.lanes())
+                        .flatMap(Arrays::stream)
+                        .sorted(Comparator.comparing(move -> !move.isLocalCopy()))
+                        .toArray(Move[]::new))
                 .toArray(Move[][]::new);
         mayBeShort = schedule.scratchBytes() == 0
                 && ownOp == null

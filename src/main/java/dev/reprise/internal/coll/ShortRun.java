@@ -58,7 +58,7 @@ final class ShortRun {
         Pass[] rounds = compiled.schedule.rounds();
         for (round = 0; round < rounds.length; round++) {
             Move[] moves = compiled.shortMoves[round];
-            if (!post(call, rounds[round].sends()) || !await(compiled, moves) || !move(call, compiled, moves)) {
+            if (!post(call, rounds[round].sends()) || !await(call, compiled, moves) || !finish(call, compiled, moves)) {
                 return false;
             }
         }
@@ -88,7 +88,8 @@ final class ShortRun {
         return true;
     }
 
-    private boolean await(CompiledCall compiled, Move[] moves) {
+    /** Does the local copies meanwhile. */
+    private boolean await(Collective call, CompiledCall compiled, Move[] moves) {
         long balance = header.balance;
         for (Move move : moves) {
             long bytes = layout.bytesOf(move.result());
@@ -102,18 +103,18 @@ final class ShortRun {
                     return false;
                 }
                 balance += path.balance();
+            } else if (move.isLocalCopy() && !tryMove(call, compiled, move)) {
+                return false;
             }
         }
         return balance == 0;
     }
 
-    private boolean move(Collective call, CompiledCall compiled, Move[] moves) {
-        try {
-            for (Move move : moves) {
-                move(call, compiled, move);
+    private boolean finish(Collective call, CompiledCall compiled, Move[] moves) {
+        for (Move move : moves) {
+            if (!move.isLocalCopy() && !tryMove(call, compiled, move)) {
+                return false;
             }
-        } catch (IllegalStateException closedArena) {
-            return false; // The runner meets it again, and tells every rank.
         }
         for (Move move : moves) {
             if (move.slot() != MessageSchedule.LOCAL) {
@@ -121,6 +122,15 @@ final class ShortRun {
             }
         }
         return true;
+    }
+
+    private boolean tryMove(Collective call, CompiledCall compiled, Move move) {
+        try {
+            move(call, compiled, move);
+            return true;
+        } catch (IllegalStateException closedArena) {
+            return false; // The runner meets it again, and tells every rank.
+        }
     }
 
     private void move(Collective call, CompiledCall compiled, Move move) {

@@ -46,7 +46,13 @@ public record MessageSchedule(Pass[] rounds, int[] sources, int[] firstSlots, lo
             boolean reduces,
             @Nullable Ref left,
             @Nullable Ref right,
-            Ref result) {}
+            Ref result) {
+
+        /** Such a move is a lane of its own, and may be done twice. */
+        public boolean isLocalCopy() {
+            return slot == LOCAL && !reduces;
+        }
+    }
 
     /**
      * Some bytes of a buffer.
