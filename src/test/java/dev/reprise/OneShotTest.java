@@ -18,12 +18,14 @@ import dev.reprise.api.Datatype;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
+import dev.reprise.api.RepriseException;
 import dev.reprise.api.Request;
 import dev.reprise.api.Shuffled;
 import dev.reprise.testing.EveryLink;
 import dev.reprise.testing.Job;
 import dev.reprise.testing.Link;
 import dev.reprise.testing.Matrix;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -62,6 +64,25 @@ class OneShotTest {
             assertThat(world.allreduce(1L << world.rank(), Op.OR)).isEqualTo(7);
             IntStream.of(0, TINY, SMALL, SMALL, LARGE, SMALL).forEach(count -> assertRuns(world, count));
         });
+    }
+
+    @EveryLink
+    void aCheckedExceptionFromAnOperationFailsOnlyItsCall(Link link) {
+        Op failing =
+                Op.of("failing", 1, true, (_, _, _) -> OneShotTest.<RuntimeException>throwAs(new IOException("no")));
+        Job.of(2).over(link).run(world -> {
+            for (int count : new int[] {TINY, LARGE}) {
+                assertThatThrownBy(() -> world.run(Collective.allreduce(new long[count], failing)))
+                        .isInstanceOf(RepriseException.class)
+                        .hasMessageContaining("IOException: no");
+                assertRuns(world, count);
+            }
+        });
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <E extends Throwable> void throwAs(Throwable thrown) throws E {
+        throw (E) thrown;
     }
 
     @Test

@@ -120,7 +120,7 @@ final class Worker {
         try {
             checkArgument(headerBytes == Header.BYTES, "its header has %s bytes", headerBytes);
             receiver.receive(header, payload, bytes);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
 
             thrownByReceiver = e;
         }
