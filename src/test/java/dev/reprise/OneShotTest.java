@@ -26,8 +26,10 @@ import dev.reprise.testing.Job;
 import dev.reprise.testing.Link;
 import dev.reprise.testing.Matrix;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -83,6 +85,31 @@ class OneShotTest {
     @SuppressWarnings("unchecked")
     private static <E extends Throwable> void throwAs(Throwable thrown) throws E {
         throw (E) thrown;
+    }
+
+    /** On confined memory nothing moves the call on, while the ticks that look for lost members go by. */
+    @Test
+    void aMemberThatLeftAfterSendingItsPartDoesNotFailTheCall() {
+        CountDownLatch begun = new CountDownLatch(1);
+        Reprise.runLocal(2, world -> {
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment values = arena.allocate(Long.BYTES, Long.BYTES);
+                fill(values, 1 + world.rank());
+                if (world.rank() == 1) {
+                    pass(begun);
+                }
+                Request<Void> sum = world.irun(Collective.allreduce(values, values, Datatype.LONG, Op.SUM));
+                begun.countDown();
+                if (world.rank() == 0) {
+                    eventually()
+                            .pollDelay(Duration.ofSeconds(1))
+                            .pollInSameThread()
+                            .until(sum::test);
+                }
+                sum.await();
+                assertAll(values, 3);
+            }
+        });
     }
 
     @Test

@@ -129,7 +129,7 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
     private void stopIfStranded() {
         int[] needed = !running
                 ? new int[0]
-                : runner.isHalted() ? requireNonNull(compiled).schedule.partners() : runner.awaited();
+                : runner.isHalted() ? requireNonNull(compiled).schedule.partners() : runner.unheard();
         for (int member : needed) {
             context.greet(context.group().worldRank(member));
             Failure departure = context.departureOf(context.group().worldRank(member));

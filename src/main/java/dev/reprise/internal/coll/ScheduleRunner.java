@@ -370,6 +370,17 @@ final class ScheduleRunner {
         return "round " + Math.min(round + 1, rounds.length) + " of " + rounds.length;
     }
 
+    /** The members whose next message has not even arrived. One whose message has may well have left. */
+    int[] unheard() {
+        Move[][] lanes = posted && round < rounds.length ? rounds[round].lanes() : new Move[0][];
+        return IntStream.range(0, lanes.length)
+                .filter(lane -> moves[lane] < lanes[lane].length)
+                .mapToObj(lane -> lanes[lane][moves[lane]])
+                .filter(move -> move.slot() != MessageSchedule.LOCAL && !slots[move.slot()].hasArrived())
+                .mapToInt(Move::peer)
+                .toArray();
+    }
+
     /** The members that the current round is waiting for. */
     int[] awaited() {
         if (!posted || round == rounds.length) {

@@ -19,6 +19,7 @@ final class Slot extends Receive implements Envelope.Holder {
     private @Nullable Envelope waiting;
     private @Nullable Move move;
     private boolean reduces;
+    private boolean arrived;
     private boolean done;
 
     Slot(ScheduleRunner runner, CallBuffers buffers, MessageBuffer any) {
@@ -29,10 +30,16 @@ final class Slot extends Receive implements Envelope.Holder {
 
     void reset() {
         move = null;
+        arrived = false;
         done = false;
     }
 
+    boolean hasArrived() {
+        return arrived;
+    }
+
     void onArrival(Envelope message) {
+        arrived = true;
         if (move == null) {
             waiting = message;
             message.keep(this);
