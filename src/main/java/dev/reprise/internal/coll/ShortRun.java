@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a small blocking call by the {@link ShortPath}, for as long as all is as expected. A round's messages are taken
- * only once all are there and right, so a {@link ScheduleRunner} can go on from any point at which this stops, and finds
- * whatever is wrong. Used under the lock.
+ * only once all are there and right, so a {@link ScheduleRunner} can go on from any point at which this stops, and
+ * finds whatever is wrong. Used under the lock.
  */
 final class ShortRun {
 

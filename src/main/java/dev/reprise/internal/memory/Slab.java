@@ -73,7 +73,7 @@ public final class Slab {
         }
     }
 
-    /** Commits all of it, with huge pages for as long as the kernel gives them: strided copies then miss the TLB far less. */
+    /** Commits all of it, with huge pages while the kernel gives them, which spare strided copies the TLB misses. */
     void commitHuge() throws IOException {
         boolean granted = name != null;
         for (long offset = 0; granted && offset + Libc.HUGE_PAGE_BYTES <= bytes; offset += Libc.HUGE_PAGE_BYTES) {
