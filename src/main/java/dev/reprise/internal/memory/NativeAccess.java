@@ -17,6 +17,9 @@ public final class NativeAccess {
     public static final MemorySegment ALL =
             Platform.NATIVE_ACCESS ? MemorySegment.NULL.reinterpret(Long.MAX_VALUE) : AddressSpace.MEMORY;
 
+    /** A cache line. */
+    public static final int LINE = 64;
+
     /** Words with different writers lie this far apart: cores fetch cache lines in pairs. */
     public static final int LINE_PAIR = 128;
 

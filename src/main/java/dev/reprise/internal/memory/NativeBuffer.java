@@ -5,8 +5,6 @@ import java.lang.foreign.MemorySegment;
 
 /** A little zeroed memory with an address in {@link NativeAccess#ALL}, for as long as this object is reachable. */
 public final class NativeBuffer {
-    private static final int LINE_BYTES = 64;
-
     private final long address;
     private final long bytes;
 
@@ -16,7 +14,7 @@ public final class NativeBuffer {
     public NativeBuffer(long bytes) {
         this.bytes = bytes;
         if (Platform.NATIVE_ACCESS) {
-            MemorySegment memory = Arena.ofAuto().allocate(bytes, LINE_BYTES);
+            MemorySegment memory = Arena.ofAuto().allocate(bytes, NativeAccess.LINE);
             address = memory.address();
             keeper = memory;
         } else {

@@ -116,7 +116,6 @@ public final class MessageBuffer {
             long address = memory.address();
             Block found = memory.scope().isAlive() ? pool.hold(memory) : null;
             if (found != null) {
-
                 set(found);
                 base = address;
             }

@@ -16,7 +16,7 @@ import dev.reprise.internal.transport.Link;
  * The stamp tells a record from those of earlier laps, so the reader writes nothing here but the head.
  */
 record Ring(long address, int capacity) {
-    static final int LINE = 64;
+    static final int LINE = NativeAccess.LINE;
     static final int HEADER = Long.BYTES;
 
     /** The rest of this lap is unused. */

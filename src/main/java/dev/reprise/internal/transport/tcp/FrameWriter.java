@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 final class FrameWriter {
     private static final int CAPACITY = 2 * Frames.SMALL_BYTES;
 
-    private static final int LINE_BYTES = 64;
-
     private final NativeBuffer memory = new NativeBuffer(CAPACITY);
     private final ByteBuffer buffer = Frames.view(memory);
     private final ByteBuffer outgoing = Frames.view(memory);
@@ -230,7 +228,7 @@ final class FrameWriter {
      * slow on some processors where source and destination lie a few bytes apart in their pages.
      */
     private void padFor(int headBytes) {
-        int beats = (-(tail - head + headBytes) & (LINE_BYTES - 1)) / Frames.HEADER_BYTES;
+        int beats = (-(tail - head + headBytes) & (NativeAccess.LINE - 1)) / Frames.HEADER_BYTES;
         for (int i = 0; i < beats && hasRoom(0); i++) {
             begin(Frames.BEAT, 0, 0, 0);
         }

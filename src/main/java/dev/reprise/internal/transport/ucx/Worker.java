@@ -121,7 +121,7 @@ final class Worker {
             checkArgument(headerBytes == Header.BYTES, "its header has %s bytes", headerBytes);
             receiver.receive(header, payload, bytes);
         } catch (Throwable e) {
-
+            // Anything that escaped from an upcall would end the JVM.
             thrownByReceiver = e;
         }
         return ActiveMessages.OK;
