@@ -34,7 +34,8 @@ class LayersTest {
             internal("datatype"),
             internal("config", "wire", "memory", "kernel", "progress", "profile"),
             List.of("dev.reprise.spi"),
-            List.of("dev.reprise.api"));
+            List.of("dev.reprise.api"),
+            internal("jit"));
 
     private static final JavaClasses MAIN = new ClassFileImporter()
             .importUrl(Plan.class.getProtectionDomain().getCodeSource().getLocation());

@@ -14,12 +14,9 @@ import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.plan.CollectiveArgs;
 import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.profile.Probe;
-import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.schedule.MessageSchedule;
 import dev.reprise.internal.wire.Failure;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -40,17 +37,6 @@ public final class OneShots implements Participant.Calls {
     private static final int MOST_QUEUED = 1 << 20;
 
     private static final int MOST_PROBES = 256;
-
-    /** A {@link Boundary}. */
-    @SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"})
-    private static MethodHandle runShort = Boundary.handle(
-            MethodHandles.lookup(),
-            ShortRun.class,
-            "run",
-            boolean.class,
-            Collective.class,
-            CompiledCall.class,
-            long.class);
 
     private final PlanFactory plans;
     private final Services services;
@@ -176,10 +162,10 @@ public final class OneShots implements Participant.Calls {
         Probe probe = beginProbe(compiled, number);
         boolean over;
         try {
-            over = (boolean) runShort.invokeExact(shortRun, collective, compiled, number);
-        } catch (Throwable e) {
+            over = shortRun.run(collective, compiled, number);
+        } catch (RuntimeException | Error e) {
             progress.breakDown(e); // Peers have a part of the call, and would wait for the rest.
-            throw Boundary.unchecked(e);
+            throw e;
         }
         if (over && probe != null) {
             probe.endReplay("run");
@@ -198,7 +184,7 @@ public final class OneShots implements Participant.Calls {
             call.check();
         }
         if (launches && call.isActive()) {
-            Boundary.call(OneShot::poll, call);
+            call.poll();
         }
     }
 

@@ -50,7 +50,7 @@ final class BuiltInKernel implements Kernel {
             long bytes) {
         long whole = bytes < fewestBulkBytes ? 0 : bytes & -grainBytes;
         if (whole > 0) {
-            bulk.at(kinds).runApart(left, leftAt, right, rightAt, out, outAt, whole);
+            bulk.at(kinds).run(left, leftAt, right, rightAt, out, outAt, whole);
         }
         if (whole < bytes) {
             rest.at(kinds).run(left, leftAt + whole, right, rightAt + whole, out, outAt + whole, bytes - whole);

@@ -9,6 +9,7 @@ import static jdk.incubator.vector.VectorOperators.LT;
 import static jdk.incubator.vector.VectorOperators.S2I;
 
 import dev.reprise.api.Datatype;
+import dev.reprise.internal.jit.Boundary;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteOrder;
@@ -44,6 +45,7 @@ final class HalfVectorLoop extends Loop {
     private static final int EXTRA_BIAS = (127 - 15) << 23;
 
     @Override
+    @Boundary
     void run(
             MemorySegment left,
             long leftAt,

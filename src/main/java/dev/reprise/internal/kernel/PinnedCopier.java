@@ -3,6 +3,7 @@ package dev.reprise.internal.kernel;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import dev.reprise.internal.jit.Boundary;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 
@@ -14,7 +15,12 @@ final class PinnedCopier extends Copies.Copier {
     private static final Copies.Route ROUTE = Template.constants(MethodHandles.lookup(), Copies.Route.class);
 
     @Override
+    @Boundary
     void copy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
+        copyRun(from, fromAt, to, toAt, bytes);
+    }
+
+    private static void copyRun(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
         MemorySegment source = ROUTE.from().pin(from);
         MemorySegment target = ROUTE.to().pin(to);
         if (bytes == Long.BYTES) {
@@ -25,6 +31,7 @@ final class PinnedCopier extends Copies.Copier {
     }
 
     @Override
+    @Boundary
     public void copyPlane(
             MemorySegment from, long fromAt, MemorySegment to, long toAt, Copies.Plane plane, long runs, long rows) {
         long runBytes = plane.runBytes();
@@ -37,13 +44,14 @@ final class PinnedCopier extends Copies.Copier {
                 copyInts(from, source, plane.fromStep(), to, target, plane.toStep(), runs);
             } else {
                 for (long run = 0; run < runs; run++) {
-                    copy(from, source + run * plane.fromStep(), to, target + run * plane.toStep(), runBytes);
+                    copyRun(from, source + run * plane.fromStep(), to, target + run * plane.toStep(), runBytes);
                 }
             }
         }
     }
 
     @Override
+    @Boundary
     public void copyPlanes(
             MemorySegment from,
             long fromAt,
@@ -74,6 +82,7 @@ final class PinnedCopier extends Copies.Copier {
     }
 
     @Override
+    @Boundary
     public void copyRuns(
             MemorySegment from,
             long fromAt,
@@ -89,7 +98,7 @@ final class PinnedCopier extends Copies.Copier {
         for (int run = first; at < end; run++) {
             long skip = at - positions[run];
             long next = Math.min(positions[run + 1], end);
-            copy(from, fromAt + runs.fromOffsets()[run] + skip, to, toAt + runs.toOffsets()[run] + skip, next - at);
+            copyRun(from, fromAt + runs.fromOffsets()[run] + skip, to, toAt + runs.toOffsets()[run] + skip, next - at);
             at = next;
         }
     }

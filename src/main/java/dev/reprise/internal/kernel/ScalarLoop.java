@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.reprise.api.Datatype;
+import dev.reprise.internal.jit.Boundary;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.util.function.DoubleBinaryOperator;
@@ -27,6 +28,7 @@ final class ScalarLoop extends Loop {
     private final int opaqueSize = SIZE;
 
     @Override
+    @Boundary
     void run(
             MemorySegment left,
             long leftAt,

@@ -1,5 +1,6 @@
 package dev.reprise.internal.kernel;
 
+import dev.reprise.internal.jit.Boundary;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteOrder;
@@ -22,6 +23,7 @@ final class VectorLoop extends Loop {
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
     @Override
+    @Boundary
     void run(
             MemorySegment left,
             long leftAt,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Datatype;
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.wire.Log;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -76,6 +77,7 @@ public final class Pool {
     }
 
     /** The block that has all of a segment, with the caller as one more holder; null if it is not from here. */
+    @Boundary
     public @Nullable Block hold(MemorySegment segment) {
         if (!segment.isNative() || !Platform.NATIVE_ACCESS) {
             return null;
@@ -105,6 +107,7 @@ public final class Pool {
         }
     }
 
+    @Boundary
     private void checkTypeAnew(MemorySegment segment, Datatype used) {
         Block block = hold(segment);
         if (block != null) {

@@ -2,6 +2,7 @@ package dev.reprise.internal.msg;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Link;
@@ -53,6 +54,7 @@ final class FrameQueue {
     }
 
     /** A frame of one word. */
+    @Boundary
     void send(int type, int argument) {
         NativeAccess.set(claim(Frame.WORD), Frame.word(type, 0, argument));
         commit();

@@ -3,7 +3,6 @@ package dev.reprise.internal.msg;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.wire.Failure;
@@ -63,7 +62,7 @@ final class Inbound {
         envelope.id = Send.UNANNOUNCED;
         envelope.address = frame + Frame.HEADER_BYTES;
         envelope.bytes = (long) length - Frame.HEADER_BYTES;
-        Boundary.call(Messenger.Listener::onEnvelope, listener, envelope);
+        listener.onEnvelope(envelope);
     }
 
     void onAnnounce(long frame, long word) {
@@ -74,7 +73,7 @@ final class Inbound {
         envelope.bytes = NativeAccess.get(frame + Frame.HEADER_BYTES);
         envelope.address = NativeAccess.get(frame + Frame.HEADER_BYTES + 2 * Frame.WORD);
         put(announced, envelope.id, envelope);
-        Boundary.call(Messenger.Listener::onEnvelope, listener, envelope);
+        listener.onEnvelope(envelope);
     }
 
     private Envelope open(long frame, long word) {

@@ -1,6 +1,7 @@
 package dev.reprise.internal.msg;
 
 import dev.reprise.api.Datatype;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 
 /** What a message says of itself. Its sender fills it in, and its recipient matches by it. */
@@ -31,6 +32,7 @@ public class MessageHeader {
 
     public long bytes;
 
+    @Boundary
     final void write(long frame, int frameType) {
         NativeAccess.set(frame, word(frameType));
         NativeAccess.set(frame + Frame.WORD, context);

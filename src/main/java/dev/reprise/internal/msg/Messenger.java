@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.RepriseException;
-import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.MessageHandler;
 import dev.reprise.internal.transport.Transport;
@@ -92,7 +91,7 @@ public final class Messenger implements MessageHandler {
 
     /** Begins a send, which may end before this returns. The peer may be this rank. */
     public void post(int peer, Send send) {
-        Boundary.call(Outbound::post, channel(peer).outbound(), send);
+        channel(peer).outbound().post(send);
     }
 
     /** Null if there is none, or if a transfer is under way that needs polls. */
@@ -106,10 +105,10 @@ public final class Messenger implements MessageHandler {
         // Control comes first, so that all data which had landed before a goodbye is delivered in the same poll.
         int work = dataCount == all.length ? 0 : pollControl();
         for (int i = 0; i < dataCount; i++) {
-            work += Boundary.call(Transport::poll, all[i]);
+            work += all[i].poll();
         }
 
-        return busy.isEmpty() ? work : work + Boundary.call(Messenger::pollChannels, this);
+        return busy.isEmpty() ? work : work + pollChannels();
     }
 
     /** Asking a socket in every poll would slow the data that goes another way. */
@@ -118,7 +117,7 @@ public final class Messenger implements MessageHandler {
         int work = 0;
         if (now - controlDueAt >= 0) {
             for (int i = dataCount; i < all.length; i++) {
-                work += Boundary.call(Transport::poll, all[i]);
+                work += all[i].poll();
             }
             controlDueAt = work > 0 ? now : now + CONTROL_PAUSE_NANOS;
         }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.wire.Failure;
 import java.util.ArrayDeque;
@@ -90,7 +89,7 @@ final class Outbound {
             credit -= failure == null ? cost : 0;
             send.onEnd(failure);
         } else {
-            Boundary.call(Outbound::announce, this, send);
+            announce(send);
         }
     }
 

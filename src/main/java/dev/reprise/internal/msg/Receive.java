@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.memory.Block;
-import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.RemoteMemory;
@@ -94,7 +93,7 @@ public abstract class Receive {
             message.inbound.dispose(message, null);
             onEnd(fault);
         } else {
-            Boundary.call(Receive::begin, this, message);
+            begin(message);
         }
     }
 

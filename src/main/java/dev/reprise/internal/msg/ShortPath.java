@@ -3,35 +3,18 @@ package dev.reprise.internal.msg;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.Inbox;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 
 /**
  * Small messages to and from a mapped peer, which a caller writes and reads in the rings itself, with no {@link Send},
  * {@link Envelope} or {@link Receive}. They are ordinary eager frames, so each end chooses for itself. A step that
  * cannot be taken changes nothing, and the caller then goes the general way, which also reports any error.
  */
-@SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField", "UnusedMethod"}) // For its Boundary handles.
 public final class ShortPath {
 
     /** A larger message may be pulled. */
     public static final long MOST_BYTES = Outbound.LEAST_PULLED_BYTES - 1;
-
-    private static MethodHandle write = Boundary.handle(
-            MethodHandles.lookup(),
-            ShortPath.class,
-            "write",
-            boolean.class,
-            MessageHeader.class,
-            MemorySegment.class,
-            long.class);
-    private static MethodHandle spin = Boundary.handle(
-            MethodHandles.lookup(), ShortPath.class, "spin", boolean.class, MessageHeader.class, int.class);
-    private static MethodHandle release =
-            Boundary.handle(MethodHandles.lookup(), ShortPath.class, "release", void.class, long.class);
 
     private final Channel channel;
     private final FrameQueue frames;
@@ -50,17 +33,10 @@ public final class ShortPath {
 
     /** Sends as many bytes as the header says, or returns false. */
     public boolean trySend(MessageHeader header, MemorySegment data, long offset) {
-        try {
-            return header.bytes <= MOST_BYTES && (boolean) write.invokeExact(this, header, data, offset);
-        } catch (Throwable thrown) {
-            throw Boundary.unchecked(thrown);
-        }
-    }
-
-    private boolean write(MessageHeader header, MemorySegment data, long offset) {
         long bytes = header.bytes;
         long cost = Inbound.costOf(header.collective, bytes);
-        long claimed = outbound.admits(cost) ? frames.tryClaim(Frame.HEADER_BYTES + (int) bytes) : 0;
+        long claimed =
+                bytes <= MOST_BYTES && outbound.admits(cost) ? frames.tryClaim(Frame.HEADER_BYTES + (int) bytes) : 0;
         if (claimed == 0) {
             return false;
         }
@@ -77,14 +53,6 @@ public final class ShortPath {
 
     /** Spins for the next frame, and tells whether it is the message expected. The methods below are about that. */
     public boolean await(MessageHeader expected, int spins) {
-        try {
-            return (boolean) spin.invokeExact(this, expected, spins);
-        } catch (Throwable thrown) {
-            throw Boundary.unchecked(thrown);
-        }
-    }
-
-    private boolean spin(MessageHeader expected, int spins) {
         long next = inbox.peek();
         for (int left = spins; next == 0 && left > 0; left--) {
             Thread.onSpinWait();
@@ -115,18 +83,10 @@ public final class ShortPath {
     @CanIgnoreReturnValue
     public long consume(MessageHeader expected) {
         long bytes = bytes();
-        try {
-            release.invokeExact(this, Inbound.costOf(expected.collective, bytes));
-        } catch (Throwable thrown) {
-            throw Boundary.unchecked(thrown);
-        }
-        return bytes;
-    }
-
-    private void release(long cost) {
         inbox.consume();
-        inbound.giveCredit(cost);
+        inbound.giveCredit(Inbound.costOf(expected.collective, bytes));
         channel.shortReceives++;
+        return bytes;
     }
 
     private static boolean tryCopy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {

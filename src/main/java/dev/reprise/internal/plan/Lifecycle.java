@@ -9,6 +9,7 @@ import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.Teardown;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.progress.Task;
 import dev.reprise.internal.wire.Failure;
@@ -110,6 +111,7 @@ final class Lifecycle extends Task implements CallContext.Owner {
     }
 
     @Override
+    @Boundary
     protected int poll() {
         Replay current = replay;
         if (!replaying || current == null) {

@@ -12,6 +12,7 @@ import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.progress.Handover;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.wire.Failure;
@@ -61,6 +62,7 @@ final class PersistentPlan implements Plan, Pending, RequestImpl.Work, Lifecycle
     }
 
     @Override
+    @Boundary
     public void start() {
         call.checkThread();
         progress.lock();

@@ -3,6 +3,7 @@ package dev.reprise.internal.progress;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.jit.Boundary;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -388,6 +389,7 @@ public final class Progress {
         tasks[taskCount] = null;
     }
 
+    @Boundary
     private int pollTransports() {
         skips = 0;
         try {
@@ -400,7 +402,7 @@ public final class Progress {
 
     private int advance(Task task) {
         try {
-            return task.isActive() ? Boundary.call(Task::poll, task) : INACTIVE;
+            return task.isActive() ? task.poll() : INACTIVE;
         } catch (RuntimeException | Error e) {
             breakDown(e);
             return INACTIVE;

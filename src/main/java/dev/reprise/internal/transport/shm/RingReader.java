@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport.shm;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Inbox;
 import dev.reprise.internal.transport.MessageHandler;
@@ -58,6 +59,7 @@ final class RingReader implements Inbox {
         advance(Ring.recordBytes(length));
     }
 
+    @Boundary
     private void advance(long bytes) {
         long before = head;
         head += bytes;

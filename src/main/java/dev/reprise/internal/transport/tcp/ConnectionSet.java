@@ -2,7 +2,6 @@ package dev.reprise.internal.transport.tcp;
 
 import com.google.common.collect.ObjectArrays;
 import dev.reprise.internal.net.Sockets;
-import dev.reprise.internal.progress.Boundary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SelectionKey;
@@ -64,14 +63,14 @@ final class ConnectionSet {
         int work = 0;
         if (selector == null || connections.length <= MOST_READ_DIRECTLY) {
             for (Connection connection : connections) {
-                work += Boundary.call(reader, connection);
+                work += reader.applyAsInt(connection);
             }
             return work;
         }
         select(selector, noteReady);
         for (int left = ready.size(); left > 0 && !ready.isEmpty(); left--) {
             Connection connection = ready.remove();
-            work += Boundary.call(reader, connection);
+            work += reader.applyAsInt(connection);
             // The selector knows nothing of what TLS has read ahead.
             if (connection.hasBufferedInput() && connection.channel().isOpen() && !ready.contains(connection)) {
                 ready.add(connection);

@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.NativeBuffer;
 import java.io.EOFException;
@@ -212,6 +213,7 @@ final class FrameReader {
         }
     }
 
+    @Boundary
     private void raise() {
         if (counters.isOpen() && NativeAccess.get(counters.address() + counter) < value) {
             // Pairs with the acquire of whoever waits for this counter, which may hold no lock.

@@ -2,7 +2,6 @@ package dev.reprise.internal.transport.tcp;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
@@ -64,7 +63,7 @@ final class TcpEndpoint implements Endpoint {
         }
         if (bytes > Frames.SMALL_BYTES) {
             limiter.push(peer, source, from, target, to, bytes, counters, counter, value, completion);
-            Boundary.call(Limiter::poll, limiter);
+            limiter.poll();
             return send(connection, true, bytes);
         }
         TcpSendQueue sendQueue = connection.sendQueue();
@@ -88,7 +87,7 @@ final class TcpEndpoint implements Endpoint {
             return true;
         }
         limiter.pull(peer, destination, to, target, from, bytes, completion);
-        Boundary.call(Limiter::poll, limiter);
+        limiter.poll();
         return send(connection, true, bytes);
     }
 

@@ -4,10 +4,10 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.net.Sockets;
-import dev.reprise.internal.progress.Boundary;
 import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
@@ -108,9 +108,7 @@ public final class TcpTransport implements ControlTransport {
 
     @Override
     public int poll() {
-        int work = manager.poll()
-                + established.read(reader)
-                + (limiter.hasQueued() ? Boundary.call(Limiter::poll, limiter) : 0);
+        int work = manager.poll() + established.read(reader) + (limiter.hasQueued() ? limiter.poll() : 0);
         for (int i = busy.size(); i > 0; i--) {
             Connection connection = busy.remove();
             connection.listed = false;
@@ -233,8 +231,9 @@ public final class TcpTransport implements ControlTransport {
     }
 
     /** Writes what can be written now, and leaves the rest to later polls. */
+    @Boundary
     boolean pump(Connection connection) {
-        boolean moved = Boundary.call(queue -> queue.pump() ? 1 : 0, connection.sendQueue()) > 0;
+        boolean moved = connection.sendQueue().pump();
         events.noteWritten(connection);
 
         list(connection);

@@ -3,14 +3,15 @@ package dev.reprise.internal.transport.ucx;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import com.google.common.base.Throwables;
 import dev.reprise.api.RepriseException;
-import dev.reprise.internal.progress.Boundary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.reflect.UndeclaredThrowableException;
 
 /**
  * One worker's active messages, through UCP's own functions. By way of jucx, each would cost some microseconds of JNI
@@ -66,12 +67,7 @@ final class ActiveMessages {
 
     ActiveMessages(long worker, Handler handler) {
         parameters.set(JAVA_INT, FLAGS_AT, SEND_EAGER);
-        MethodHandle callback = Boundary.handle(
-                MethodHandles.lookup(),
-                Handler.class,
-                "onMessage",
-                int.class,
-                CALLBACK.toMethodType().parameterArray());
+
         MemorySegment wanted = arena.allocate(HANDLER_PARAM_BYTES, Long.BYTES);
         wanted.set(JAVA_LONG, 0, FIELDS_ID_FLAGS_AND_CALLBACK);
         wanted.set(JAVA_INT, ID_AT, CHANNEL);
@@ -80,7 +76,7 @@ final class ActiveMessages {
                 JAVA_LONG,
                 CALLBACK_AT,
                 Linker.nativeLinker()
-                        .upcallStub(callback.bindTo(handler), CALLBACK, arena)
+                        .upcallStub(callbackOf(handler), CALLBACK, arena)
                         .address());
         int status;
         try {
@@ -88,7 +84,7 @@ final class ActiveMessages {
                             "ucp_worker_set_am_recv_handler", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG))
                     .invokeExact(worker, wanted.address());
         } catch (Throwable thrown) {
-            throw Boundary.unchecked(thrown);
+            throw unchecked(thrown);
         }
         if (status != OK) {
             throw new RepriseException("UCX takes no active messages: status " + status);
@@ -107,7 +103,7 @@ final class ActiveMessages {
             return (long) SEND.invokeExact(
                     endpoint, CHANNEL, header, (long) Header.BYTES, payload, bytes, parameters.address());
         } catch (Throwable thrown) {
-            throw Boundary.unchecked(thrown);
+            throw unchecked(thrown);
         }
     }
 
@@ -116,7 +112,7 @@ final class ActiveMessages {
         try {
             return isStatus(request) ? (int) request : (byte) (int) CHECK.invokeExact(request);
         } catch (Throwable thrown) {
-            throw Boundary.unchecked(thrown);
+            throw unchecked(thrown);
         }
     }
 
@@ -127,7 +123,7 @@ final class ActiveMessages {
                 FREE.invokeExact(request);
             }
         } catch (Throwable thrown) {
-            throw Boundary.unchecked(thrown);
+            throw unchecked(thrown);
         }
     }
 
@@ -138,5 +134,20 @@ final class ActiveMessages {
 
     private static boolean isStatus(long request) {
         return request <= OK && request >= LAST_ERROR;
+    }
+
+    private static MethodHandle callbackOf(Handler handler) {
+        try {
+            return MethodHandles.lookup()
+                    .findVirtual(Handler.class, "onMessage", CALLBACK.toMethodType())
+                    .bindTo(handler);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("a handler does not fit UCX's callback", e);
+        }
+    }
+
+    private static RuntimeException unchecked(Throwable thrown) {
+        Throwables.throwIfUnchecked(thrown);
+        return new UndeclaredThrowableException(thrown);
     }
 }
