@@ -45,7 +45,10 @@ public final class Handover {
         }
     }
 
-    void helpWith(Thread progressThread) {
+    /** Whether the caller who woke the thread has yet to return. */
+boolean isCallerInside() { return leftAt == 0; }
+
+void helpWith(Thread progressThread) {
         helper = progressThread;
     }
 

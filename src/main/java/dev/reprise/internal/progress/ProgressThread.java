@@ -78,8 +78,8 @@ public final class ProgressThread {
         long lastUse = lastWork;
         while (running) {
             boolean handedOver = progress.handover().takeRequest();
-            if (handedOver) {
-                // It may have taken the core from the caller, who is on the way out. A yield would not give it back.
+            if (handedOver && progress.handover().isCallerInside()) {
+ // It has taken the core from the caller, who is on the way out. A yield would not give it back.
                 LockSupport.parkNanos(1);
             }
             boolean called = progress.wasCalled();

@@ -17,6 +17,7 @@ final class TcpEndpoint implements Endpoint {
     private final int peer;
     private final TcpTransport transport;
     private final Limiter limiter;
+private boolean corked;
 
     TcpEndpoint(int peer, TcpTransport transport, Limiter limiter) {
         this.peer = peer;
@@ -106,11 +107,15 @@ final class TcpEndpoint implements Endpoint {
         transport.count(bytes);
     }
 
-    private boolean send(Connection connection, boolean accepted, long bytes) {
-        if (accepted) {
-            transport.count(bytes);
-            transport.pump(connection);
-        }
-        return accepted;
+    @Override
+public void cork() { corked = true; }
+
+private boolean send(Connection connection, boolean accepted, long bytes) {
+    if (accepted) {
+        transport.count(bytes);
+        if (corked) { transport.list(connection); } else { transport.pump(connection); }
     }
+    corked = false;
+    return accepted;
+}
 }

@@ -240,7 +240,8 @@ public final class TcpTransport implements ControlTransport {
         return moved;
     }
 
-    private void list(Connection connection) {
+    /** Leaves what it has staged to the next poll. */
+void list(Connection connection) {
         if (!connection.listed && !connection.sendQueue().isEmpty()) {
             connection.listed = true;
             busy.add(connection);
