@@ -247,6 +247,8 @@
             </goals>
             <configuration>
               <compileSourceRoots>${project.basedir}/src/main/module</compileSourceRoots>
+              <!-- The jar tool of Maven's own JDK reads it, and that may be older. -->
+              <release>17</release>
               <useIncrementalCompilation>false</useIncrementalCompilation>
               <showWarnings>false</showWarnings>
             </configuration>

@@ -52,7 +52,7 @@ final class LambdaClasses {
             if (lambda.needsOnlyCasts()) {
                 lambdas.add(lambda);
                 lambda.create(code);
-code.nop().nop(); // As long as the call site was, since type annotations keep their offsets.
+                code.nop().nop(); // As long as the call site was, since type annotations keep their offsets.
                 return;
             }
         }

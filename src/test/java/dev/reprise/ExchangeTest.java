@@ -384,16 +384,26 @@ class ExchangeTest {
         });
     }
 
-    /** Their copies are paired, unless they combine. Each is longer than all of its slots. */
+    /** Their copies are paired, and so are puts to one peer, unless they combine. Each is longer than all of its slots. */
     @ParameterizedTest
-    @CsvSource({"SHM, 1, false", "SHM, 3, false", "TCP, 1, false", "CHAOS, 2, false", "SHM, 1, true", "TCP, 1, true"})
-    void longOppositeFacesArrive(Link link, int width, boolean combine) {
+    @CsvSource({
+        "SHM, 3, 1, false",
+        "SHM, 3, 3, false",
+        "TCP, 3, 1, false",
+        "CHAOS, 3, 2, false",
+        "SHM, 3, 1, true",
+        "TCP, 3, 1, true",
+        "TCP, 2, 1, false",
+        "TCP, 2, 5, false",
+        "CHAOS, 2, 5, false"
+    })
+    void longOppositeFacesArrive(Link link, int ranks, int width, boolean combine) {
         int rows = 150_001;
-        Job.of(3).over(link).run(world -> {
+        Job.of(ranks).over(link).run(world -> {
             MemorySegment array = world.allocate(Datatype.LONG, 4L * width * rows);
             View all = View.of(array, Datatype.LONG, rows, 4, width);
-            int left = (world.rank() + 2) % 3;
-            int right = (world.rank() + 1) % 3;
+            int left = (world.rank() + ranks - 1) % ranks;
+            int right = (world.rank() + 1) % ranks;
             List<Edge> sends = List.of(new Edge(left, all.slice(1, 1, 2)), new Edge(right, all.slice(1, 2, 3)));
             List<Edge> receives = List.of(new Edge(right, all.slice(1, 3, 4)), new Edge(left, all.slice(1, 0, 1)));
             Plan plan = world.init(

@@ -391,16 +391,21 @@ abstract sealed class Action {
     }
 
     /** Lets the operation after it share a packet with the next. */
-static final class Cork extends Action {
-    private final Endpoint endpoint;
+    static final class Cork extends Action {
+        private final Endpoint endpoint;
 
-    Cork(Endpoint endpoint) { this.endpoint = endpoint; }
+        Cork(Endpoint endpoint) {
+            this.endpoint = endpoint;
+        }
 
-    @Override
-    int perform(Cursor lane) { endpoint.cork(); return DONE; }
-}
+        @Override
+        int perform(Cursor lane) {
+            endpoint.cork();
+            return DONE;
+        }
+    }
 
-/** Adds what was moved by address to the transport's counts. */
+    /** Adds what was moved by address to the transport's counts. */
     static final class Count extends Action {
         private final Endpoint endpoint;
 

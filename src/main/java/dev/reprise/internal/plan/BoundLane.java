@@ -26,31 +26,40 @@ record BoundLane(Lane lane, List<Action> actions) {
     }
 
     private @Nullable BoundLane pairWith(BoundLane twin) {
-    int own = indexOfCopy();
-    int other = twin.indexOfCopy();
-    if (own < 0 || other < 0 || lane.bytes() != twin.lane.bytes() || lane.fragmentBytes() != twin.lane.fragmentBytes()) {
-        return null;
+        int own = indexOfCopy();
+        int other = twin.indexOfCopy();
+        if (own < 0
+                || other < 0
+                || lane.bytes() != twin.lane.bytes()
+                || lane.fragmentBytes() != twin.lane.fragmentBytes()) {
+            return null;
+        }
+        Action copy = ((Action.MapCopy) actions.get(own)).pairWith((Action.MapCopy) twin.actions.get(other));
+        Action.Put put = putToPeerOf(twin);
+        if (copy == null && put == null) {
+            return null;
+        }
+        List<Action> both = new ArrayList<>(actions.subList(0, own));
+        both.addAll(twin.actions.subList(0, other));
+        both.addAll(copy == null ? List.of(actions.get(own), twin.actions.get(other)) : List.of(copy));
+        both.addAll(actions.subList(own + 1, actions.size()));
+        both.addAll(twin.actions.subList(other + 1, twin.actions.size()));
+        if (put != null) {
+            // No wait may come between the two puts.
+            both.remove(put);
+            both.addAll(both.size() - 1, List.of(new Action.Cork(put.endpoint), put));
+        }
+        return new BoundLane(lane, both);
     }
-    Action copy = ((Action.MapCopy) actions.get(own)).pairWith((Action.MapCopy) twin.actions.get(other));
-    Action.Put put = putToPeerOf(twin);
-    if (copy == null && put == null) { return null; }
-    List<Action> both = new ArrayList<>(actions.subList(0, own));
-    both.addAll(twin.actions.subList(0, other));
-    both.addAll(copy == null ? List.of(actions.get(own), twin.actions.get(other)) : List.of(copy));
-    both.addAll(actions.subList(own + 1, actions.size()));
-    both.addAll(twin.actions.subList(other + 1, twin.actions.size()));
-    if (put != null) {
-        // No wait may come between the two puts.
-        both.remove(put);
-        both.addAll(both.size() - 1, List.of(new Action.Cork(put.endpoint), put));
-    }
-    return new BoundLane(lane, both);
-}
 
-/** Its last action, if both lanes end in a put to the same peer. */
-private Action.@Nullable Put putToPeerOf(BoundLane twin) {
-    return actions.getLast() instanceof Action.Put put && twin.actions.getLast() instanceof Action.Put other && put.peer() == other.peer() ? put : null;
-}
+    /** Its last action, if both lanes end in a put to the same peer. */
+    private Action.@Nullable Put putToPeerOf(BoundLane twin) {
+        return actions.getLast() instanceof Action.Put put
+                        && twin.actions.getLast() instanceof Action.Put other
+                        && put.peer() == other.peer()
+                ? put
+                : null;
+    }
 
     private int indexOfCopy() {
         return Iterables.indexOf(actions, Action.MapCopy.class::isInstance);

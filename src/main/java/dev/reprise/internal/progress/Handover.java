@@ -46,9 +46,11 @@ public final class Handover {
     }
 
     /** Whether the caller who woke the thread has yet to return. */
-boolean isCallerInside() { return leftAt == 0; }
+    boolean isCallerInside() {
+        return leftAt == 0;
+    }
 
-void helpWith(Thread progressThread) {
+    void helpWith(Thread progressThread) {
         helper = progressThread;
     }
 

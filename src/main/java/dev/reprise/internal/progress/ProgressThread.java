@@ -79,7 +79,7 @@ public final class ProgressThread {
         while (running) {
             boolean handedOver = progress.handover().takeRequest();
             if (handedOver && progress.handover().isCallerInside()) {
- // It has taken the core from the caller, who is on the way out. A yield would not give it back.
+                // It has taken the core from the caller, who is on the way out. A yield would not give it back.
                 LockSupport.parkNanos(1);
             }
             boolean called = progress.wasCalled();

@@ -44,8 +44,14 @@ public record Limits(
                 "fragments and slices must not be empty");
     }
 
-/** For an exchange among mapped ranks. A column's element takes a whole cache line, and after a short fragment that line is still cached when the ghost beside it is unpacked. */
-Limits forColumns() {
- return new Limits(inlineBytes, pushBytes, Math.ceilDiv(mappedFragmentBytes, 8), networkFragmentBytes, 2 * slots, sliceScratchBytes);
-}
+    /** For an exchange among mapped ranks. A column's element takes a whole cache line, and after a short fragment that line is still cached when the ghost beside it is unpacked. */
+    Limits forColumns() {
+        return new Limits(
+                inlineBytes,
+                pushBytes,
+                Math.ceilDiv(mappedFragmentBytes, 8),
+                networkFragmentBytes,
+                2 * slots,
+                sliceScratchBytes);
+    }
 }

@@ -66,12 +66,12 @@ public interface Endpoint {
     default void countDirect(long bytes) {}
 
     /**
- * A hint that two puts or signals come next. The first may then wait for the second, or else for the next poll, so
- * that they share a packet.
- */
-default void cork() {}
+     * A hint that two puts or signals come next. The first may then wait for the second, or else for the next poll, so
+     * that they share a packet.
+     */
+    default void cork() {}
 
-/** The caller has raised a counter of the peer's by address. Wakes the peer if it sleeps. */
+    /** The caller has raised a counter of the peer's by address. Wakes the peer if it sleeps. */
     default void wake() {}
 
     /** Null unless the peer's frames lie in mapped memory, and it has sent one. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * two parts go in two writes: the JDK's gathering write allocates for each view of a segment.
  */
 final class FrameWriter {
-    private static final int CAPACITY = 2 * Frames.SMALL_BYTES ;
+    private static final int CAPACITY = 2 * Frames.SMALL_BYTES;
 
     private final NativeBuffer memory = new NativeBuffer(CAPACITY);
     private final ByteBuffer buffer = Frames.view(memory);

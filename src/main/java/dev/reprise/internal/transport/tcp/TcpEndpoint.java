@@ -17,7 +17,7 @@ final class TcpEndpoint implements Endpoint {
     private final int peer;
     private final TcpTransport transport;
     private final Limiter limiter;
-private boolean corked;
+    private boolean corked;
 
     TcpEndpoint(int peer, TcpTransport transport, Limiter limiter) {
         this.peer = peer;
@@ -108,14 +108,20 @@ private boolean corked;
     }
 
     @Override
-public void cork() { corked = true; }
-
-private boolean send(Connection connection, boolean accepted, long bytes) {
-    if (accepted) {
-        transport.count(bytes);
-        if (corked) { transport.list(connection); } else { transport.pump(connection); }
+    public void cork() {
+        corked = true;
     }
-    corked = false;
-    return accepted;
-}
+
+    private boolean send(Connection connection, boolean accepted, long bytes) {
+        if (accepted) {
+            transport.count(bytes);
+            if (corked) {
+                transport.list(connection);
+            } else {
+                transport.pump(connection);
+            }
+        }
+        corked = false;
+        return accepted;
+    }
 }

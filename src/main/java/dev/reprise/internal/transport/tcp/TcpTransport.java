@@ -241,7 +241,7 @@ public final class TcpTransport implements ControlTransport {
     }
 
     /** Leaves what it has staged to the next poll. */
-void list(Connection connection) {
+    void list(Connection connection) {
         if (!connection.listed && !connection.sendQueue().isEmpty()) {
             connection.listed = true;
             busy.add(connection);

@@ -55,9 +55,15 @@ final class Worker {
             throw cannotStart(e);
         }
         slabs = new Slabs(context);
-        messages = new ActiveMessages(
-                worker.getNativeId(),
-                (_, header, headerBytes, payload, bytes, _) -> onMessage(header, headerBytes, payload, bytes));
+        try {
+            messages = new ActiveMessages(
+                    worker.getNativeId(),
+                    (_, header, headerBytes, payload, bytes, _) -> onMessage(header, headerBytes, payload, bytes));
+        } catch (RuntimeException | LinkageError refused) {
+            worker.close();
+            context.close();
+            throw refused;
+        }
     }
 
     EventSource events() {

@@ -1,0 +1,57 @@
+package dev.reprise;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.reflect.ClassPath;
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.io.IOException;
+import java.lang.classfile.Attributes;
+import java.lang.classfile.ClassFile;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What {@code src/build} makes of the classes. */
+class PostCompileTest {
+    private static final ClassLoader LOADER = Reprise.class.getClassLoader();
+
+    @ParameterizedTest
+    @CsvSource({
+        "plan/Lifecycle, poll, true",
+        "msg/Outbound, launch, true",
+        "msg/Outbound, charge, false",
+        "plan/Cursor, poll, false"
+    })
+    void onlyABoundaryIsTooLongForThisJvmToInline(String type, String name, boolean boundary) throws IOException {
+        int mostInlined = Integer.parseInt(ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                .getVMOption("FreqInlineSize")
+                .getValue());
+        try (var in = LOADER.getResourceAsStream("dev/reprise/internal/" + type + ".class")) {
+            assertThat(ClassFile.of().parse(in.readAllBytes()).methods())
+                    .filteredOn(method -> method.methodName().equalsString(name))
+                    .map(method -> method.findAttribute(Attributes.code())
+                                    .orElseThrow()
+                                    .codeLength()
+                            > mostInlined)
+                    .containsExactly(boundary);
+        }
+    }
+
+    /** Also those of paths that no other test takes. */
+    @Test
+    void everyLambdaClassPassesTheVerifierAndBelongsToItsNest() throws Exception {
+        List<String> names = ClassPath.from(LOADER).getAllClasses().stream()
+                .map(ClassPath.ClassInfo::getName)
+                .filter(name -> name.matches("(dev\\.reprise|mpi)\\..*\\$Lambda\\d+"))
+                .toList();
+
+        assertThat(names).hasSizeGreaterThan(500);
+        for (String name : names) {
+            assertThat(Class.forName(name, true, LOADER).getNestHost())
+                    .hasToString(Class.forName(name.substring(0, name.indexOf('$')), false, LOADER)
+                            .toString());
+        }
+    }
+}
