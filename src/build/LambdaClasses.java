@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Gives the lambdas of one class their class files. A JVM would otherwise generate each at its first use, some hundreds
@@ -28,6 +29,18 @@ final class LambdaClasses {
         this.folder = folder;
         this.file = file;
         host = ClassFile.of().parse(file);
+    }
+
+    /** Whether it is the class of a lambda that is gone. Maven removes only what the compiler made. */
+    static boolean isStale(Path file) throws IOException {
+        String name = file.getFileName().toString();
+        if (!name.matches(".*\\$Lambda\\d+\\.class")) {
+            return false;
+        }
+        Path nestHost = file.resolveSibling(name.substring(0, name.indexOf('$')) + ".class");
+        return !Files.exists(nestHost)
+                || membersOf(ClassFile.of().parse(nestHost))
+                        .noneMatch(member -> name.equals(member.displayName() + ".class"));
     }
 
     void write() throws IOException {
@@ -67,14 +80,18 @@ final class LambdaClasses {
     /** So that they may call private methods. */
     private void addToNest(Path nestHost) throws IOException {
         ClassModel model = ClassFile.of().parse(nestHost);
-        List<ClassDesc> members = new ArrayList<>();
-        model.findAttribute(Attributes.nestMembers())
-                .ifPresent(old ->
-                        old.nestMembers().stream().map(ClassEntry::asSymbol).forEach(members::add));
-        lambdas.forEach(lambda -> members.add(lambda.name()));
+        List<ClassDesc> members = Stream.concat(
+                        membersOf(model), lambdas.stream().map(Lambda::name))
+                .toList();
         ClassTransform widening = ClassTransform.dropping(NestMembersAttribute.class::isInstance)
                 .andThen(ClassTransform.endHandler(type -> type.with(NestMembersAttribute.ofSymbols(members))));
         Files.write(nestHost, ClassFile.of().transformClass(model, widening));
+    }
+
+    private static Stream<ClassDesc> membersOf(ClassModel nestHost) {
+        return nestHost.findAttribute(Attributes.nestMembers()).stream()
+                .flatMap(nest -> nest.nestMembers().stream())
+                .map(ClassEntry::asSymbol);
     }
 
     private Path fileOf(ClassDesc type) {

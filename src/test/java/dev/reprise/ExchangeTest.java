@@ -384,7 +384,9 @@ class ExchangeTest {
         });
     }
 
-    /** Their copies are paired, and so are puts to one peer, unless they combine. Each is longer than all of its slots. */
+    /**
+     * Their copies are paired, and so are puts to one peer, unless they combine. Each is longer than all of its slots.
+     */
     @ParameterizedTest
     @CsvSource({
         "SHM, 3, 1, false",

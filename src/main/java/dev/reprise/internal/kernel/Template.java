@@ -10,7 +10,8 @@ import java.lang.invoke.MethodHandles;
 
 /**
  * A class that is never used as it stands, but is defined anew, as a hidden class, for each set of constants. Each copy
- * has its own static fields, profile and machine code, so the JIT treats it as if it had been written out by hand.
+ * has its own static fields, profile and machine code, so the JIT treats it as if it had been written out by hand. It
+ * may have no lambda, whose code would be that of the original.
  */
 final class Template<T> {
     private final Class<T> role;

@@ -9,18 +9,21 @@ import org.jspecify.annotations.Nullable;
 /** A lane and its actions, before they get a {@link Cursor}. */
 record BoundLane(Lane lane, List<Action> actions) {
     /**
-     * Joins each two neighbouring lanes of an exchange that copy opposite faces, or that can share a packet. The pair waits for both before it copies either. Once all ranks have started, that cannot deadlock: both pack or both unpack, and each fragment's
-     * unpacking waits only for its packing, and that for earlier fragments.
+     * Joins each two neighbouring lanes of an exchange that copy opposite faces, or that can share a packet. The pair
+     * waits for both before it copies either. Once all ranks have started, that cannot deadlock: both pack or both
+     * unpack, and each fragment's unpacking waits only for its packing, and that for earlier fragments.
      */
     static List<BoundLane> pairFaces(List<BoundLane> round) {
         List<BoundLane> paired = new ArrayList<>();
+        BoundLane single = null;
         for (BoundLane next : round) {
-            BoundLane both = paired.isEmpty() ? null : paired.getLast().pairWith(next);
+            BoundLane both = single == null ? null : single.pairWith(next);
             if (both == null) {
                 paired.add(next);
             } else {
                 paired.set(paired.size() - 1, both);
             }
+            single = both == null ? next : null;
         }
         return paired;
     }
@@ -52,11 +55,12 @@ record BoundLane(Lane lane, List<Action> actions) {
         return new BoundLane(lane, both);
     }
 
-    /** Its last action, if both lanes end in a put to the same peer. */
+    /** Its last action, if both lanes end in puts that can share a packet. */
     private Action.@Nullable Put putToPeerOf(BoundLane twin) {
         return actions.getLast() instanceof Action.Put put
                         && twin.actions.getLast() instanceof Action.Put other
                         && put.peer() == other.peer()
+                        && lane.fragmentBytes() <= put.endpoint.mostCorkedBytes()
                 ? put
                 : null;
     }

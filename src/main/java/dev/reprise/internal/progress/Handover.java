@@ -29,6 +29,7 @@ public final class Handover {
     public void leave(long bytes) {
         if (bytes >= LEAST_BYTES) {
             if (isExpected()) {
+                leftAt = 0;
                 requested = true;
                 LockSupport.unpark(helper);
             }

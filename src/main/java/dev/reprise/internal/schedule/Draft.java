@@ -24,7 +24,7 @@ public final class Draft {
         this.facts = facts;
         this.shape = shape;
         this.hostShapes = hostShapes;
-        this.limits = shape.input().edges() != null && facts.topology().isMapped() ? limits.forColumns() : limits;
+        this.limits = shape.input().edges() == null ? limits : limits.forExchange(facts);
         this.whole = record(facts, 0);
     }
 

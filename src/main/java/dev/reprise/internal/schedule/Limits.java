@@ -2,6 +2,8 @@ package dev.reprise.internal.schedule;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.reprise.spi.Facts;
+
 /**
  * The sizes at which lowering changes its ways. All ranks of a plan need the same.
  *
@@ -44,14 +46,19 @@ public record Limits(
                 "fragments and slices must not be empty");
     }
 
-    /** For an exchange among mapped ranks. A column's element takes a whole cache line, and after a short fragment that line is still cached when the ghost beside it is unpacked. */
-    Limits forColumns() {
-        return new Limits(
-                inlineBytes,
-                pushBytes,
-                Math.ceilDiv(mappedFragmentBytes, 8),
-                networkFragmentBytes,
-                2 * slots,
-                sliceScratchBytes);
+    /**
+     * A column's element takes a whole cache line, and after a short fragment that line is still cached when the ghost
+     * beside it is unpacked. Edges that fit one fragment keep it, so that they leave whole at the start.
+     */
+    Limits forExchange(Facts facts) {
+        return facts.topology().isMapped() && facts.bytes() > mappedFragmentBytes
+                ? new Limits(
+                        inlineBytes,
+                        pushBytes,
+                        Math.ceilDiv(mappedFragmentBytes, 8),
+                        networkFragmentBytes,
+                        2 * slots,
+                        sliceScratchBytes)
+                : this;
     }
 }

@@ -71,6 +71,11 @@ public interface Endpoint {
      */
     default void cork() {}
 
+    /** How long each of those may be; 0 where a {@link #cork} does nothing. */
+    default int mostCorkedBytes() {
+        return 0;
+    }
+
     /** The caller has raised a counter of the peer's by address. Wakes the peer if it sleeps. */
     default void wake() {}
 

@@ -112,6 +112,11 @@ final class TcpEndpoint implements Endpoint {
         corked = true;
     }
 
+    @Override
+    public int mostCorkedBytes() {
+        return Frames.SMALL_BYTES / 2;
+    }
+
     private boolean send(Connection connection, boolean accepted, long bytes) {
         if (accepted) {
             transport.count(bytes);
