@@ -26,7 +26,9 @@ class HalvesTest {
         for (Op op : List.of(Op.SUM, Op.PRODUCT, Op.MIN, Op.MAX)) {
             Operands operands = new Operands(
                     type, all.array(), Operands.random(type, PATTERNS, 5).right());
-            assertThat(operands.byAddress(Kernels.of(type, op), 0)).as("%s", op).isEqualTo(operands.expected(op));
+            assertThat(operands.byAddress(Operands.vectorKernel(type, op), 0))
+                    .as("%s", op)
+                    .isEqualTo(operands.expected(op));
         }
     }
 
@@ -47,7 +49,8 @@ class HalvesTest {
         Arrays.fill(values, (short) left);
         Arrays.fill(others, (short) right);
         MemorySegment memory = MemorySegment.ofArray(values);
-        Kernels.of(type, Op.SUM).combine(memory, 0, MemorySegment.ofArray(others), 0, memory, 0, memory.byteSize());
+        Operands.vectorKernel(type, Op.SUM)
+                .combine(memory, 0, MemorySegment.ofArray(others), 0, memory, 0, memory.byteSize());
         assertThat(values).containsOnly((short) sum);
     }
 }

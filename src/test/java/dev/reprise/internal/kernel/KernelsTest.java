@@ -30,7 +30,8 @@ class KernelsTest {
     @ParameterizedTest
     @MethodSource("builtIns")
     void vectorAndPlainLoopsGiveTheReferenceBitsAtEveryLengthAndAlignment(Datatype type, Op op) {
-        List<Kernel> kernels = List.of(Kernels.of(type, op), new BuiltInKernel(type, Operator.valueOf(op.name()), 0));
+        List<Kernel> kernels =
+                List.of(Operands.vectorKernel(type, op), new BuiltInKernel(type, Operator.valueOf(op.name()), 0));
         for (int count : new int[] {0, 1, 7, 15, 16, 17, 33, 64, 131, 700}) {
             Operands operands = Operands.random(type, count, count);
             byte[] expected = operands.expected(op);

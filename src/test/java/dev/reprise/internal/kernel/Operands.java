@@ -130,4 +130,14 @@ record Operands(Datatype type, byte[] left, byte[] right) {
             default -> Math.max(a, b);
         };
     }
+
+    /** The built-in kernel after a long run, from which on it uses vectors. */
+    static Kernel vectorKernel(Datatype type, Op op) {
+        Kernel kernel = Kernels.of(type, op);
+        try (Arena arena = Arena.ofConfined()) {
+            long zeros = arena.allocate(BuiltInKernel.LONG_RUN_BYTES).address();
+            kernel.combine(zeros, zeros, zeros, BuiltInKernel.LONG_RUN_BYTES);
+        }
+        return kernel;
+    }
 }

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(120)
 class SegmentKindsTest {
     private static final int BYTES = 512;
-    private static final Kernel SUM = Kernels.of(Datatype.INT, Op.SUM);
+    private static final Kernel SUM = Operands.vectorKernel(Datatype.INT, Op.SUM);
 
     private final Arena arena = Arena.ofConfined();
 

@@ -39,7 +39,7 @@ class WarmKernelsTest {
     void compiledLoopsAllocateNothingAndGiveTheSameBits(Datatype type, String name) {
         Op op = Map.of("SUM", Op.SUM, "PRODUCT", Op.PRODUCT, "MIN", Op.MIN, "MAX", Op.MAX)
                 .get(name);
-        Kernel kernel = Kernels.of(type, op);
+        Kernel kernel = Operands.vectorKernel(type, op);
         Operands operands = Operands.random(type, 1031, 2);
         byte[] expected = operands.expected(op);
         assertThat(operands.byAddress(kernel, 0)).isEqualTo(expected);
@@ -55,6 +55,19 @@ class WarmKernelsTest {
                     .until(() -> allocatedBy(() -> kernel.combine(left, right, out, expected.length)) == 0);
         }
         assertThat(operands.byAddress(kernel, 0)).isEqualTo(expected);
+    }
+
+    /** A new kernel has new loops, and until they are compiled only those of the Vector API allocate. */
+    @Test
+    void vectorsWaitForALongRun() {
+        Kernel kernel = new BuiltInKernel(Datatype.DOUBLE, Operator.SUM, Lanes.vectorBytes());
+        try (Arena arena = Arena.ofConfined()) {
+            long zeros = arena.allocate(BuiltInKernel.LONG_RUN_BYTES).address();
+            Runnable shortRun = () -> kernel.combine(zeros, zeros, zeros, 1024);
+            Awaitility.await().pollInSameThread().until(() -> allocatedBy(shortRun) == 0);
+            kernel.combine(zeros, zeros, zeros, BuiltInKernel.LONG_RUN_BYTES);
+            assertThat(allocatedBy(shortRun)).isPositive();
+        }
     }
 
     @Test
