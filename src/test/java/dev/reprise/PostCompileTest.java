@@ -22,6 +22,7 @@ class PostCompileTest {
         "plan/Lifecycle, poll, true",
         "msg/Outbound, launch, true",
         "msg/Outbound, charge, false",
+        "p2p/PointToPoint, receive, false",
         "plan/Cursor, poll, false"
     })
     void onlyABoundaryIsTooLongForThisJvmToInline(String type, String name, boolean boundary) throws IOException {
@@ -35,7 +36,7 @@ class PostCompileTest {
                                     .orElseThrow()
                                     .codeLength()
                             > mostInlined)
-                    .containsExactly(boundary);
+                    .containsOnly(boundary);
         }
     }
 

@@ -131,7 +131,6 @@ final class Channel {
         }
     }
 
-    /** Apart from the rest, which would make this too large for the JIT to inline. */
     void onFrame(long frame, int length) {
         long word = NativeAccess.get(frame);
         if (Frame.type(word) == Frame.EAGER && absence == null) {

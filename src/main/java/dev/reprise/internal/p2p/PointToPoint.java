@@ -17,6 +17,7 @@ import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Participant;
 import dev.reprise.internal.datatype.Typemap;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.msg.Send;
@@ -69,6 +70,7 @@ public final class PointToPoint implements Participant.Messages {
         }
     }
 
+    @Boundary
     public void send(MemorySegment data, Datatype type, int to, int tag) {
         checkSend(data, type, to, tag);
         SendCall call;
@@ -110,7 +112,7 @@ public final class PointToPoint implements Participant.Messages {
         }
     }
 
-    /** Short, so that the JIT can inline it and drop a status that is not kept. */
+    /** No {@link Boundary}, so that the JIT can inline it and drop a status that is not kept. */
     public Status receive(MemorySegment into, Datatype type, int from, int tag) {
         long bytes = tryReceiveShort(into, type, from, tag);
         int source = from;
@@ -125,6 +127,7 @@ public final class PointToPoint implements Participant.Messages {
         return new Status(source, found, bytes);
     }
 
+    @Boundary
     private long tryReceiveShort(MemorySegment into, Datatype type, int from, int tag) {
         checkBuffer("receive", into, type, true);
         checkPattern(from, tag);
@@ -144,6 +147,7 @@ public final class PointToPoint implements Participant.Messages {
     }
 
     /** Returns a receive that is over. */
+    @Boundary
     private ReceiveCall.IntoBuffer receiveInto(MemorySegment into, Datatype type, int from, int tag) {
         ReceiveCall.IntoBuffer call;
         boolean over;
@@ -272,6 +276,7 @@ public final class PointToPoint implements Participant.Messages {
         });
     }
 
+    @Boundary
     private void post(ReceiveCall<?> call, int from, int tag) {
         call.begin(from, tag);
         boolean peeks = call instanceof ReceiveCall.Peek;
