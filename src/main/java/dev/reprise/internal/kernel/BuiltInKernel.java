@@ -1,7 +1,6 @@
 package dev.reprise.internal.kernel;
 
 import dev.reprise.api.Datatype;
-import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.MemorySegment;
 
@@ -10,26 +9,19 @@ final class BuiltInKernel implements Kernel {
     /** Below this, vectors gain nothing, and until the JIT has compiled them they are slow and allocate. */
     private static final int FEWEST_BULK_ELEMENTS = 16;
 
-    /** Warming the Vector API takes almost half a second. That waits for a run this long, or {@link #PLAIN_BYTES}. */
-    static final long LONG_RUN_BYTES = 64 << 10;
-
-    /** So many bytes in shorter runs go to plain loops, and a short job never pays. */
-    private static final long PLAIN_BYTES = 256 << 20;
-
-    private final LoopTable plain;
-    private final LoopTable vectors;
+    private final LoopTable bulk;
     private final LoopTable rest;
     private final long fewestBulkBytes;
     private final long grainBytes;
 
-    /** Counted with no lock, since both loops give the same bits. */
-    private long plainBytesLeft = PLAIN_BYTES;
-
     /** With a {@code vectorBytes} of 0, the Vector API is never touched. */
     BuiltInKernel(Datatype type, Operator operator, int vectorBytes) {
-        plain = new LoopTable(type, operator, /* bulk= */ true, /* vectors= */ false);
-        vectors = vectorBytes > 0 ? new LoopTable(type, operator, /* bulk= */ true, /* vectors= */ true) : plain;
-        rest = new LoopTable(type, operator, /* bulk= */ false, /* vectors= */ false);
+        this(type, operator, vectorBytes, vectorBytes > 0 ? LoopTable.Style.TIERED : LoopTable.Style.PLAIN);
+    }
+
+    BuiltInKernel(Datatype type, Operator operator, int vectorBytes, LoopTable.Style style) {
+        bulk = new LoopTable(type, operator, style);
+        rest = new LoopTable(type, operator, LoopTable.Style.SHORT);
         fewestBulkBytes = (long) FEWEST_BULK_ELEMENTS * type.byteSize();
         grainBytes = Math.max(vectorBytes, type.byteSize());
     }
@@ -62,20 +54,10 @@ final class BuiltInKernel implements Kernel {
             long bytes) {
         long whole = bytes < fewestBulkBytes ? 0 : bytes & -grainBytes;
         if (whole > 0) {
-            bulkFor(whole).at(kinds).run(left, leftAt, right, rightAt, out, outAt, whole);
+            bulk.at(kinds).run(left, leftAt, right, rightAt, out, outAt, whole);
         }
         if (whole < bytes) {
             rest.at(kinds).run(left, leftAt + whole, right, rightAt + whole, out, outAt + whole, bytes - whole);
         }
-    }
-
-    @Boundary
-    private LoopTable bulkFor(long bytes) {
-        long left = plainBytesLeft;
-        if (left <= 0) {
-            return vectors;
-        }
-        plainBytesLeft = bytes < LONG_RUN_BYTES ? left - bytes : 0;
-        return bytes < LONG_RUN_BYTES ? plain : vectors;
     }
 }

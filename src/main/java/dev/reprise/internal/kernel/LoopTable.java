@@ -14,17 +14,24 @@ final class LoopTable {
 
     private final Datatype type;
     private final Operator operator;
-    private final boolean bulk;
-    private final boolean vectors;
+    private final Style style;
 
-    /** Read without a lock: a loop has no state, and a thread that sees null asks again under the lock. */
+    /** Read without a lock: a thread that sees null asks again under the lock, and any loop that it sees will do. */
     private final @Nullable Loop[] loops = new Loop[KINDS * KINDS * KINDS];
 
-    LoopTable(Datatype type, Operator operator, boolean bulk, boolean vectors) {
+    enum Style {
+        /** For a few elements. */
+        SHORT,
+        PLAIN,
+        VECTOR,
+        /** Plain at first, and vectors once they are compiled. */
+        TIERED
+    }
+
+    LoopTable(Datatype type, Operator operator, Style style) {
         this.type = type;
         this.operator = operator;
-        this.bulk = bulk;
-        this.vectors = vectors;
+        this.style = style;
     }
 
     static int indexOf(MemorySegment left, MemorySegment right, MemorySegment out) {
@@ -42,16 +49,29 @@ final class LoopTable {
             SegmentKind left = SegmentKind.numbered(index / KINDS / KINDS);
             SegmentKind right = SegmentKind.numbered(index / KINDS % KINDS);
             SegmentKind out = SegmentKind.numbered(index % KINDS);
-            loop = templateFor(left, right, out).specialise(new Loop.Recipe(type, operator, bulk, left, right, out));
+            Loop.Recipe recipe = new Loop.Recipe(type, operator, style != Style.SHORT, left, right, out);
+            loop = loopFor(style, recipe, index);
             loops[index] = loop;
         }
         return loop;
     }
 
-    private Template<Loop> templateFor(SegmentKind... kinds) {
-        if (!vectors
-                || !Stream.of(kinds)
-                        .allMatch(kind -> kind.suits(Lanes.species(type).elementType()))) {
+    private Loop loopFor(Style wanted, Loop.Recipe recipe, int index) {
+        return switch (wanted) {
+            case SHORT, PLAIN -> SCALAR.specialise(recipe);
+            case VECTOR ->
+                vectorTemplate(recipe.left(), recipe.right(), recipe.out()).specialise(recipe);
+            case TIERED ->
+                new TieredLoop(
+                        loopFor(Style.PLAIN, recipe, index),
+                        () -> loopFor(Style.VECTOR, recipe, index),
+                        System::nanoTime,
+                        successor -> loops[index] = successor);
+        };
+    }
+
+    private Template<Loop> vectorTemplate(SegmentKind... kinds) {
+        if (!Stream.of(kinds).allMatch(kind -> kind.suits(Lanes.species(type).elementType()))) {
             return SCALAR;
         }
         return type == Datatype.FLOAT16 || type == Datatype.BFLOAT16 ? HALF_VECTOR : VECTOR;

@@ -9,12 +9,16 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Two runs of elements, rich in awkward values, and what Java's own arithmetic makes of them. */
 record Operands(Datatype type, byte[] left, byte[] right) {
     private static final int GUARD = 72;
     private static final byte POISON = 0x5a;
+    private static final Map<List<Object>, Kernel> VECTOR_KERNELS = new ConcurrentHashMap<>();
 
     static Operands random(Datatype type, int count, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
@@ -131,13 +135,10 @@ record Operands(Datatype type, byte[] left, byte[] right) {
         };
     }
 
-    /** The built-in kernel after a long run, from which on it uses vectors. */
+    /** A built-in kernel that uses vectors from its first run. */
     static Kernel vectorKernel(Datatype type, Op op) {
-        Kernel kernel = Kernels.of(type, op);
-        try (Arena arena = Arena.ofConfined()) {
-            long zeros = arena.allocate(BuiltInKernel.LONG_RUN_BYTES).address();
-            kernel.combine(zeros, zeros, zeros, BuiltInKernel.LONG_RUN_BYTES);
-        }
-        return kernel;
+        return VECTOR_KERNELS.computeIfAbsent(
+                List.of(type, op),
+                _ -> new BuiltInKernel(type, Operator.valueOf(op.name()), Lanes.vectorBytes(), LoopTable.Style.VECTOR));
     }
 }

@@ -59,14 +59,26 @@ class WarmKernelsTest {
 
     /** A new kernel has new loops, and until they are compiled only those of the Vector API allocate. */
     @Test
-    void vectorsWaitForALongRun() {
+    void vectorsArePhasedInWithTheSameBitsAndThenAllocateNothing() {
         Kernel kernel = new BuiltInKernel(Datatype.DOUBLE, Operator.SUM, Lanes.vectorBytes());
+        Operands operands = Operands.random(Datatype.DOUBLE, 1031, 4);
+        byte[] expected = operands.expected(Op.SUM);
         try (Arena arena = Arena.ofConfined()) {
-            long zeros = arena.allocate(BuiltInKernel.LONG_RUN_BYTES).address();
-            Runnable shortRun = () -> kernel.combine(zeros, zeros, zeros, 1024);
-            Awaitility.await().pollInSameThread().until(() -> allocatedBy(shortRun) == 0);
-            kernel.combine(zeros, zeros, zeros, BuiltInKernel.LONG_RUN_BYTES);
-            assertThat(allocatedBy(shortRun)).isPositive();
+            long bytes = 1 << 20;
+            long zeros = arena.allocate(bytes).address();
+            Runnable longRun = () -> kernel.combine(zeros, zeros, zeros, bytes);
+            for (long done = 0; done < TieredLoop.BYTES_BEFORE_TRIALS; done += bytes) {
+                longRun.run();
+            }
+            assertThat(allocatedBy(longRun)).isPositive();
+            Awaitility.await()
+                    .pollInSameThread()
+                    .pollInterval(Duration.ofMillis(1))
+                    .atMost(Duration.ofSeconds(120))
+                    .until(() -> {
+                        assertThat(operands.byAddress(kernel, 0)).isEqualTo(expected);
+                        return allocatedBy(longRun) == 0;
+                    });
         }
     }
 

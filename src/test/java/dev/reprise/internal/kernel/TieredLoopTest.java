@@ -1,0 +1,111 @@
+package dev.reprise.internal.kernel;
+
+import static dev.reprise.internal.kernel.TieredLoop.BYTES_BEFORE_TRIALS;
+import static dev.reprise.internal.kernel.TieredLoop.MOST_TRIALS;
+import static dev.reprise.internal.kernel.TieredLoop.SLICE_BYTES;
+import static java.lang.foreign.MemorySegment.NULL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The hand-over from plain loops to vectors, on a clock that only the loops move. */
+class TieredLoopTest {
+    private static final long RUN_BYTES = 8 * SLICE_BYTES;
+
+    private final List<Run> runs = new ArrayList<>();
+    private final List<Loop> successors = new ArrayList<>();
+    private final TimedLoop plain = new TimedLoop(1_000);
+    private final TimedLoop vectors = new TimedLoop(50_000);
+
+    /** Close to where a clock of nanoseconds wraps. */
+    private long now = Long.MAX_VALUE - 100_000;
+
+    private int definitions;
+    private final TieredLoop tiered = new TieredLoop(plain, this::defineVectors, () -> now, successors::add);
+
+    private record Run(Loop loop, long leftAt, long rightAt, long outAt, long bytes) {}
+
+    private final class TimedLoop extends Loop {
+        private long nanos;
+
+        TimedLoop(long nanos) {
+            this.nanos = nanos;
+        }
+
+        @Override
+        void run(MemorySegment l, long leftAt, MemorySegment r, long rightAt, MemorySegment o, long outAt, long bytes) {
+            runs.add(new Run(this, leftAt, rightAt, outAt, bytes));
+            now += nanos;
+        }
+    }
+
+    private Loop defineVectors() {
+        definitions++;
+        return vectors;
+    }
+
+    private List<Run> run(long bytes) {
+        runs.clear();
+        tiered.run(NULL, 1, NULL, 2, NULL, 3, bytes);
+        return runs;
+    }
+
+    @Test
+    void aShortJobNeverDefinesTheVectorLoop() {
+        assertThat(run(BYTES_BEFORE_TRIALS - 8)).containsExactly(new Run(plain, 1, 2, 3, BYTES_BEFORE_TRIALS - 8));
+        assertThat(run(8)).containsExactly(new Run(plain, 1, 2, 3, 8));
+        assertThat(definitions).isZero();
+    }
+
+    @Test
+    void aTrialTakesTheFirstSliceAndLeavesTheRest() {
+        run(BYTES_BEFORE_TRIALS);
+        assertThat(run(RUN_BYTES))
+                .containsExactly(
+                        new Run(vectors, 1, 2, 3, SLICE_BYTES),
+                        new Run(plain, 1 + SLICE_BYTES, 2 + SLICE_BYTES, 3 + SLICE_BYTES, RUN_BYTES - SLICE_BYTES));
+        now += 1_000_000;
+        assertThat(run(128)).containsExactly(new Run(vectors, 1, 2, 3, 128));
+        assertThat(definitions).isOne();
+    }
+
+    @Test
+    void slowTrialsTakeAQuarterOfTheTimeAndAQuickOneTakesOver() {
+        run(BYTES_BEFORE_TRIALS);
+        long began = now;
+        long inTrials = 0;
+        for (int i = 0; i < 15_000; i++) {
+            inTrials += run(RUN_BYTES).getFirst().loop() == vectors ? vectors.nanos : 0;
+        }
+        assertThat((double) inTrials / (now - began)).isBetween(0.24, 0.26);
+        assertThat(successors).isEmpty();
+
+        vectors.nanos = 200;
+        now += 1_000_000;
+        run(RUN_BYTES);
+        assertThat(successors).containsExactly(vectors);
+    }
+
+    @Test
+    void aTrialThatLostItsCoreDoesNotHoldUpTheNext() {
+        run(BYTES_BEFORE_TRIALS);
+        vectors.nanos = 1_000_000_000;
+        run(RUN_BYTES);
+        now += 1_000_000;
+        assertThat(run(RUN_BYTES).getFirst().loop()).isSameAs(vectors);
+    }
+
+    @Test
+    void vectorsThatAreNeverCompiledAreGivenUp() {
+        run(BYTES_BEFORE_TRIALS);
+        for (int trial = 0; trial < MOST_TRIALS; trial++) {
+            assertThat(successors).isEmpty();
+            now += 1_000_000;
+            run(RUN_BYTES);
+        }
+        assertThat(successors).containsExactly(plain);
+    }
+}
