@@ -50,30 +50,27 @@ final class LoopTable {
             SegmentKind right = SegmentKind.numbered(index / KINDS % KINDS);
             SegmentKind out = SegmentKind.numbered(index % KINDS);
             Loop.Recipe recipe = new Loop.Recipe(type, operator, style != Style.SHORT, left, right, out);
-            loop = loopFor(style, recipe, index);
+            loop = loopFor(recipe, index);
             loops[index] = loop;
         }
         return loop;
     }
 
-    private Loop loopFor(Style wanted, Loop.Recipe recipe, int index) {
-        return switch (wanted) {
-            case SHORT, PLAIN -> SCALAR.specialise(recipe);
-            case VECTOR ->
-                vectorTemplate(recipe.left(), recipe.right(), recipe.out()).specialise(recipe);
-            case TIERED ->
-                new TieredLoop(
-                        loopFor(Style.PLAIN, recipe, index),
-                        () -> loopFor(Style.VECTOR, recipe, index),
+    private Loop loopFor(Loop.Recipe recipe, int index) {
+        if (style == Style.SHORT || style == Style.PLAIN || !suitVectors(recipe.left(), recipe.right(), recipe.out())) {
+            return SCALAR.specialise(recipe);
+        }
+        Template<Loop> vectors = type == Datatype.FLOAT16 || type == Datatype.BFLOAT16 ? HALF_VECTOR : VECTOR;
+        return style == Style.VECTOR
+                ? vectors.specialise(recipe)
+                : new TieredLoop(
+                        SCALAR.specialise(recipe),
+                        () -> vectors.specialise(recipe),
                         System::nanoTime,
                         successor -> loops[index] = successor);
-        };
     }
 
-    private Template<Loop> vectorTemplate(SegmentKind... kinds) {
-        if (!Stream.of(kinds).allMatch(kind -> kind.suits(Lanes.species(type).elementType()))) {
-            return SCALAR;
-        }
-        return type == Datatype.FLOAT16 || type == Datatype.BFLOAT16 ? HALF_VECTOR : VECTOR;
+    private boolean suitVectors(SegmentKind... kinds) {
+        return Stream.of(kinds).allMatch(kind -> kind.suits(Lanes.species(type).elementType()));
     }
 }

@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 
 /**
  * Stands in for a vector loop until the JIT has compiled it. Before that it is up to a hundred times as slow as a plain
- * loop, and allocates. So it gets only the first slice of a run now and then, as a trial, and takes over once it was
+ * loop, and allocates. So it gets only a slice of a run now and then, as a trial, and takes over once it was
  * quick.
  *
  * <p>Threads share this with no lock: both loops give the same bits, so a lost update only moves a trial.
@@ -21,13 +21,19 @@ final class TieredLoop extends Loop {
     /** A multiple of every vector's size. */
     static final long SLICE_BYTES = 2048;
 
-    /** Some ten times what the JIT needs. A JVM that has no C2 then stays with the plain loop. */
+    /** Reading the clock would count for too much in a shorter trial. */
+    static final long SHORTEST_SLICE_BYTES = 512;
+
+    /** A long run offers several trials. A multiple of every vector's size. */
+    static final long BYTES_BETWEEN_CHECKS = 256 << 10;
+
+    /** The JIT needs about a thousand. A JVM that has no C2 then stays with the plain loop. */
     static final int MOST_TRIALS = 100_000;
 
     /** Compiled vectors take a tenth of this, and others at least twice as much. */
     private static final long QUICK_NANOS_PER_BYTE = 1;
 
-    /** Trials take at most a quarter of the time. */
+    /** Trials take about a quarter of the time. */
     private static final int PAUSE_PER_TRIAL = 3;
 
     /** A trial that lasted longer has loaded classes or lost its core. */
@@ -61,29 +67,30 @@ final class TieredLoop extends Loop {
             MemorySegment out,
             long outAt,
             long bytes) {
-        long slice = 0;
-        if (bytesLeft > 0) {
+        if (bytesLeft > 0 || bytes < SHORTEST_SLICE_BYTES) {
             bytesLeft -= bytes;
-        } else {
-            long began = clock.getAsLong();
-            if (began - nextTrial >= 0) {
-                slice = Math.min(bytes, SLICE_BYTES);
-                vectors.get().run(left, leftAt, right, rightAt, out, outAt, slice);
-                endTrial(began, slice);
-            }
+            plain.run(left, leftAt, right, rightAt, out, outAt, bytes);
+            return;
         }
-        if (slice < bytes) {
-            plain.run(left, leftAt + slice, right, rightAt + slice, out, outAt + slice, bytes - slice);
+        for (long at = 0, step; at < bytes; at += step) {
+            long began = clock.getAsLong();
+            boolean trial = bytesLeft <= 0 && began - nextTrial >= 0 && bytes - at >= SHORTEST_SLICE_BYTES;
+            step = Math.min(bytes - at, trial ? SLICE_BYTES : BYTES_BETWEEN_CHECKS);
+            (trial ? vectors.get() : plain).run(left, leftAt + at, right, rightAt + at, out, outAt + at, step);
+            if (trial) {
+                endTrial(began, step);
+            }
         }
     }
 
     private void endTrial(long began, long bytes) {
         long now = clock.getAsLong();
         nextTrial = now + PAUSE_PER_TRIAL * Math.min(now - began, LONGEST_TRIAL_NANOS);
-        if (now - began < QUICK_NANOS_PER_BYTE * bytes) {
-            successor.accept(vectors.get());
-        } else if (++trials >= MOST_TRIALS) {
-            successor.accept(plain);
+        boolean quick = now - began < QUICK_NANOS_PER_BYTE * bytes;
+        if (quick || ++trials >= MOST_TRIALS) {
+            // The rest of this run is plain, so that no later trial undoes the choice.
+            bytesLeft = Long.MAX_VALUE;
+            successor.accept(quick ? vectors.get() : plain);
         }
     }
 }

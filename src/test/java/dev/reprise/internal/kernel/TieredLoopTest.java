@@ -1,9 +1,10 @@
 package dev.reprise.internal.kernel;
 
 import static dev.reprise.internal.kernel.TieredLoop.BYTES_BEFORE_TRIALS;
+import static dev.reprise.internal.kernel.TieredLoop.BYTES_BETWEEN_CHECKS;
 import static dev.reprise.internal.kernel.TieredLoop.MOST_TRIALS;
+import static dev.reprise.internal.kernel.TieredLoop.SHORTEST_SLICE_BYTES;
 import static dev.reprise.internal.kernel.TieredLoop.SLICE_BYTES;
-import static java.lang.foreign.MemorySegment.NULL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.MemorySegment;
@@ -14,6 +15,9 @@ import org.junit.jupiter.api.Test;
 /** The hand-over from plain loops to vectors, on a clock that only the loops move. */
 class TieredLoopTest {
     private static final long RUN_BYTES = 8 * SLICE_BYTES;
+    private static final MemorySegment LEFT = MemorySegment.ofAddress(8);
+    private static final MemorySegment RIGHT = MemorySegment.ofAddress(16);
+    private static final MemorySegment OUT = MemorySegment.ofAddress(24);
 
     private final List<Run> runs = new ArrayList<>();
     private final List<Loop> successors = new ArrayList<>();
@@ -37,6 +41,7 @@ class TieredLoopTest {
 
         @Override
         void run(MemorySegment l, long leftAt, MemorySegment r, long rightAt, MemorySegment o, long outAt, long bytes) {
+            assertThat(List.of(l, r, o)).isEqualTo(List.of(LEFT, RIGHT, OUT));
             runs.add(new Run(this, leftAt, rightAt, outAt, bytes));
             now += nanos;
         }
@@ -49,7 +54,7 @@ class TieredLoopTest {
 
     private List<Run> run(long bytes) {
         runs.clear();
-        tiered.run(NULL, 1, NULL, 2, NULL, 3, bytes);
+        tiered.run(LEFT, 1, RIGHT, 2, OUT, 3, bytes);
         return runs;
     }
 
@@ -68,8 +73,29 @@ class TieredLoopTest {
                         new Run(vectors, 1, 2, 3, SLICE_BYTES),
                         new Run(plain, 1 + SLICE_BYTES, 2 + SLICE_BYTES, 3 + SLICE_BYTES, RUN_BYTES - SLICE_BYTES));
         now += 1_000_000;
-        assertThat(run(128)).containsExactly(new Run(vectors, 1, 2, 3, 128));
+        assertThat(run(1024)).containsExactly(new Run(vectors, 1, 2, 3, 1024));
         assertThat(definitions).isOne();
+    }
+
+    @Test
+    void aRunTooShortToTimeIsNoTrial() {
+        run(BYTES_BEFORE_TRIALS);
+        long bytes = SHORTEST_SLICE_BYTES - 64;
+        assertThat(run(bytes)).containsExactly(new Run(plain, 1, 2, 3, bytes));
+    }
+
+    @Test
+    void aLongRunHasSeveralTrialsAndCoversEachByteOnce() {
+        run(BYTES_BEFORE_TRIALS);
+        plain.nanos = 100_000;
+        long bytes = 10 * BYTES_BETWEEN_CHECKS + 64;
+        long at = 0;
+        for (Run run : run(bytes)) {
+            assertThat(run).isEqualTo(new Run(run.loop(), 1 + at, 2 + at, 3 + at, run.bytes()));
+            at += run.bytes();
+        }
+        assertThat(at).isEqualTo(bytes);
+        assertThat(runs).filteredOn(run -> run.loop() == vectors).hasSize(5);
     }
 
     @Test
@@ -85,7 +111,7 @@ class TieredLoopTest {
 
         vectors.nanos = 200;
         now += 1_000_000;
-        run(RUN_BYTES);
+        run(10 * BYTES_BETWEEN_CHECKS);
         assertThat(successors).containsExactly(vectors);
     }
 

@@ -7,6 +7,7 @@ import com.sun.management.ThreadMXBean;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,28 +58,27 @@ class WarmKernelsTest {
         assertThat(operands.byAddress(kernel, 0)).isEqualTo(expected);
     }
 
-    /** A new kernel has new loops, and until they are compiled only those of the Vector API allocate. */
     @Test
-    void vectorsArePhasedInWithTheSameBitsAndThenAllocateNothing() {
-        Kernel kernel = new BuiltInKernel(Datatype.DOUBLE, Operator.SUM, Lanes.vectorBytes());
-        Operands operands = Operands.random(Datatype.DOUBLE, 1031, 4);
-        byte[] expected = operands.expected(Op.SUM);
+    void aVectorLoopTakesOverOnceItIsCompiledAndTheBitsStayTheSame() {
+        LoopTable table = new LoopTable(Datatype.DOUBLE, Operator.SUM, LoopTable.Style.TIERED);
+        Operands operands = Operands.random(Datatype.DOUBLE, 1 << 17, 4);
         try (Arena arena = Arena.ofConfined()) {
-            long bytes = 1 << 20;
-            long zeros = arena.allocate(bytes).address();
-            Runnable longRun = () -> kernel.combine(zeros, zeros, zeros, bytes);
-            for (long done = 0; done < TieredLoop.BYTES_BEFORE_TRIALS; done += bytes) {
-                longRun.run();
-            }
-            assertThat(allocatedBy(longRun)).isPositive();
+            MemorySegment left = arena.allocateFrom(JAVA_BYTE, operands.left());
+            MemorySegment right = arena.allocateFrom(JAVA_BYTE, operands.right());
+            MemorySegment expected = arena.allocateFrom(JAVA_BYTE, operands.expected(Op.SUM));
+            MemorySegment out = arena.allocate(expected.byteSize());
+            int kinds = LoopTable.indexOf(left, right, out);
+            assertThat(table.at(kinds)).isInstanceOf(TieredLoop.class);
             Awaitility.await()
                     .pollInSameThread()
                     .pollInterval(Duration.ofMillis(1))
                     .atMost(Duration.ofSeconds(120))
                     .until(() -> {
-                        assertThat(operands.byAddress(kernel, 0)).isEqualTo(expected);
-                        return allocatedBy(longRun) == 0;
+                        table.at(kinds).run(left, 0, right, 0, out.fill((byte) 0), 0, out.byteSize());
+                        assertThat(out.mismatch(expected)).isEqualTo(-1);
+                        return !(table.at(kinds) instanceof TieredLoop);
                     });
+            assertThat(table.at(kinds).getClass().getName()).contains("VectorLoop");
         }
     }
 
