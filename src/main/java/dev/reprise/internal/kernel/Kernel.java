@@ -10,7 +10,10 @@ public interface Kernel {
     /** Combines memory whose lifetime Reprise controls, by address. */
     void combine(long left, long right, long out, long bytes);
 
-    /** Combines any memory, with checked access. A segment may be {@code NativeAccess.ALL}, with an address as its offset. */
+    /**
+     * Combines any memory, with checked access. A segment may be {@code NativeAccess.ALL}, with an address as its
+     * offset.
+     */
     void combine(
             MemorySegment left,
             long leftOffset,
