@@ -145,11 +145,12 @@ class SetupScenariosTest {
                 }
             }
             assertNothingHeld(world, 0);
-            // Each slab is one descriptor and one mapping here, and one mapping on the peer.
+            // Each slab is one descriptor and one mapping here, and one mapping on a peer that uses it: the
+            // slots of a small exchange lie with the lower rank.
             assertThat(world.counters())
                     .containsEntry("control.contexts", 1L)
                     .containsEntry("memory.slabs", 1L)
-                    .containsEntry("shm.mappings", 1L);
+                    .containsEntry("shm.mappings", (long) world.rank());
         });
     }
 

@@ -55,7 +55,7 @@ abstract sealed class Action {
         int perform(Cursor lane) {
             long wanted = lane.tick - lag;
             if (seen < wanted || counter.slotMask() != 0) {
-                // Acquire: pairs with the release in the transport that delivers the writer's signal.
+                // Acquire: pairs with the release in Publish, or in the transport that delivers the signal.
                 seen = NativeAccess.getAcquire(counter.at(lane));
             }
             return seen < wanted ? BLOCKED : DONE;
@@ -78,6 +78,26 @@ abstract sealed class Action {
         @Override
         int perform(Cursor lane) {
             NativeAccess.set(counter.at(lane), lane.tick);
+            return DONE;
+        }
+    }
+
+    /** Raises the flag of a slot that this rank has filled by address, for a mapped peer. */
+    static final class Publish extends Action {
+        private final Location flag;
+        private final Endpoint endpoint;
+
+        Publish(Location flag, Endpoint endpoint) {
+            this.flag = flag;
+            this.endpoint = endpoint;
+        }
+
+        @Override
+        int perform(Cursor lane) {
+            // Release: pairs with the acquire in Await.
+            NativeAccess.setRelease(flag.at(lane), lane.tick);
+            endpoint.wake();
+            endpoint.countDirect(lane.length);
             return DONE;
         }
     }

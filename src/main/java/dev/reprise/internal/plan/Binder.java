@@ -79,7 +79,7 @@ final class Binder {
         for (Step step : lane.steps()) {
             switch (step) {
                 case Step.Await(Place counter, long lag, Step.Role _) -> {
-                    int writer = counter.area().partner();
+                    int writer = counter.area().peerOf(rank);
                     actions.add(new Action.Await(addressed(counter), lag, writer == rank ? Action.NO_PEER : writer));
                 }
                 case Step.Signal(Place counter, Step.Role _) ->
@@ -114,13 +114,13 @@ final class Binder {
     private String nameOf(Step step) {
         return switch (step) {
             case Step.Await await ->
-                "await " + await.role() + " from rank " + await.counter().area().partner();
+                "await " + await.role() + " from rank " + await.counter().area().peerOf(rank);
             case Step.Signal signal ->
                 "signal " + signal.role() + " to rank "
                         + signal.counter().area().owner();
-            case Step.Put put -> "put to rank " + put.to().area().owner();
+            case Step.Put put -> "put to rank " + put.to().area().peerOf(rank);
             case Step.Copy copy ->
-                isOwn(copy.from())
+                !copy.from().area().isRemoteTo(rank)
                         ? "copy"
                         : "get from rank " + copy.from().area().owner();
             case Step.Reduce _ -> "reduce";
@@ -128,14 +128,14 @@ final class Binder {
     }
 
     private void bindPut(Step.Put put, Lane lane, List<Action> actions) {
-        int target = put.to().area().owner();
+        int target = put.to().area().peerOf(rank);
         PeerMemory peer = peer(put.to());
         Attachment source = own.attachmentOf(put.from().area());
-        if (source == null) {
-            // No transport touches memory that needs checked access. The peer is mapped, so this rank copies it there.
+        if (source == null || put.to().area().isShared()) {
+            // No transport touches these. The peer is mapped, so this rank copies the data there itself.
             bindCopy(put.from(), put.to(), lane, actions);
-            actions.add(signal(put.counter()));
-            actions.add(new Action.Count(peer.partner().endpoint()));
+            actions.add(
+                    new Action.Publish(addressed(put.counter()), peer.partner().endpoint()));
             return;
         }
         Action.Put.Route route = new Action.Put.Route(
@@ -154,7 +154,7 @@ final class Binder {
     }
 
     private void afterReading(Place place, List<Action> actions) {
-        if (!isOwn(place)) {
+        if (place.area().isRemoteTo(rank)) {
             actions.add(new Action.Confirm(
                     peer(place).revokedAddress(), place.area().owner()));
             actions.add(new Action.Count(peer(place).partner().endpoint()));
@@ -190,6 +190,6 @@ final class Binder {
     }
 
     private PeerMemory peer(Place place) {
-        return requireNonNull(peers.get(place.area().owner()));
+        return requireNonNull(peers.get(place.area().peerOf(rank)));
     }
 }

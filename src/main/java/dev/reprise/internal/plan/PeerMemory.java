@@ -27,7 +27,7 @@ final class PeerMemory {
         return switch (area.kind()) {
             case INPUT -> open(Area.Kind.INPUT, keys.input());
             case OUTPUT -> open(Area.Kind.OUTPUT, keys.output());
-            case SCRATCH, PORT, PRIVATE -> planBlock();
+            case SCRATCH, PORT, PRIVATE, SHARED -> planBlock();
         };
     }
 
@@ -37,6 +37,7 @@ final class PeerMemory {
             case INPUT, OUTPUT -> 0;
             case SCRATCH -> keys.scratch();
             case PORT -> keys.port();
+            case SHARED -> keys.shared();
             case PRIVATE -> -1;
         };
         checkState(offset >= 0, "the schedule names %s, which its owner did not expose", area);

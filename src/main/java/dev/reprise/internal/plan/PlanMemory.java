@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  *  0    revoked: set when the plan ends here, so that a peer which was reading these buffers discards what it read
- *  128  the schedule's areas, each on a 128-byte boundary: one port for each partner, scratch, private
+ *  128  the schedule's areas, each on a 128-byte boundary: ports and shared slots, scratch, private
  * </pre>
  */
 final class PlanMemory {
@@ -37,10 +37,17 @@ final class PlanMemory {
     private final @Nullable EdgeBinder edges;
 
     /** Where the areas that one peer may touch lie, as that peer is told. */
-    record Keys(byte[] own, long port, long scratch, byte[] input, byte[] output, byte[] edges) {
+    record Keys(byte[] own, long port, long shared, long scratch, byte[] input, byte[] output, byte[] edges) {
         static Keys read(byte[] bytes) {
             WireReader in = new WireReader(bytes);
-            return new Keys(in.getBytes(), in.getLong(), in.getLong(), in.getBytes(), in.getBytes(), in.getBytes());
+            return new Keys(
+                    in.getBytes(),
+                    in.getLong(),
+                    in.getLong(),
+                    in.getLong(),
+                    in.getBytes(),
+                    in.getBytes(),
+                    in.getBytes());
         }
     }
 
@@ -68,6 +75,7 @@ final class PlanMemory {
         return new WireWriter()
                 .putBytes(own.registrationFor(peer).key())
                 .putLong(offsets.getOrDefault(Area.port(rank, peer), -1L))
+                .putLong(offsets.getOrDefault(Area.sharedBy(rank, peer), -1L))
                 .putLong(offsets.getOrDefault(Area.of(Area.Kind.SCRATCH, rank), -1L))
                 .putBytes(input == null ? NO_KEY : input.registrationFor(peer).key())
                 .putBytes(output == null ? NO_KEY : output.registrationFor(peer).key())
@@ -81,7 +89,7 @@ final class PlanMemory {
         return switch (area.kind()) {
             case INPUT -> input;
             case OUTPUT -> output;
-            case SCRATCH, PORT, PRIVATE -> own;
+            case SCRATCH, PORT, PRIVATE, SHARED -> own;
         };
     }
 

@@ -3,7 +3,7 @@ package dev.reprise.internal.schedule;
 /**
  * A piece of memory that a schedule addresses. Binding gives each a base.
  *
- * @param partner for a port, the one peer that writes it; otherwise the owner
+ * @param partner for a port, the one peer that writes it; for shared slots, the higher rank; otherwise the owner
  */
 public record Area(Kind kind, int owner, int partner) {
     /** What an area is for. */
@@ -17,7 +17,9 @@ public record Area(Kind kind, int owner, int partner) {
         /** The counters and slots that one peer writes. Both ends work out its layout from their matched transfers. */
         PORT,
         /** Counters and staging that no peer knows of. */
-        PRIVATE
+        PRIVATE,
+        /** Slots that two mapped ranks write in turn. They lie with the lower rank. */
+        SHARED
     }
 
     public static Area of(Kind kind, int owner) {
@@ -26,6 +28,24 @@ public record Area(Kind kind, int owner, int partner) {
 
     public static Area port(int owner, int writer) {
         return new Area(Kind.PORT, owner, writer);
+    }
+
+    public static Area sharedBy(int one, int other) {
+        return new Area(Kind.SHARED, Math.min(one, other), Math.max(one, other));
+    }
+
+    public boolean isShared() {
+        return kind == Kind.SHARED;
+    }
+
+    /** The other of the two ranks that use it, which is {@code rank} if no other does. */
+    public int peerOf(int rank) {
+        return owner == rank ? partner : owner;
+    }
+
+    /** Whether reading it is a get for that rank. Shared slots are as much its own. */
+    public boolean isRemoteTo(int rank) {
+        return owner != rank && !isShared();
     }
 
     public boolean isUsers() {

@@ -82,7 +82,13 @@ public final class Draft {
         }
         long receives = (long) all.receives() * parts.size();
         Staging staging = Staging.within(Limits.PLAN_BYTES - scratchBytes, receives, all.rooms(), facts, limits);
-        return new Matching(shape.rank(), facts.size(), parts, staging, limits);
+        return new Matching(
+                shape.rank(),
+                facts.size(),
+                parts,
+                staging,
+                limits,
+                shape.input().edges() == null);
     }
 
     Traffic traffic() {

@@ -1,8 +1,8 @@
 package dev.reprise.internal.schedule;
 
 /**
- * Lays out one port. Its counters all have the same writer, so they share cache lines. Each slot begins a pair of
- * lines, which processors fetch together, and has its flag right before its data:
+ * Lays out one port, or the slots that two ranks share. A port's counters all have the same writer, so they share cache
+ * lines. Each slot begins a pair of lines, which processors fetch together, and has its flag right before its data:
  *
  * <pre>
  * small   | flag | data ...                    one line carries both
@@ -12,6 +12,8 @@ package dev.reprise.internal.schedule;
 final class Layout {
     static final long LINE = 64;
     static final long LINE_PAIR = 2 * LINE;
+
+    private static final long PREFETCHED_BYTES = 2 << 10;
 
     private final Area area;
     private long bytes;
@@ -27,7 +29,8 @@ final class Layout {
 
     /** The flags of slots that {@link #slots} has laid out. */
     static Place flagsOf(Place slots) {
-        return Place.slots(slots.area(), slots.offset() - Long.BYTES, slots.slots(), slots.slotBytes());
+        return new Place(
+                slots.area(), slots.offset() - Long.BYTES, false, slots.slots(), slots.slotBytes(), slots.lead());
     }
 
     Place counter() {
@@ -40,8 +43,20 @@ final class Layout {
     }
 
     Place slots(int count, long dataBytes) {
+        return slots(count, dataBytes, dataBytes);
+    }
+
+    /**
+     * Slots that lie apart, as far as {@code mostBytes} for each allows. A core that reads to the end of one prefetches
+     * beyond it, and would take the next slot's lines from the peer that is about to write them.
+     */
+    Place spacedSlots(int count, long dataBytes, long mostBytes) {
+        return slots(count, dataBytes, Math.min(mostBytes, dataBytes + Math.min(dataBytes, PREFETCHED_BYTES)));
+    }
+
+    private Place slots(int count, long dataBytes, long roomBytes) {
         long header = Long.BYTES + dataBytes <= LINE_PAIR ? Long.BYTES : LINE;
-        long slotBytes = align(header + dataBytes, LINE_PAIR);
+        long slotBytes = align(header + roomBytes, LINE_PAIR);
         return Place.slots(area, take(count * slotBytes) + header, count, slotBytes);
     }
 

@@ -7,7 +7,8 @@ import dev.reprise.spi.Facts;
 /**
  * The sizes at which lowering changes its ways. All ranks of a plan need the same.
  *
- * @param inlineBytes a transfer up to this size goes through a slot even where it could be pulled
+ * @param inlineBytes a transfer up to this size goes through a slot even where it could be pulled; see also
+ *     {@link #sharedInlineBytes}
  * @param pushBytes a transfer above this size is put straight into its destination, if the peer is not mapped
  * @param mappedFragmentBytes the fragment when all ranks map each other: its slots should stay in the shared cache
  * @param networkFragmentBytes the fragment otherwise: large enough to hide what a message costs
@@ -44,6 +45,11 @@ public record Limits(
         checkArgument(
                 mappedFragmentBytes > 0 && networkFragmentBytes > 0 && sliceScratchBytes > 0,
                 "fragments and slices must not be empty");
+    }
+
+    /** The same as {@link #inlineBytes} for shared slots, which are quicker to fill. */
+    long sharedInlineBytes() {
+        return 8 * inlineBytes;
     }
 
     /**

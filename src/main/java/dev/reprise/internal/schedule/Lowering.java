@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *                   sender                        receiver
  * staged, passive   await credit, put             await data, use the slot, signal credit
  * staged, PSCW      await post, put               post; await complete, use the slot
+ * shared            await own read, put           await data, use the slot
  * pull              signal ready; await done      await ready, use the source, signal done
  * push              await ready, put              signal ready; await data
  * </pre>
@@ -54,6 +55,9 @@ final class Lowering {
 
     /** The sends of the current round whose source it overwrites, by the start of that source. */
     private final Map<Long, List<Reader>> readers = new HashMap<>();
+
+    /** By their shared slots, the counters by which receives tell the opposite sends what they have read. */
+    private final Map<Place, Place> readCounters = new HashMap<>();
 
     private record Reader(Matched send, Lane lane) {}
 
@@ -111,16 +115,35 @@ final class Lowering {
                 Step put = new Put(placeOf(source), push.destination(), push.landed(), data);
                 sending.add(new Lane(bytes, bytes, List.of(new Await(push.ready(), 0, ready), put)));
             }
-            case Transfer.Staged staged -> {
-                Lane lane = new Lane(bytes, staged.fragmentBytes(), stage(source, send.peer(), staged));
-                if (overwritten) {
-                    readers.computeIfAbsent(source.start(), _ -> new ArrayList<>())
-                            .add(new Reader(send, lane));
-                } else {
-                    sending.add(lane);
-                }
-            }
+            case Transfer.Staged staged ->
+                add(
+                        new Lane(bytes, staged.fragmentBytes(), stage(source, send.peer(), staged)),
+                        source,
+                        send,
+                        overwritten);
+            case Transfer.Shared shared ->
+                add(new Lane(bytes, shared.fragmentBytes(), share(source, shared)), source, send, overwritten);
         }
+    }
+
+    private void add(Lane lane, Extent source, Matched send, boolean overwritten) {
+        if (overwritten) {
+            readers.computeIfAbsent(source.start(), _ -> new ArrayList<>()).add(new Reader(send, lane));
+        } else {
+            sending.add(lane);
+        }
+    }
+
+    private List<Step> share(Extent source, Transfer.Shared shared) {
+        Place slots = shared.slots();
+        Step put = new Put(placeOf(source), slots, Layout.flagsOf(slots), data);
+        return shared.waits()
+                ? List.of(new Await(readCounterOf(slots.opposite()), slots.slots() / 2, Role.HAZARD), put)
+                : List.of(put);
+    }
+
+    private Place readCounterOf(Place slots) {
+        return readCounters.computeIfAbsent(slots, _ -> memory.counter());
     }
 
     private List<Step> stage(Extent source, int peer, Transfer.Staged staged) {
@@ -158,7 +181,7 @@ final class Lowering {
                 receiving.add(once(new Await(push.landed(), 0, data)));
             }
             case Transfer.Pull pull -> fold(combine, incoming, earlier, pull.fragmentBytes());
-            case Transfer.Staged _ -> fold(combine, incoming, earlier, fragmentBytes);
+            case Transfer.Staged _, Transfer.Shared _ -> fold(combine, incoming, earlier, fragmentBytes);
             case null -> {
                 boolean oneStep = earlier == null && combine.operands().size() <= 2;
                 fold(combine, incoming, earlier, oneStep ? bytes : fragmentBytes);
@@ -194,6 +217,10 @@ final class Lowering {
         if (transfer instanceof Transfer.Pull pull) {
             return new Fold.Term(
                     pull.source(), new Await(pull.ready(), 0, ready), new Signal(pull.done(), done), false);
+        }
+        if (transfer instanceof Transfer.Shared(Place slots, long _, boolean waits)) {
+            Step read = waits ? new Signal(readCounterOf(slots), Role.HAZARD) : null;
+            return new Fold.Term(slots, new Await(Layout.flagsOf(slots), 0, data), read, false);
         }
         Transfer.Staged staged = (Transfer.Staged) transfer;
         Place permit = staged.permit();
@@ -234,7 +261,7 @@ final class Lowering {
         List<Step> guards = new ArrayList<>();
         for (Reader reader : earlier) {
             Lane lane = reader.lane();
-            boolean waits = ((Transfer.Staged) reader.send().transfer()).permit() != null;
+            boolean waits = lane.steps().stream().anyMatch(Await.class::isInstance);
             if (lane.fragments() == 1 && (!waits || earlier.size() == 1)) {
                 steps.addAll(lane.steps());
             } else {

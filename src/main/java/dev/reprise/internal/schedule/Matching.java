@@ -21,12 +21,15 @@ public final class Matching {
     private final List<Part> parts;
     private final Staging staging;
     private final Limits limits;
+    private final boolean independentLanes;
     private final int[] peers;
 
     /** What becomes one {@link Phase}. */
     record Part(Traffic traffic, long slices, long strideBytes) {}
 
-    Matching(int rank, int size, List<Part> parts, Staging staging, Limits limits) {
+    /** Lanes are not independent in an exchange, whose binding may make one receive wait for another. */
+    Matching(int rank, int size, List<Part> parts, Staging staging, Limits limits, boolean independentLanes) {
+        this.independentLanes = independentLanes;
         this.rank = rank;
         this.size = size;
         this.parts = parts;
@@ -76,11 +79,12 @@ public final class Matching {
                 throw new IllegalArgumentException("rank " + rank + " has no offer from its peer " + peer);
             }
             WireReader in = new WireReader(offer);
-            Pair pair = new Pair(rank, peer, mapped.test(peer), sync, staging, limits);
+            Pair pair = new Pair(rank, peer, mapped.test(peer), sync, staging, limits, independentLanes);
             for (int i = 0; i < parts.size(); i++) {
                 pair.match(parts.get(i).traffic().offerTo(peer), TransferList.read(in), matched.get(i));
             }
             declare(areas, Area.port(rank, peer), pair.portBytes());
+            declare(areas, Area.sharedBy(rank, peer), rank < peer ? pair.sharedBytes() : 0);
         }
         PrivateMemory memory = new PrivateMemory(rank, countersAtMost());
         List<Phase> phases = new ArrayList<>(parts.size());

@@ -2,15 +2,19 @@ package dev.reprise.internal.schedule;
 
 import com.google.common.math.IntMath;
 import dev.reprise.api.Sync;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The pass that chooses a protocol for each transfer between two ranks and gives it its place in their two ports. Both
- * ranks run it on the same two offers in the same order, and so come to the same result.
+ * The pass that chooses a protocol for each transfer between two ranks and gives it its place in their two ports, or
+ * in slots that they share. Both ranks run it on the same two offers in the same order, and so come to the same result.
  */
 final class Pair {
     private final Party self;
     private final Party peer;
+    private final Layout shared;
     private final boolean mapped;
+    private final boolean mayShare;
+    private final boolean independentLanes;
     private final Sync sync;
     private final Staging staging;
     private final Limits limits;
@@ -18,7 +22,20 @@ final class Pair {
     /** A rank, and the port of its that the other writes. */
     private record Party(int rank, Layout port) {}
 
-    Pair(int self, int peer, boolean mapped, Sync sync, Staging staging, Limits limits) {
+    /** The two ends of one transfer. */
+    private record Ends(Party sender, TransferEnd send, Party receiver, TransferEnd receive) {
+        static @Nullable Ends of(Party sender, TransferList from, Party receiver, TransferList to, int n) {
+            return n < from.sends().size()
+                    ? new Ends(
+                            sender, from.sends().get(n), receiver, to.receives().get(n))
+                    : null;
+        }
+    }
+
+    Pair(int self, int peer, boolean mapped, Sync sync, Staging staging, Limits limits, boolean independentLanes) {
+        this.shared = new Layout(Area.sharedBy(self, peer));
+        this.mayShare = mapped && sync == Sync.PASSIVE && staging.fits();
+        this.independentLanes = independentLanes;
         this.self = new Party(self, new Layout(Area.port(self, peer)));
         this.peer = new Party(peer, new Layout(Area.port(peer, self)));
         this.mapped = mapped;
@@ -31,12 +48,16 @@ final class Pair {
     void match(TransferList mine, TransferList theirs, Transfers into) {
         mine.checkSendsMeet(theirs, self.rank(), peer.rank());
         theirs.checkSendsMeet(mine, peer.rank(), self.rank());
-        if (self.rank() < peer.rank()) {
-            matchSends(mine, theirs, into);
-            matchReceives(mine, theirs, into);
-        } else {
-            matchReceives(mine, theirs, into);
-            matchSends(mine, theirs, into);
+        boolean answered = !mine.sends().isEmpty() && !theirs.sends().isEmpty();
+        for (int n = 0; n < Math.max(mine.sends().size(), mine.receives().size()); n++) {
+            Ends out = Ends.of(self, mine, peer, theirs, n);
+            Ends in = Ends.of(peer, theirs, self, mine, n);
+            Ends up = self.rank() < peer.rank() ? out : in;
+            Ends down = self.rank() < peer.rank() ? in : out;
+            if (up == null || down == null || !share(up, down, into)) {
+                separate(up, answered, into);
+                separate(down, answered, into);
+            }
         }
     }
 
@@ -45,28 +66,66 @@ final class Pair {
         return self.port().bytes();
     }
 
-    private void matchSends(TransferList mine, TransferList theirs, Transfers into) {
-        for (int n = 0; n < mine.sends().size(); n++) {
-            TransferEnd send = mine.sends().get(n);
-            TransferEnd receive = theirs.receives().get(n);
-            Transfer transfer =
-                    choose(self, send, peer, receive, !mine.receives().isEmpty());
-            into.setSend(send.index(), new Transfers.Matched(transfer, peer.rank(), receive.round()));
+    /** The size of the slots that the two share. */
+    long sharedBytes() {
+        return shared.bytes();
+    }
+
+    private void separate(@Nullable Ends ends, boolean answered, Transfers into) {
+        if (ends != null) {
+            record(ends, choose(ends, answered), into);
         }
     }
 
-    private void matchReceives(TransferList mine, TransferList theirs, Transfers into) {
-        for (int n = 0; n < mine.receives().size(); n++) {
-            TransferEnd send = theirs.sends().get(n);
-            TransferEnd receive = mine.receives().get(n);
-            Transfer transfer = choose(peer, send, self, receive, !mine.sends().isEmpty());
-            into.setReceive(receive.index(), new Transfers.Matched(transfer, peer.rank(), send.round()));
+    private void record(Ends ends, Transfer transfer, Transfers into) {
+        if (ends.sender.rank() == self.rank()) {
+            into.setSend(ends.send.index(), new Transfers.Matched(transfer, peer.rank(), ends.receive.round()));
+        } else {
+            into.setReceive(ends.receive.index(), new Transfers.Matched(transfer, peer.rank(), ends.send.round()));
         }
     }
 
-    private Transfer choose(Party sender, TransferEnd send, Party receiver, TransferEnd receive, boolean answered) {
+    /** Gives two opposite transfers the same slots, if that suits them. */
+    private boolean share(Ends up, Ends down, Transfers into) {
+        long fragments = fragmentsOf(up);
+        if (!mayShare || !wouldShare(up) || !wouldShare(down) || fragmentsOf(down) != fragments) {
+            return false;
+        }
+        int depth = IntMath.ceilingPowerOfTwo((int) Math.min(fragments, staging.slots() / 2));
+        boolean waits = fragments > depth;
+        if (waits && !(independentLanes && mayWaitFor(up.send, down.receive) && mayWaitFor(down.send, up.receive))) {
+            return false;
+        }
+        Place slots = shared.spacedSlots(
+                2 * depth, Math.max(fragmentBytesOf(up), fragmentBytesOf(down)), staging.fragmentBytes());
+        record(up, new Transfer.Shared(slots, fragmentBytesOf(up), waits), into);
+        record(down, new Transfer.Shared(slots.opposite(), fragmentBytesOf(down), waits), into);
+        return true;
+    }
+
+    private boolean wouldShare(Ends ends) {
+        return !ends.send.isSignal() && (!ends.send.direct() || ends.send.bytes() <= limits.sharedInlineBytes());
+    }
+
+    /** Whether a rank's receive runs beside its send, and waits for nothing but the peer's. */
+    private static boolean mayWaitFor(TransferEnd send, TransferEnd receive) {
+        return receive.round() == send.round() && receive.whole();
+    }
+
+    private long fragmentBytesOf(Ends ends) {
+        return Math.min(ends.send.bytes(), staging.fragmentBytes());
+    }
+
+    private long fragmentsOf(Ends ends) {
+        return Math.ceilDiv(ends.send.bytes(), staging.fragmentBytes());
+    }
+
+    private Transfer choose(Ends ends, boolean answered) {
+        TransferEnd send = ends.send;
+        TransferEnd receive = ends.receive;
+        Party sender = ends.sender;
+        Party receiver = ends.receiver;
         long bytes = send.bytes();
-        long fragmentBytes = Math.min(bytes, staging.fragmentBytes());
         if (send.isSignal()) {
             return new Transfer.Notice(receiver.port().counter());
         }
@@ -75,7 +134,7 @@ final class Pair {
                     send.at(sender.rank()),
                     receiver.port().counter(),
                     sender.port().counter(),
-                    receive.whole() ? bytes : fragmentBytes);
+                    receive.whole() ? bytes : fragmentBytesOf(ends));
         }
         if (!mapped && send.direct() && receive.direct() && bytes > limits.pushBytes()) {
             return new Transfer.Push(
@@ -83,7 +142,7 @@ final class Pair {
                     sender.port().counter(),
                     receiver.port().counter());
         }
-        return stage(sender, receiver, Math.ceilDiv(bytes, fragmentBytes), fragmentBytes, answered);
+        return stage(sender, receiver, fragmentsOf(ends), fragmentBytesOf(ends), answered);
     }
 
     /**

@@ -55,13 +55,13 @@ public final class ScheduleText {
     /** One step of a rank's. */
     public static String of(Step step, int rank) {
         return switch (step) {
-            case Step.Await await -> describe(await);
+            case Step.Await await -> describe(await, rank);
             case Step.Signal signal -> describe(signal);
             case Step.Put put ->
                 "put " + name(put.from(), rank) + " -> " + name(put.to(), rank)
                         + (put.role() == Step.Role.COMPLETE ? " and complete" : " and signal");
             case Step.Copy(Place from, Place to) ->
-                (from.area().owner() == rank ? "copy " : "get ") + name(from, rank) + " -> " + name(to, rank);
+                (from.area().isRemoteTo(rank) ? "get " : "copy ") + name(from, rank) + " -> " + name(to, rank);
             case Step.Reduce(Place left, Place right, Place out) ->
                 "reduce " + name(left, rank) + " with " + name(right, rank) + " -> " + name(out, rank);
         };
@@ -114,7 +114,7 @@ public final class ScheduleText {
             case Step.Reduce reduce -> List.of(reduce.left(), reduce.right());
             default -> List.of();
         };
-        return read.stream().filter(place -> place.area().owner() != rank).count();
+        return read.stream().filter(place -> place.area().isRemoteTo(rank)).count();
     }
 
     private static String describe(Lane lane, int rank) {
@@ -127,8 +127,8 @@ public final class ScheduleText {
         return count(lane.bytes(), "byte") + fragments + ": " + steps;
     }
 
-    private static String describe(Step.Await await) {
-        String peer = "rank " + await.counter().area().partner();
+    private static String describe(Step.Await await, int rank) {
+        String peer = "rank " + await.counter().area().peerOf(rank);
         String wait = switch (await.role()) {
             case POST -> "start on " + peer;
             case COMPLETE -> "wait for " + peer;
@@ -151,6 +151,9 @@ public final class ScheduleText {
     private static String name(Place place, int rank) {
         Area area = place.area();
         String owner = area.owner() == rank ? "" : "rank " + area.owner() + "'s ";
+        if (area.isShared()) {
+            return "slot (1 of " + place.slots() + ") shared with rank " + area.peerOf(rank);
+        }
         if (area.kind() == Area.Kind.PORT) {
             String slots = place.slots() == 1 ? "slot" : "slot (1 of " + place.slots() + ")";
             return area.owner() == rank ? slots + " from rank " + area.partner() : owner + slots;

@@ -5,8 +5,10 @@ import dev.reprise.spi.Facts;
 /**
  * The size of fragments, and how many of one transfer may be under way. The same on all ranks, so that the transfers
  * which meet in one operation advance in step.
+ *
+ * @param fits whether the budget suffices even if every transfer is staged
  */
-record Staging(long fragmentBytes, int slots) {
+record Staging(long fragmentBytes, int slots, boolean fits) {
     /** A slot's flag, its padding and its transfer's counters take no more than this. */
     private static final long SLOT_OVERHEAD_BYTES = 2 * Layout.LINE_PAIR;
 
@@ -19,7 +21,8 @@ record Staging(long fragmentBytes, int slots) {
             slots /= 2;
         }
         long bytes = Math.min(wanted, share(budgetBytes, receives * slots + rooms));
-        return new Staging(Math.max(1, bytes / facts.unitBytes()) * facts.unitBytes(), slots);
+        boolean fits = (receives * slots + rooms) * (bytes + SLOT_OVERHEAD_BYTES) <= budgetBytes;
+        return new Staging(Math.max(1, bytes / facts.unitBytes()) * facts.unitBytes(), slots, fits);
     }
 
     private static long share(long budgetBytes, long fragments) {

@@ -20,7 +20,7 @@ public sealed interface Step {
         HAZARD
     }
 
-    /** Waits until a counter of this rank is at least {@code tick - lag}. */
+    /** Waits until a counter of this rank, or of slots that it shares, is at least {@code tick - lag}. */
     record Await(Place counter, long lag, Role role) implements Step {}
 
     /** Raises a counter of this rank or of a peer to {@code tick}. It does not wait for earlier puts to land. */
@@ -28,7 +28,7 @@ public sealed interface Step {
 
     /**
      * Writes to a peer, and raises that peer's counter to {@code tick} once the data is whole. The counter lies in a
-     * port. The step is over when the source is free, which may be before anything has landed.
+     * port, or beside a shared slot. The step is over when the source is free, which may be before anything has landed.
      */
     record Put(Place from, Place to, Place counter, Role role) implements Step {}
 

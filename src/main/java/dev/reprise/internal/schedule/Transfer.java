@@ -14,6 +14,14 @@ sealed interface Transfer {
      */
     record Staged(Place slots, Place flags, @Nullable Place permit, long fragmentBytes) implements Transfer {}
 
+    /**
+     * The same, for one of two opposite transfers that share their slots. The sender puts each fragment where it has
+     * read one, half the slots before: those lines are in its cache, and need no credit from the peer.
+     *
+     * @param waits whether that read may be in the same run of the round, so that the put has to wait for it
+     */
+    record Shared(Place slots, long fragmentBytes, boolean waits) implements Transfer {}
+
     /** The receiver reads the source where it lies. */
     record Pull(Place source, Place ready, Place done, long fragmentBytes) implements Transfer {}
 

@@ -49,6 +49,19 @@ class LimitsTest {
                 .allSatisfy(schedule -> assertThat(Trial.ownBytes(schedule)).isLessThan(7 << 10));
     }
 
+    /** Slots for them all would not fit, and pulls need none. */
+    @Test
+    void thousandsOfSmallTransfersStillFit() {
+        List<RmaSchedule> schedules = new Trial(ALLREDUCE, 2, 4096).compile(s -> {
+            for (int repeat = 0; repeat < 4000; repeat++) {
+                Samples.allToEach(s);
+            }
+        });
+
+        assertThat(schedules)
+                .allSatisfy(schedule -> assertThat(Trial.ownBytes(schedule)).isLessThan(1 << 20));
+    }
+
     @Test
     void aScheduleWithMuchScratchRunsSliceBySlice() {
         RmaSchedule schedule =

@@ -1,5 +1,7 @@
 package dev.reprise.internal.schedule;
 
+import static com.google.common.collect.Iterables.filter;
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static dev.reprise.api.Collective.Kind.ALLREDUCE;
 import static dev.reprise.api.Collective.Kind.ALLTOALL;
 import static dev.reprise.api.Collective.Kind.BARRIER;
@@ -10,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reprise.api.Collective;
 import dev.reprise.api.Sync;
+import dev.reprise.internal.schedule.verify.Verifier;
 import dev.reprise.spi.Round;
 import dev.reprise.spi.ScheduleBuilder;
 import java.util.BitSet;
@@ -34,7 +37,9 @@ class LoweringTest {
         8       / PSCW    / true  / true  / true  / signal POST; await POST, put, await COMPLETE, reduce
         1048576 / PASSIVE / true  / true  / false / signal READY; await READY, reduce, signal DONE; await DONE
         1048576 / PSCW    / true  / true  / false / signal POST; await POST, reduce, signal COMPLETE; await COMPLETE
-        1048576 / PASSIVE / true  / false / false / await CREDIT, put; await DATA, reduce, signal CREDIT
+        16384   / PASSIVE / true  / true  / false / put; await DATA, reduce
+        16392   / PASSIVE / true  / true  / false / signal READY; await READY, reduce, signal DONE; await DONE
+        1048576 / PASSIVE / true  / false / false / await HAZARD, put; await DATA, reduce, signal HAZARD
         1048576 / PASSIVE / false / false / false / copy, await CREDIT, put; await DATA, reduce, signal CREDIT
         """)
     void aTwoRankAllreduceHasNoStepToSpare(
@@ -56,6 +61,43 @@ class LoweringTest {
         assertThat(new Trial(ALLREDUCE, 2, most + 8).overNetwork().prove(Samples::allToEach))
                 .extracting(Trial::outline)
                 .containsOnly("await CREDIT, put; await DATA, reduce, signal CREDIT");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {8, 16 << 10, 256 << 10, 1 << 20})
+    void mappedRanksThatExchangePutWhereTheyHaveRead(long bytes) {
+        for (RmaSchedule schedule :
+                new Trial(ALLREDUCE, 2, bytes).allocated(_ -> false).prove(Samples::allToEach)) {
+            List<Step> steps = Trial.lanes(schedule).stream()
+                    .flatMap(lane -> lane.steps().stream())
+                    .toList();
+            Place written = getOnlyElement(filter(steps, Step.Put.class)).to();
+            Step.Reduce reduce = getOnlyElement(filter(steps, Step.Reduce.class));
+
+            assertThat(written.area()).isEqualTo(Area.sharedBy(0, 1));
+            assertThat(List.of(reduce.left(), reduce.right())).contains(written.opposite());
+            assertThat(written.opposite().lead()).isNotEqualTo(written.lead());
+        }
+    }
+
+    /** A receive that also waits for a third rank, or for a send, could close a cycle. */
+    @Test
+    void aSendNeverWaitsForAReceiveThatDependsOnMoreThanItsPeer() {
+        for (Trial trial :
+                List.of(new Trial(ALLREDUCE, 3, 1 << 20), new Trial(ALLREDUCE, 2, 1 << 20).inPlace(_ -> true))) {
+            assertThat(trial.allocated(_ -> false).prove(Samples::allToEach))
+                    .allSatisfy(
+                            schedule -> assertThat(schedule.areas().keySet()).noneMatch(Area::isShared));
+        }
+    }
+
+    @Test
+    void slotsAreSharedOnlyByRanksThatMapEachOther() {
+        Trial trial = new Trial(ALLREDUCE, 2, 8);
+        List<RmaSchedule> forMappedRanks = trial.prove(Samples::allToEach);
+
+        assertThatThrownBy(() -> Verifier.verify(trial.overNetwork().facts(), trial.shapes(), forMappedRanks))
+                .hasMessageContaining("slots shared with rank 1");
     }
 
     @Test

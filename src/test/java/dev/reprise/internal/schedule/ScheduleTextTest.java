@@ -42,6 +42,13 @@ class ScheduleTextTest {
                 .contains("4 rounds, puts 512 bytes, gets 0 bytes", "256 bytes of scratch")
                 .contains("a shared lock on all peers is held from setup to close")
                 .contains("2 slices of 256 bytes")
-                .contains("256 bytes in 8 fragments of 32: await credit from rank 1 (2 behind); put input[0] -> ");
+                .contains("256 bytes in 8 fragments of 32: await hazard 0 (1 behind); put input[0] -> ")
+                .contains("await data from rank 1; copy slot (1 of 2) shared with rank 1 -> scratch[0]");
+        assertThat(ScheduleText.of(trial.compile(Samples::throughScratch).getLast()))
+                .contains("4 rounds, puts 512 bytes, gets 0 bytes")
+                .contains("await data from rank 0; copy slot (1 of 2) shared with rank 0 -> scratch[0]");
+        assertThat(ScheduleText.of(
+                        trial.overNetwork().compile(Samples::throughScratch).getFirst()))
+                .contains("await credit from rank 1 (2 behind)");
     }
 }

@@ -49,7 +49,7 @@ final class Epochs {
 
     void accessed(AreaRange extent, Event event) {
         Area area = extent.area();
-        if (area.owner() == event.rank() || (!active && area.kind() == Area.Kind.PORT)) {
+        if (area.owner() == event.rank() || (!active && (area.kind() == Area.Kind.PORT || area.isShared()))) {
             return;
         }
         int pair = pair(event.rank(), area.owner());

@@ -65,7 +65,7 @@ sealed interface EventChain {
         private long offset(Place place, long ordinal) {
             return place.offset()
                     + (place.streams() ? fragment(ordinal) * lane.fragmentBytes() : 0)
-                    + (tick(ordinal) & (place.slots() - 1)) * place.slotBytes()
+                    + ((tick(ordinal) + place.lead()) & (place.slots() - 1)) * place.slotBytes()
                     + (place.area().isUsers() ? stage.slice() * stage.phase().strideBytes() : 0);
         }
 

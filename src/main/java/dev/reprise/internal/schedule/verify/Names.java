@@ -15,6 +15,7 @@ final class Names {
             case SCRATCH -> owner + "scratch";
             case PORT -> owner + "port for rank " + area.partner();
             case PRIVATE -> owner + "private memory";
+            case SHARED -> owner + "slots shared with rank " + area.partner();
         };
     }
 

@@ -15,7 +15,7 @@ final class PerArea<V> {
 
     PerArea(int ranks) {
         this.ranks = ranks;
-        this.values = new ArrayList<>(Collections.<@Nullable V>nCopies(ranks * (KINDS + ranks), null));
+        this.values = new ArrayList<>(Collections.<@Nullable V>nCopies(ranks * (KINDS + 2 * ranks), null));
     }
 
     @Nullable
@@ -34,7 +34,8 @@ final class PerArea<V> {
             case SCRATCH -> 2;
             case PRIVATE -> 3;
             case PORT -> KINDS + area.partner();
+            case SHARED -> KINDS + ranks + area.partner();
         };
-        return area.owner() * (KINDS + ranks) + column;
+        return area.owner() * (KINDS + 2 * ranks) + column;
     }
 }

@@ -89,7 +89,7 @@ final class StepRules {
     private boolean exists(Area area) {
         return Math.min(area.owner(), area.partner()) >= 0
                 && Math.max(area.owner(), area.partner()) < shapes.size()
-                && (area.kind() == Area.Kind.PORT) == (area.owner() != area.partner());
+                && (area.kind() == Area.Kind.PORT || area.isShared()) == (area.owner() != area.partner());
     }
 
     private void wellFormed(boolean holds, String otherwise) {
@@ -117,7 +117,7 @@ final class StepRules {
 
     private @Nullable String awaiting(Area area) {
         boolean holdsCounters = area.kind() == Area.Kind.PORT || area.kind() == Area.Kind.PRIVATE;
-        return area.owner() == rank && holdsCounters
+        return (area.owner() == rank && holdsCounters) || shares(area)
                 ? null
                 : "waits on " + Names.area(area) + ", which holds no counter of this rank";
     }
@@ -130,6 +130,9 @@ final class StepRules {
     }
 
     private @Nullable String putting(Area from, Area to, Area counter) {
+        if (from.owner() == rank && shares(to) && counter.equals(to)) {
+            return null;
+        }
         int target = to.owner();
         if (from.owner() != rank || target == rank) {
             return "puts from " + Names.area(from) + " to " + Names.area(to) + ", not from this rank to a peer";
@@ -147,7 +150,7 @@ final class StepRules {
     }
 
     private @Nullable String reading(Area area) {
-        if (area.owner() == rank) {
+        if (area.owner() == rank || shares(area)) {
             return null;
         }
         return maps(area.owner()) ? reaching(area) : "reads " + Names.area(area) + ", which this rank does not map";
@@ -161,7 +164,7 @@ final class StepRules {
         boolean known = switch (remote.kind()) {
             case INPUT, OUTPUT, SCRATCH -> isAllocated(remote);
             case PORT -> remote.partner() == rank;
-            case PRIVATE -> false;
+            case PRIVATE, SHARED -> false;
         };
         return known ? null : "reaches into " + Names.area(remote) + ", which is not exposed to this rank";
     }
@@ -169,6 +172,10 @@ final class StepRules {
     private boolean isAllocated(Area area) {
         Shape shape = shapes.get(area.owner());
         return !area.isUsers() || (area.kind() == Area.Kind.INPUT ? shape.input() : shape.output()).allocated();
+    }
+
+    private boolean shares(Area area) {
+        return area.isShared() && (area.owner() == rank || area.partner() == rank) && maps(area.peerOf(rank));
     }
 
     private boolean maps(int peer) {

@@ -203,7 +203,7 @@ final class EventGraph {
     private static long offset(Place place, Fragment at) {
         return place.offset()
                 + (place.streams() ? at.number * at.lane.fragmentBytes() : 0)
-                + (at.tick % place.slots()) * place.slotBytes()
+                + ((at.tick + place.lead()) % place.slots()) * place.slotBytes()
                 + (place.area().isUsers() ? at.sliceOffset : 0);
     }
 }
