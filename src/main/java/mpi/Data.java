@@ -160,9 +160,11 @@ final class Data {
     void packInto(MemorySegment packed) {
         forEachRun(bytes(), (at, packedAt, length, element) -> {
             if (buffer instanceof boolean[] flags) {
-                for (long i = 0; i < length; i++) {
-                    packed.set(JAVA_BYTE, packedAt + i, (byte) (flags[(int) (at + i)] ? 1 : 0));
+                byte[] bytes = new byte[(int) length];
+                for (int i = 0; i < bytes.length; i++) {
+                    bytes[i] = (byte) (flags[(int) at + i] ? 1 : 0);
                 }
+                MemorySegment.copy(bytes, 0, packed, JAVA_BYTE, packedAt, bytes.length);
             } else {
                 MemorySegment.copy(memory, at, packed, packedAt, length);
             }
@@ -189,8 +191,9 @@ final class Data {
             if (objects != null) {
                 store(objects, (int) packedAt, (int) at, (int) length);
             } else if (buffer instanceof boolean[] flags) {
-                for (long i = 0; i < length; i++) {
-                    flags[(int) (at + i)] = packed.get(JAVA_BYTE, packedAt + i) != 0;
+                byte[] bytes = packed.asSlice(packedAt, length).toArray(JAVA_BYTE);
+                for (int i = 0; i < bytes.length; i++) {
+                    flags[(int) at + i] = bytes[i] != 0;
                 }
             } else {
                 MemorySegment.copy(packed, packedAt, memory, at, length);

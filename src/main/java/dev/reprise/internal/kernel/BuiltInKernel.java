@@ -28,7 +28,7 @@ final class BuiltInKernel implements Kernel {
 
     @Override
     public void combine(long left, long right, long out, long bytes) {
-        run(0, NativeAccess.ALL, left, NativeAccess.ALL, right, NativeAccess.ALL, out, bytes);
+        run(LoopTable.ALL_RAW, NativeAccess.ALL, left, NativeAccess.ALL, right, NativeAccess.ALL, out, bytes);
     }
 
     @Override

@@ -29,6 +29,7 @@ final class HalfVectorLoop extends Loop {
             Lanes.species(RECIPE.type()).check(short.class);
     private static final VectorSpecies<Integer> WIDE =
             Lanes.species(Datatype.INT).check(int.class);
+    private static final boolean UNROLLED = RECIPE.isRaw();
     private static final int STRIDE = NARROW.vectorByteSize();
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
@@ -44,6 +45,8 @@ final class HalfVectorLoop extends Loop {
     /** The difference between their exponents' biases, in a float's position. */
     private static final int EXTRA_BIAS = (127 - 15) << 23;
 
+    private final int opaqueStride = STRIDE;
+
     @Override
     @Boundary
     void run(
@@ -54,7 +57,7 @@ final class HalfVectorLoop extends Loop {
             MemorySegment out,
             long outAt,
             long bytes) {
-        for (long i = 0; i < bytes; i += STRIDE) {
+        for (long i = 0; i < bytes; i += UNROLLED ? STRIDE : opaqueStride) {
             MemorySegment lefts = RECIPE.left().pin(left);
             MemorySegment rights = RECIPE.right().pin(right);
             MemorySegment results = RECIPE.out().pin(out);

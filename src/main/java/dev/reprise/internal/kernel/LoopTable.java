@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The loops for one datatype and operator, each defined when its kinds of segment first meet. */
 final class LoopTable {
+    /** The index for three operands that go by address. */
+    static final int ALL_RAW = 0;
+
     private static final int KINDS = SegmentKind.COUNT;
     private static final Template<Loop> SCALAR = new Template<>(Loop.class, "ScalarLoop");
     private static final Template<Loop> VECTOR = new Template<>(Loop.class, "VectorLoop");

@@ -43,8 +43,10 @@ final class PinnedCopier extends Copies.Copier {
             } else if (runBytes == Integer.BYTES) {
                 copyInts(from, source, plane.fromStep(), to, target, plane.toStep(), runs);
             } else {
-                for (long run = 0; run < runs; run++) {
-                    copyRun(from, source + run * plane.fromStep(), to, target + run * plane.toStep(), runBytes);
+                for (long done = 0; done < runs * runBytes; done += runBytes) {
+                    copyRun(from, source, to, target, runBytes);
+                    source += plane.fromStep();
+                    target += plane.toStep();
                 }
             }
         }
@@ -72,7 +74,7 @@ final class PinnedCopier extends Copies.Copier {
                 copyPlane(from, source + twinFrom, to, target + twinTo, plane, runs, 1);
                 continue;
             }
-            for (long run = 0; run < runs; run++, source += fromStep, target += toStep) {
+            for (long end = target + runs * toStep; target != end; source += fromStep, target += toStep) {
                 long one = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source);
                 long other = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source + twinFrom);
                 ROUTE.to().pin(to).set(JAVA_LONG_UNALIGNED, target, one);

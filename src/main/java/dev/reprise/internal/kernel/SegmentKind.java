@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
  * their callers, so in a program that uses several classes of segment every access makes virtual calls. A loop that
  * holds its kinds in constants and {@linkplain #pin pins} its segments does not depend on that profile.
  *
+ * <p>Nor may a long loop with checked access have a constant stride. Once a program has used any confined arena, C2 in
+ * JDK 25 hoists the test of the owner thread out of such a loop, where it fails. It compiles the loop a hundred times
+ * over, and for those seconds the loop is 500 times as slow.
+ *
  * @param type the class, or null for {@link NativeAccess#ALL}
  * @param element the type of the array behind it, or null for native memory
  */
@@ -68,6 +72,10 @@ record SegmentKind(
     /** Whether the JIT has vector instructions for such lanes here: it has none for floats in a {@code byte[]}. */
     boolean suits(Class<?> lane) {
         return element == null || element == lane;
+    }
+
+    boolean isRaw() {
+        return type == null;
     }
 
     private boolean includes(MemorySegment segment) {

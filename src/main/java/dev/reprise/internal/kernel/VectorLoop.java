@@ -19,8 +19,11 @@ final class VectorLoop extends Loop {
     private static final VectorSpecies<Object> SPECIES = (VectorSpecies<Object>) Lanes.species(RECIPE.type());
     private static final @Nullable Vector<Object> NAN = (Vector<Object>) Lanes.nan(RECIPE.type());
     private static final VectorOperators.Binary OPERATOR = Lanes.operator(RECIPE.operator());
+    private static final boolean UNROLLED = RECIPE.isRaw();
     private static final int STRIDE = SPECIES.vectorByteSize();
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
+
+    private final int opaqueStride = STRIDE;
 
     @Override
     @Boundary
@@ -33,7 +36,7 @@ final class VectorLoop extends Loop {
             long outAt,
             long bytes) {
         // Pinning inside the loop costs nothing, and also holds for code that is compiled while the loop runs.
-        for (long i = 0; i < bytes; i += STRIDE) {
+        for (long i = 0; i < bytes; i += UNROLLED ? STRIDE : opaqueStride) {
             MemorySegment lefts = RECIPE.left().pin(left);
             MemorySegment rights = RECIPE.right().pin(right);
             MemorySegment results = RECIPE.out().pin(out);

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kernels and copies on every kind of segment. */
@@ -79,6 +80,46 @@ class SegmentKindsTest {
                 assertThat(right.read(140)).as("%s and %s", left, right).isEqualTo(operands.expected(Op.SUM));
             }
         }
+    }
+
+    /** The plain loop reads the arrays themselves, unless a segment withholds its array or cuts its elements. */
+    @ParameterizedTest
+    @EnumSource(Datatype.class)
+    void plainLoopsOnArraysWriteJustTheirResult(Datatype type) {
+        Operands operands = Operands.random(type, 41, 6);
+        int bytes = operands.left().length;
+        for (Op op : List.of(Op.SUM, Op.MAX)) {
+            Kernel plain = new BuiltInKernel(type, Operator.valueOf(op.name()), 0);
+            for (int raw = 0; raw < 4; raw++) {
+                for (int way = 0; way < 3; way++) {
+                    long offset = way == 0 ? 1 : 2L * type.byteSize();
+                    Place left = placeFor(type, raw == 0, offset).holding(operands.left());
+                    Place right = placeFor(type, raw == 1, 0).holding(operands.right());
+                    Place out = placeFor(type, raw == 2, type.byteSize());
+                    MemorySegment lefts = way == 1 && raw != 0 ? left.segment.asReadOnly() : left.segment;
+                    plain.combine(lefts, left.offset, right.segment, right.offset, out.segment, out.offset, bytes);
+                    assertThat(out.read(bytes + 8L)).isEqualTo(Arrays.copyOf(operands.expected(op), bytes + 8));
+                }
+            }
+            MemorySegment tooShort = placeFor(type, false, 0).segment.asSlice(0, bytes - 1L);
+            assertThatThrownBy(() -> plain.combine(tooShort, 0, tooShort, 0, tooShort, 0, bytes))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
+        }
+    }
+
+    private Place placeFor(Datatype type, boolean raw, long offset) {
+        if (raw) {
+            return new Place(NativeAccess.ALL, arena.allocate(BYTES).address() + offset);
+        }
+        MemorySegment array = switch (type) {
+            case BYTE -> MemorySegment.ofArray(new byte[BYTES]);
+            case SHORT, FLOAT16, BFLOAT16 -> MemorySegment.ofArray(new short[BYTES]);
+            case INT -> MemorySegment.ofArray(new int[BYTES]);
+            case LONG -> MemorySegment.ofArray(new long[BYTES]);
+            case FLOAT -> MemorySegment.ofArray(new float[BYTES]);
+            case DOUBLE -> MemorySegment.ofArray(new double[BYTES]);
+        };
+        return new Place(array.asSlice(3L * type.byteSize()), offset);
     }
 
     @ParameterizedTest

@@ -1,6 +1,7 @@
 package dev.reprise.internal.kernel;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
@@ -12,7 +13,9 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import org.awaitility.Awaitility;
@@ -21,6 +24,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What depends on the JIT, or on how the JVM was started. */
 @Timeout(180)
@@ -84,20 +88,68 @@ class WarmKernelsTest {
 
     @Test
     void withoutTheVectorModuleThereIsOneHintAndTheSameResult(@TempDir Path folder) throws Exception {
+        assertThat(outputOf(Plain.class, folder))
+                .containsOnlyOnce("--add-modules jdk.incubator.vector")
+                .contains(Plain.digest());
+    }
+
+    /** Counts the JIT's failed guesses, which were a hundred for each loop that had a constant stride. */
+    @ParameterizedTest
+    @ValueSource(strings = {"-XX:+UseSerialGC", "-XX:+UseG1GC"})
+    void aConfinedArenaElsewhereDoesNotKeepALoopFromBeingCompiled(String collector, @TempDir Path folder)
+            throws Exception {
+        List<String> log = outputOf(
+                        AfterConfinedArena.class, folder, collector, "-Xbatch", "-Xlog:deoptimization=debug")
+                .lines()
+                .toList();
+
+        assertThat(log).contains(AfterConfinedArena.DONE).anyMatch(line -> line.contains("[deoptimization]"));
+        assertThat(log.stream().filter(line -> line.contains(".kernel.") && line.contains("profile_predicate")))
+                .hasSizeLessThan(40);
+    }
+
+    private static String outputOf(Class<?> program, Path folder, String... options) throws Exception {
         Path output = folder.resolve("output");
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        Process plain = new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), Plain.class.getName())
+        List<String> command = new ArrayList<>(List.of(options));
+        command.addFirst(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), program.getName()));
+        Process jvm = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
         try {
-            plain.waitFor();
+            jvm.waitFor();
         } finally {
-            plain.destroyForcibly();
+            jvm.destroyForcibly();
         }
-        assertThat(Files.readString(output))
-                .containsOnlyOnce("--add-modules jdk.incubator.vector")
-                .contains(Plain.digest());
+        return Files.readString(output);
+    }
+
+    static final class AfterConfinedArena {
+        static final String DONE = "all reduced and copied";
+        private static final int COUNT = 2048;
+
+        private AfterConfinedArena() {}
+
+        public static void main(String[] args) {
+            MemorySegment array = MemorySegment.ofArray(new double[4 * COUNT]);
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment confined = arena.allocate(JAVA_DOUBLE, COUNT);
+                for (int i = 0; i < 100 * COUNT; i++) {
+                    confined.setAtIndex(JAVA_DOUBLE, i % COUNT, array.getAtIndex(JAVA_DOUBLE, i % COUNT));
+                }
+            }
+            Kernel sum = Kernels.of(Datatype.DOUBLE, Op.SUM);
+            Copies.Plane columns = new Copies.Plane(Double.BYTES, 2 * Double.BYTES, 0, 2 * Double.BYTES, 0);
+            for (MemorySegment memory : List.of(array, Arena.ofAuto().allocate(array.byteSize()))) {
+                for (int call = 0; call < 3000; call++) {
+                    sum.combine(memory, 0, memory, 0, memory, 0, COUNT * Double.BYTES);
+                    Copies.between(memory, memory)
+                            .copyPlanes(memory, 0, memory, memory.byteSize() / 2, columns, COUNT, 1, 8, 8);
+                }
+            }
+            System.out.println(DONE);
+        }
     }
 
     static final class Plain {
