@@ -47,7 +47,7 @@ class ManyRanksTest {
             }
             assertAll(own, world.rank());
             Map<String, Long> counters = world.counters();
-            assertThat(counters.getOrDefault("tcp.connections", 0L) + counters.get("memory.ring.bytes") / (64 << 10))
+            assertThat(counters.getOrDefault("tcp.connections", 0L) + counters.get("memory.ring.bytes") / (96 << 10))
                     .as("peers in use")
                     .isBetween(8L, 32L);
             throughWithTheWindow.countDown();

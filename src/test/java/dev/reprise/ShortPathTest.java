@@ -4,6 +4,7 @@ import static dev.reprise.api.Datatype.BYTE;
 import static dev.reprise.api.Datatype.DOUBLE;
 import static dev.reprise.api.Datatype.LONG;
 import static dev.reprise.testing.Eventually.meet;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +15,7 @@ import dev.reprise.api.MismatchException;
 import dev.reprise.api.Op;
 import dev.reprise.api.Request;
 import dev.reprise.api.Status;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Random;
@@ -138,7 +140,7 @@ class ShortPathTest {
         Reprise.runLocal(ranks, world -> {
             Random random = new Random(11);
             for (int call = 0; call < 3000; call++) {
-                long[] values = new long[new int[] {1, 3, 511, 512}[random.nextInt(4)]];
+                long[] values = new long[new int[] {1, 3, 511, 512, 2048, 2049}[random.nextInt(6)]];
                 Arrays.fill(values, (long) call << world.rank());
                 world.run(Collective.allreduce(values, Op.SUM).withAlgorithm(algorithm));
                 assertThat(LongStream.of(values).distinct()).containsExactly(call * ((1L << ranks) - 1));
@@ -146,6 +148,73 @@ class ShortPathTest {
                 world.run(Collective.broadcast(values, call % ranks));
                 assertThat(values[0]).isEqualTo(call % ranks);
             }
+            assertThat(world.allreduce(shortMessages(world), Op.MAX)).isPositive();
+        });
+    }
+
+    /** The same arrays of counts are rewritten for each call, and often hold what they held before. */
+    @ParameterizedTest
+    @CsvSource({"2, true", "2, false", "3, true"})
+    void unevenBlocksAreRightWhetherOrNotTheyChange(int ranks, boolean allocated) {
+        int[] lengths = {0, 1, 100, 2048, 2049};
+        int room = 2100;
+        Reprise.runLocal(ranks, world -> {
+            MemorySegment send = allocated ? world.allocate(LONG, ranks * room) : longs(new long[ranks * room]);
+            MemorySegment recv = allocated ? world.allocate(LONG, ranks * room) : longs(new long[ranks * room]);
+            Random random = new Random(5);
+            int[] sent = new int[ranks];
+            int[] received = new int[ranks];
+            int[] starts = new int[ranks];
+            for (int call = 0; call < 1500; call++) {
+                if (call == 0 || random.nextInt(4) == 0) {
+                    int[] matrix = random.ints(ranks * ranks, 0, lengths.length).toArray();
+                    Arrays.setAll(sent, peer -> lengths[matrix[world.rank() * ranks + peer]]);
+                    Arrays.setAll(received, peer -> lengths[matrix[peer * ranks + world.rank()]]);
+                }
+                int shift = random.nextInt(8) / 7;
+                Arrays.setAll(starts, peer -> peer * room + shift);
+                long[] expected = new long[ranks * room];
+                for (int i = 0; i < expected.length; i++) {
+                    int peer = i / room;
+                    send.setAtIndex(JAVA_LONG, i, (call * 9L + world.rank() * 3L + peer) * room + i % room);
+                    boolean inBlock = i >= starts[peer] && i < starts[peer] + received[peer];
+                    expected[i] = inBlock ? (call * 9L + peer * 3L + world.rank()) * room + i % room : 0;
+                }
+                recv.fill((byte) 0);
+                world.run(Collective.alltoallv(send, Blocks.of(sent, starts), recv, Blocks.of(received, starts), LONG));
+                assertThat(Arrays.mismatch(recv.toArray(JAVA_LONG), expected)).isEqualTo(-1);
+            }
+            assertThat(world.allreduce(shortMessages(world), Op.MAX)).isPositive();
+        });
+    }
+
+    /** Calls of one size share their steps, whatever their buffers are. */
+    @Test
+    void reductionsReachEveryKindOfBufferAndLeaveNoneHeld() {
+        Reprise.runLocal(2, world -> {
+            world.barrier();
+            long blocks = world.counters().get("memory.blocks");
+            try (Arena arena = Arena.ofConfined()) {
+                Random random = new Random(world.rank());
+                for (int call = 0; call < 2000; call++) {
+                    int count = new int[] {1, 64, 2048}[call / 10 % 3];
+                    MemorySegment[] both = new MemorySegment[2];
+                    Arrays.setAll(both, _ -> switch (random.nextInt(4)) {
+                        case 0 -> longs(new long[count]);
+                        case 1 -> arena.allocate(JAVA_LONG, count);
+                        default -> world.allocate(LONG, count + 1, arena).asSlice(Long.BYTES);
+                    });
+                    for (int i = 0; i < count; i++) {
+                        both[0].setAtIndex(JAVA_LONG, i, (long) (call + i) << world.rank());
+                    }
+                    world.run(Collective.allreduce(both[0], both[1], LONG, Op.SUM));
+                    long[] expected =
+                            LongStream.range(call, call + count).map(n -> 3 * n).toArray();
+                    assertThat(Arrays.mismatch(both[1].toArray(JAVA_LONG), expected))
+                            .isEqualTo(-1);
+                }
+            }
+            assertThat(world.counters().get("memory.blocks")).isEqualTo(blocks);
             assertThat(world.allreduce(shortMessages(world), Op.MAX)).isPositive();
         });
     }

@@ -9,6 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Where each rank's block lies in a buffer: a count and a displacement, both in elements. Immutable. */
 public final class Blocks {
+    private static final int RECENT_BITS = 5;
+
+    /**
+     * By a hash of the arrays. A loop that describes its call afresh then makes no new blocks, and the engine knows
+     * them again at once. Races are harmless: an entry is immutable, and is checked before use.
+     */
+    private static final @Nullable Blocks[] RECENT = new Blocks[1 << RECENT_BITS];
+
     /** The running sum of the counts, which is all that packed blocks need. */
     private final long[] sums;
 
@@ -91,6 +99,25 @@ public final class Blocks {
      * @param displacements one for each rank; copied
      */
     public static Blocks of(int[] counts, int[] displacements) {
+        int slot =
+                ((Arrays.hashCode(counts) * 0x9E3779B9 + Arrays.hashCode(displacements)) * 0x9E3779B9) >>> -RECENT_BITS;
+        Blocks blocks = RECENT[slot];
+        if (blocks == null || !blocks.are(counts, displacements)) {
+            blocks = ofCopies(counts, displacements);
+            RECENT[slot] = blocks;
+        }
+        return blocks;
+    }
+
+    private boolean are(int[] counts, int[] starts) {
+        boolean same = counts.length == sums.length && starts.length == sums.length;
+        for (int rank = 0; same && rank < sums.length; rank++) {
+            same = counts[rank] == count(rank) && starts[rank] == displacement(rank);
+        }
+        return same;
+    }
+
+    private static Blocks ofCopies(int[] counts, int[] displacements) {
         return arePacked(counts, displacements) ? packed(counts) : ofOwn(widen(counts), widen(displacements));
     }
 

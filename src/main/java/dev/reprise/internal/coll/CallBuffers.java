@@ -12,6 +12,8 @@ import java.lang.foreign.MemorySegment;
 
 /** The memory of one call. One object serves calls in turn. */
 final class CallBuffers {
+    /** From here on, a reduction gains by pinning: its loop needs no checks, and is the one that plans warm too. */
+    static final long LEAST_PINNED_BYTES = 512;
 
     /** Scratch up to this size is kept for the next call. More comes from the pool, where peers can read it. */
     private static final long MOST_KEPT_BYTES = 16 << 10;

@@ -3,7 +3,7 @@ package dev.reprise.internal.coll;
 import dev.reprise.api.Collective;
 import org.jspecify.annotations.Nullable;
 
-/** The calls that were compiled last. It needs no lock: an entry is immutable, and is checked before use. */
+/** The calls that were compiled last. It needs no lock: what a lookup reads of an entry is final, and is checked. */
 final class CallCache {
     private static final int SETS = 64;
     private static final int WAYS = 4;

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What was learned from checking and compiling one call, and serves any later one that {@linkplain #fits fits}. It is
- * immutable, and holds nothing of the user's.
+ * immutable but for its {@link #shortRun}, and holds none of the user's buffers or code.
  */
 final class CompiledCall {
     private static final long APART = Long.MIN_VALUE;
@@ -31,6 +31,8 @@ final class CompiledCall {
     final MessageSchedule schedule;
     final Signature signature;
     final long hash;
+    final Datatype type;
+    final @Nullable Kernel builtInKernel;
     final int unitBytes;
     final Part input;
     final Part output;
@@ -49,14 +51,16 @@ final class CompiledCall {
     /** By round, the moves of all its lanes, with the local copies first. */
     final Move[][] shortMoves;
 
+    /** Made at the first call that may go that way. Guarded by the lock. */
+    @Nullable
+    ShortRun shortRun;
+
     private final Collective.Kind kind;
-    private final Datatype type;
     private final int root;
     private final Optional<String> name;
     private final Optional<String> algorithm;
     private final @Nullable Op builtInOp;
     private final @Nullable String ownOp;
-    private final @Nullable Kernel kernel;
     private final boolean writesOutput;
     private final int ranks;
     private final long sendBytes;
@@ -98,7 +102,7 @@ final class CompiledCall {
         algorithm = collective.algorithm();
         builtInOp = collective.op().filter(op -> op.combiner().isEmpty()).orElse(null);
         ownOp = describeOwn(collective.op().orElse(null));
-        kernel = builtInOp == null ? null : call.kernel();
+        builtInKernel = builtInOp == null ? null : call.kernel();
         writesOutput = !call.isBroadcastRoot();
         sendBytes = collective.send().byteSize();
         recvBytes = collective.recv().byteSize();
@@ -174,7 +178,7 @@ final class CompiledCall {
     /** A signature has only the name of a program's own operation, so its code comes from each call. */
     @Nullable
     Kernel kernelFor(Collective call) {
-        return ownOp == null ? kernel : Kernels.of(type, call.op().orElseThrow());
+        return ownOp == null ? builtInKernel : Kernels.of(type, call.op().orElseThrow());
     }
 
     boolean hasOwnOp() {

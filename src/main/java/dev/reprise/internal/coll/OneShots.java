@@ -10,6 +10,7 @@ import dev.reprise.internal.comm.RejectedCall;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Participant;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.plan.CollectiveArgs;
 import dev.reprise.internal.plan.PlanFactory;
@@ -54,7 +55,6 @@ public final class OneShots implements Participant.Calls {
     private final EarlyMessages early = new EarlyMessages();
     private final Map<String, Probe> probes = new HashMap<>();
     private final CallPool<OneShot> calls;
-    private final ShortRun shortRun;
 
     public OneShots(PlanFactory plans, Context context) {
         this.plans = plans;
@@ -63,12 +63,10 @@ public final class OneShots implements Participant.Calls {
         this.context = context;
         compiler = Suppliers.memoize(() -> new RunCompiler(
                 plans.catalog(), context.group(), services.layout().topologyOf(context.group())));
-        shortRun = new ShortRun(services, context);
         calls = new CallPool<>(() -> new OneShot(this, services, context));
     }
 
     public void run(Collective collective) {
-
         CompiledCall compiled = lookUp(collective);
         if (compiled == null) {
             compileAndRun(collective).await();
@@ -79,13 +77,13 @@ public final class OneShots implements Participant.Calls {
         progress.lock();
         try {
             long number = takeNumber();
-            boolean beginsShort = compiled.mayBeShort && isUndisturbed(number);
-            if (beginsShort && runShort(collective, compiled, number)) {
+            ShortRun shortRun = shortRunFor(collective, compiled, number);
+            if (shortRun != null && runShort(shortRun, collective, compiled, number)) {
                 return;
             }
             call = calls.take();
             call.prepare(collective, compiled, number);
-            submit(call, beginsShort ? shortRun : null);
+            submit(call, shortRun);
             over = call.isReached();
         } finally {
             progress.unlock();
@@ -101,6 +99,7 @@ public final class OneShots implements Participant.Calls {
         return compiled == null ? compileAndRun(collective) : start(collective, compiled);
     }
 
+    @Boundary
     private @Nullable CompiledCall lookUp(Collective collective) {
         try {
             CompiledCall compiled = cache.find(collective);
@@ -153,16 +152,36 @@ public final class OneShots implements Participant.Calls {
         return context.takeNumber();
     }
 
-    /** With no task active, no other call is running or queued. */
-    private boolean isUndisturbed(long number) {
-        return early.isEmpty() && !context.hasNewsFor(number) && progress.maySkipPolls();
+    /** Null if the call has to go the general way from its start. */
+    @SuppressWarnings("ShortCircuitBoolean") // One branch, so that the first large call undoes none of the JIT's work.
+    private @Nullable ShortRun shortRunFor(Collective collective, CompiledCall compiled, long number) {
+        if (!(compiled.mayBeShort & isUndisturbed(number))) {
+            return null;
+        }
+        ShortRun shortRun = compiled.shortRun != null ? compiled.shortRun : newShortRun(compiled);
+        return shortRun.accepts(collective) ? shortRun : null;
     }
 
-    private boolean runShort(Collective collective, CompiledCall compiled, long number) {
+    private ShortRun newShortRun(CompiledCall compiled) {
+        ShortRun made = new ShortRun(services, context, compiled);
+        compiled.shortRun = made;
+        return made;
+    }
+
+    /** With no task active, no other call is running or queued. */
+    private boolean isUndisturbed(long number) {
+        return early.isEmpty()
+                && !context.hasNewsFor(number)
+                && services.control().messenger().isIdle()
+                && progress.maySkipPolls();
+    }
+
+    @Boundary
+    private boolean runShort(ShortRun shortRun, Collective collective, CompiledCall compiled, long number) {
         Probe probe = beginProbe(compiled, number);
         boolean over;
         try {
-            over = shortRun.run(collective, compiled, number);
+            over = shortRun.run(collective.send(), collective.recv(), number);
         } catch (RuntimeException | Error e) {
             progress.breakDown(e); // Peers have a part of the call, and would wait for the rest.
             throw e;

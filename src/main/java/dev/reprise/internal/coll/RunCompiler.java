@@ -29,7 +29,10 @@ final class RunCompiler {
     private static final long MOST_UNSLICED_BYTES = 512 << 10;
 
     /** Up to here, an allreduce of two ranks is best sent in one piece, even if that must be copied. */
-    private static final long MOST_UNHALVED_BYTES = 8 << 10;
+    private static final long MOST_UNHALVED_BYTES = 16 << 10;
+
+    /** From here on, as in the shipped rules, two ranks gain more by reading less than they lose by a second round. */
+    private static final long LEAST_UNCACHED_BYTES = 4 << 20;
 
     /** In place, an alltoall over messages copies all that it sends. A plan needs only slots. */
     private static final long MOST_COPIED_BYTES = 16 << 20;
@@ -64,7 +67,8 @@ final class RunCompiler {
                 && bytes > MOST_UNHALVED_BYTES
                 && !asksForAlgorithm(collective)
                 && catalog.usesShippedRules(collective.kind())) {
-            boolean reduced = call.shape().inPlaceShift().isPresent() || !topology.isMapped();
+            boolean reduced =
+                    call.shape().inPlaceShift().isPresent() || !topology.isMapped() || bytes >= LEAST_UNCACHED_BYTES;
             return MessageLowering.ofPair(group.rank(), bytes, call.unitBytes(), reduced);
         }
         Algorithm algorithm = select(call, bytes);

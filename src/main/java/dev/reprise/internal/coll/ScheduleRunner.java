@@ -278,6 +278,9 @@ final class ScheduleRunner {
             reduce(move, position, aligned.address(), bytes);
             return;
         }
+        if (bytes >= CallBuffers.LEAST_PINNED_BYTES) {
+            buffers.pin();
+        }
         Ref left = move.left();
         Ref right = move.right();
         requireNonNull(kernel)

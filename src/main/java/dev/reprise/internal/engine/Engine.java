@@ -80,6 +80,7 @@ public final class Engine {
         control = new Control(context, messenger, transports.data(), transports.controlTransports(), profiler);
         boolean crowded =
                 peers.get(context.rank()).isCrowded(peers, Runtime.getRuntime().availableProcessors());
+        messenger.setCrowded(crowded);
         progress = new Progress(new IdleStrategy(crowded), control::poll, transports.events(), control::breakDown);
         Waiter waiter = new Waiter(progress, control, config.duration(Setting.STALL_REPORT));
         Services services = new Services(

@@ -33,9 +33,9 @@ public final class Pool {
      * Rings count against the limit beyond this, which 64 ranks never need: a limit is not to decide whether a job can
      * start.
      */
-    private static final long FREE_RING_BYTES = 4L << 20;
+    private static final long FREE_RING_BYTES = 6L << 20;
 
-    private static final int RECENT_BITS = 6;
+    private static final int RECENT_BITS = 10;
 
     private final long limit;
     private final Map<Slab, FreeList> slabs = new LinkedHashMap<>();
@@ -76,7 +76,7 @@ public final class Pool {
         }
     }
 
-    /** The block that has all of a segment, with the caller as one more holder; null if it is not from here. */
+    /** The block that has all of a segment, with the caller as one more holder; null if it is foreign, or closed. */
     @Boundary
     public @Nullable Block hold(MemorySegment segment) {
         if (!segment.isNative() || !Platform.NATIVE_ACCESS) {
@@ -87,6 +87,11 @@ public final class Pool {
         if (block == null || !block.tryRetain(segment)) {
             block = isInSlab(segment.address()) ? search(segment) : null;
             recent[slot] = block;
+        }
+        // Asked last: once its arena has closed, a segment's addresses may be another's.
+        if (block != null && !segment.scope().isAlive()) {
+            block.release();
+            return null;
         }
         return block;
     }

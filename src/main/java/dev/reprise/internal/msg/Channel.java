@@ -124,6 +124,11 @@ final class Channel {
         return opened;
     }
 
+    /** Tells whether more of a stream is due from the peer. */
+    void expectData(boolean due) {
+        outbound().takeTurns(due && !messenger.isCrowded());
+    }
+
     void count(long bytes) {
         Endpoint endpoint = data().endpoint;
         if (endpoint != null) {

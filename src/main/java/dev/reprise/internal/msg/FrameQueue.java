@@ -28,6 +28,10 @@ final class FrameQueue {
         return link.frameLimit();
     }
 
+    boolean favoursAnswer() {
+        return link.favoursAnswer();
+    }
+
     long claim(int bytes) {
         long frame = tryClaim(bytes);
         if (frame != 0) {

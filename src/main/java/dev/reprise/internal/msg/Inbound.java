@@ -94,7 +94,10 @@ final class Inbound {
     void onData(int id, long address, int length) {
         Envelope envelope = announced.get(id);
         if (envelope != null) {
-            requireNonNull(envelope.receive).onData(address, length);
+            Receive receive = requireNonNull(envelope.receive);
+            boolean more = receive.expectsMoreThan(length);
+            receive.onData(address, length);
+            channel.expectData(more);
         }
     }
 
@@ -130,6 +133,7 @@ final class Inbound {
     }
 
     void clear(int id, long upTo, int grain) {
+        channel.expectData(true);
         long frame = frames.claim(3 * Frame.WORD);
         NativeAccess.set(frame, Frame.word(Frame.CLEAR, 0, id));
         NativeAccess.set(frame + Frame.WORD, upTo);

@@ -114,7 +114,7 @@ public final class MessageBuffer {
         if (!lookedUp) {
             lookedUp = true;
             long address = memory.address();
-            Block found = memory.scope().isAlive() ? pool.hold(memory) : null;
+            Block found = pool.hold(memory);
             if (found != null) {
                 set(found);
                 base = address;

@@ -41,12 +41,15 @@ public class MessageHeader {
         NativeAccess.set(frame + 4 * Frame.WORD, balance);
     }
 
-    /** Whether a frame holds a whole message with this header, but for its length and balance. */
-    final boolean heads(long frame) {
-        return NativeAccess.get(frame) == word(Frame.EAGER)
-                && NativeAccess.get(frame + Frame.WORD) == context
-                && NativeAccess.get(frame + 2 * Frame.WORD) == tag
-                && NativeAccess.get(frame + 3 * Frame.WORD) == hash;
+    /**
+     * 0 if a frame holds a whole message with this header, but for its length and balance. It has no branch, so the
+     * first frame that differs undoes none of the JIT's work.
+     */
+    final long differenceFrom(long frame) {
+        return (NativeAccess.get(frame) ^ word(Frame.EAGER))
+                | (NativeAccess.get(frame + Frame.WORD) ^ context)
+                | (NativeAccess.get(frame + 2 * Frame.WORD) ^ tag)
+                | (NativeAccess.get(frame + 3 * Frame.WORD) ^ hash);
     }
 
     static long balanceOf(long frame) {

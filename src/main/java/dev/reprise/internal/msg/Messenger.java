@@ -44,6 +44,7 @@ public final class Messenger implements MessageHandler {
     private List<Transport> dataTransports = List.of();
     private List<ControlTransport> controlTransports = List.of();
     private @Nullable Listener listener;
+    private boolean crowded;
 
     /** Who gets what arrives. It is called from inside a transport, so it may send, but neither polls nor severs. */
     public interface Listener {
@@ -65,7 +66,16 @@ public final class Messenger implements MessageHandler {
         byRank = new Channel[size];
     }
 
-    /** Called once, before any other method. The control transports are in order of preference. */
+    /** With more ranks than cores, a stream never waits for its turn: the peer may need this very core. */
+    public void setCrowded(boolean value) {
+        crowded = value;
+    }
+
+    boolean isCrowded() {
+        return crowded;
+    }
+
+    /** Called once, before any message. The control transports are in order of preference. */
     public void connect(List<Transport> data, List<ControlTransport> control, Listener recipient) {
         dataTransports = data;
         controlTransports = control;
@@ -97,7 +107,12 @@ public final class Messenger implements MessageHandler {
     /** Null if there is none, or if a transfer is under way that needs polls. */
     public @Nullable ShortPath shortPath(int peer) {
         Channel channel = byRank[peer];
-        return channel != null && busy.isEmpty() ? channel.shortPath() : null;
+        return channel != null && isIdle() ? channel.shortPath() : null;
+    }
+
+    /** Whether no transfer is under way that needs polls. */
+    public boolean isIdle() {
+        return busy.isEmpty();
     }
 
     /** Polls the transports, and moves a bounded amount. Returns 0 if nothing moved. */

@@ -32,6 +32,9 @@ final class Outbound {
 
     private static final int FRAMES_PER_POLL = 8;
 
+    /** Enough for a peer to reduce a few frames. */
+    private static final long TURN_NANOS = 100_000;
+
     private final Channel channel;
     private final FrameQueue frames;
     private final int mostEagerBytes;
@@ -47,6 +50,9 @@ final class Outbound {
     private final Set<Send> held = new LinkedHashSet<>();
     private int underWay;
     private long credit;
+
+    /** Until then a stream may wait for a frame of the peer's. */
+    private long turnEndsAt = System.nanoTime();
 
     Outbound(Channel channel, FrameQueue frames, @Nullable Endpoint endpoint) {
         this.channel = channel;
@@ -163,6 +169,11 @@ final class Outbound {
         return id;
     }
 
+    /** While the peer streams too, answering its frames is faster than running ahead of them. */
+    void takeTurns(boolean wanted) {
+        turnEndsAt = System.nanoTime() + (wanted ? TURN_NANOS : 0);
+    }
+
     void onCredit(int bytes) {
         credit += bytes;
     }
@@ -234,6 +245,9 @@ final class Outbound {
     private int stream(Send send) {
         int sent = 0;
         while (sent < FRAMES_PER_POLL && send.streamed < send.cleared && !send.aborted && send.buffer.isAccessible()) {
+            if (frames.favoursAnswer() && System.nanoTime() - turnEndsAt < 0) {
+                return 1; // Nothing would wake this rank if it slept now.
+            }
             long most = Integer.highestOneBit(frames.frameLimit()) / send.grain * (long) send.grain;
             int bytes = (int) Math.min(send.cleared - send.streamed, most);
             long frame = frames.tryClaim(Frame.DATA_HEADER_BYTES + bytes);

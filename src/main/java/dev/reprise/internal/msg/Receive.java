@@ -171,6 +171,10 @@ public abstract class Receive {
         return over || written > before ? 1 : 0;
     }
 
+    final boolean expectsMoreThan(int length) {
+        return arrived + length < cleared;
+    }
+
     final void onData(long address, int length) {
         Envelope message = requireNonNull(envelope);
         arrived += length;

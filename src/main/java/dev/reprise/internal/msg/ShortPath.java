@@ -7,7 +7,7 @@ import dev.reprise.internal.transport.Inbox;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Small messages to and from a mapped peer, which a caller writes and reads in the rings itself, with no {@link Send},
+ * Small messages to and from a mapped peer, which a caller writes and reads in place itself, with no {@link Send},
  * {@link Envelope} or {@link Receive}. They are ordinary eager frames, so each end chooses for itself. A step that
  * cannot be taken changes nothing, and the caller then goes the general way, which also reports any error.
  */
@@ -15,6 +15,9 @@ public final class ShortPath {
 
     /** A larger message may be pulled. */
     public static final long MOST_BYTES = Outbound.LEAST_PULLED_BYTES - 1;
+
+    /** Ranks that send to each other write the lines that they have read last, so two copies win up to here. */
+    public static final long MOST_EXCHANGED_BYTES = Frame.PART_BYTES;
 
     private final Channel channel;
     private final FrameQueue frames;
@@ -31,35 +34,38 @@ public final class ShortPath {
         this.inbox = inbox;
     }
 
-    /** Sends as many bytes as the header says, or returns false. */
+    /** Sends as many bytes as the header says, which is within one of those limits, or returns false. */
     public boolean trySend(MessageHeader header, MemorySegment data, long offset) {
         long bytes = header.bytes;
         long cost = Inbound.costOf(header.collective, bytes);
-        long claimed =
-                bytes <= MOST_BYTES && outbound.admits(cost) ? frames.tryClaim(Frame.HEADER_BYTES + (int) bytes) : 0;
+        long claimed = outbound.admits(cost) ? frames.tryClaim(Frame.HEADER_BYTES + (int) bytes) : 0;
         if (claimed == 0) {
             return false;
         }
         header.write(claimed, Frame.EAGER);
         boolean filled = tryCopy(data, offset, NativeAccess.ALL, claimed + Frame.HEADER_BYTES, bytes);
-        if (filled) {
-            outbound.charge(cost, bytes);
-        } else {
+        if (!filled) {
             NativeAccess.set(claimed, Frame.VOID);
         }
         frames.commit();
+        if (filled) {
+            outbound.charge(cost, bytes);
+        }
         return filled;
     }
 
     /** Spins for the next frame, and tells whether it is the message expected. The methods below are about that. */
     public boolean await(MessageHeader expected, int spins) {
+        if (channel.absence() != null) {
+            return false;
+        }
         long next = inbox.peek();
         for (int left = spins; next == 0 && left > 0; left--) {
             Thread.onSpinWait();
             next = inbox.peek();
         }
         frame = next;
-        return next != 0 && expected.heads(next);
+        return (next == 0 ? 1 : expected.differenceFrom(next)) == 0;
     }
 
     public long bytes() {
@@ -89,7 +95,8 @@ public final class ShortPath {
         return bytes;
     }
 
-    private static boolean tryCopy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
+    /** Returns false if an arena was closed. */
+    public static boolean tryCopy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
         try {
             if (bytes > 0) {
                 Copies.copy(from, fromAt, to, toAt, bytes);

@@ -29,7 +29,7 @@ final class ShortMessages {
 
     boolean trySend(MemorySegment data, Datatype type, int to, int tag) {
         ShortPath path = services.shortPath(group.worldRank(to));
-        if (path == null || !members.isKnownPresent(to)) {
+        if (path == null || data.byteSize() > ShortPath.MOST_BYTES || !members.isKnownPresent(to)) {
             return false;
         }
         services.pool().checkType(data, type);

@@ -25,6 +25,9 @@ public final class Progress {
     /** A few microseconds, which is enough for a peer that is in step. */
     private static final int BRIEF_SPINS = 128;
 
+    /** So many short calls take 0.1 to 1 ms. The one that then polls costs as much as five. */
+    private static final int MOST_SKIPS = 256;
+
     private static final int REACHED = -1;
     private static final int INACTIVE = -1;
 
@@ -160,7 +163,7 @@ public final class Progress {
             unlist(taskCount - 1);
         }
         used = true;
-        boolean may = taskCount == 0 && skips < POLLS_PER_TRANSPORT_POLL && !lock.isContended() && fault == null;
+        boolean may = taskCount == 0 && skips < MOST_SKIPS && !lock.isContended() && fault == null;
         skips += may ? 1 : 0;
         return may;
     }

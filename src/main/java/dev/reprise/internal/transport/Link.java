@@ -15,6 +15,11 @@ public interface Link {
      */
     long claim(int bytes);
 
+    /** Whether the next frame would cost less if one of the peer's were read first. */
+    default boolean favoursAnswer() {
+        return false;
+    }
+
     /** Sends the claimed frame. */
     void commit();
 }

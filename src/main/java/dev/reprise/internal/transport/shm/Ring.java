@@ -9,6 +9,7 @@ import dev.reprise.internal.transport.Link;
  * <pre>
  *   0     head: how many bytes the reader has consumed
  *   128   records, each beginning on a cache line and never wrapping
+ *   then  the {@link SharedSlots} that the writer begins with
  *
  *   record:   | stamp: 32 | length, or PADDING: 32 | the frame ... |
  * </pre>
@@ -23,12 +24,24 @@ record Ring(long address, int capacity) {
     static final int PADDING = -1;
 
     static int bytes(int capacity) {
-        return NativeAccess.LINE_PAIR + capacity;
+        return NativeAccess.LINE_PAIR + capacity + SharedSlots.EACH * slotBytes(capacity);
+    }
+
+    int frameLimit() {
+        return frameLimit(capacity);
     }
 
     /** Several fit at once, so that the two ends of a stream work side by side. */
-    int frameLimit() {
+    private static int frameLimit(int capacity) {
         return Math.max(Link.LEAST_FRAME_LIMIT, capacity / 8 + 2 * LINE);
+    }
+
+    private static int slotBytes(int capacity) {
+        return (int) NativeAccess.align(HEADER + frameLimit(capacity), NativeAccess.LINE_PAIR);
+    }
+
+    long slot(int index) {
+        return address + NativeAccess.LINE_PAIR + capacity + (long) index * slotBytes(capacity);
     }
 
     long head() {

@@ -8,13 +8,16 @@ import dev.reprise.internal.transport.MessageHandler;
 /** The receiving end of a {@link Ring}. */
 final class RingReader implements Inbox {
     private final Ring ring;
+    private final SharedSlots slots;
     private final Doorbell writer;
     private final int sender;
     private final MessageHandler handler;
     private long head;
     private int length;
+    private boolean inSlot;
 
-    RingReader(Ring ring, Doorbell writer, int sender, MessageHandler handler) {
+    RingReader(Ring ring, SharedSlots slots, Doorbell writer, int sender, MessageHandler handler) {
+        this.slots = slots;
         this.writer = writer;
         this.ring = ring;
         this.sender = sender;
@@ -38,6 +41,13 @@ final class RingReader implements Inbox {
             long at = ring.recordAt(head);
             // Acquire: pairs with the release of the header in RingWriter.publish.
             long header = NativeAccess.getAcquire(at);
+            // In this order, a record that is seen hides no earlier frame in a slot.
+            long frame = slots.peek(head);
+            inSlot = frame != 0;
+            if (inSlot) {
+                length = slots.length();
+                return frame;
+            }
             if (!Ring.isWritten(header, head)) {
                 return 0;
             }
@@ -56,7 +66,11 @@ final class RingReader implements Inbox {
 
     @Override
     public void consume() {
-        advance(Ring.recordBytes(length));
+        if (inSlot) {
+            slots.consume();
+        } else {
+            advance(Ring.recordBytes(length));
+        }
     }
 
     @Boundary

@@ -6,15 +6,18 @@ import dev.reprise.internal.transport.Link;
 /** The sending end of a {@link Ring}. */
 final class RingWriter implements Link {
     private final Ring ring;
+    private final SharedSlots slots;
     private final Doorbell reader;
     private long tail;
     private long knownHead;
     private int claimed;
+    private boolean inSlot;
 
     /** Before this position a line may begin with old data, which could pass for a header. */
     private long dirtyUntil;
 
-    RingWriter(Ring ring, Doorbell reader) {
+    RingWriter(Ring ring, SharedSlots slots, Doorbell reader) {
+        this.slots = slots;
         this.reader = reader;
         this.ring = ring;
     }
@@ -26,6 +29,13 @@ final class RingWriter implements Link {
 
     @Override
     public long claim(int bytes) {
+        long frame = slots.claim();
+        claimed = bytes;
+        inSlot = frame != 0;
+        return inSlot ? frame : claimRecord(bytes);
+    }
+
+    private long claimRecord(int bytes) {
         long record = Ring.recordBytes(bytes);
         long rest = ring.restOfLap(tail);
         if (record > rest) {
@@ -34,20 +44,29 @@ final class RingWriter implements Link {
             }
             publish(Ring.PADDING, rest);
         }
-        claimed = bytes;
         return hasRoom(record) ? ring.recordAt(tail) + Ring.HEADER : 0;
     }
 
     @Override
+    public boolean favoursAnswer() {
+        return slots.claim() == 0;
+    }
+
+    @Override
     public void commit() {
-        publish(claimed, Ring.recordBytes(claimed));
+        if (inSlot) {
+            slots.commit(tail, claimed);
+            reader.ring();
+        } else {
+            publish(claimed, Ring.recordBytes(claimed));
+        }
     }
 
     /** With one line more, which {@link #publish} may clear. */
     private boolean hasRoom(long bytes) {
         long neededHead = tail + bytes + Ring.LINE - ring.capacity();
         if (knownHead < neededHead) {
-            // Acquire: pairs with the release of the head in RingReader.poll.
+            // Acquire: pairs with the release of the head in RingReader.advance.
             knownHead = NativeAccess.getAcquire(ring.head());
         }
         return knownHead >= neededHead;
@@ -61,7 +80,7 @@ final class RingWriter implements Link {
         if (recordBytes > Ring.LINE) {
             dirtyUntil = next + ring.capacity();
         }
-        // Release: pairs with the acquire of the header in RingReader.poll.
+        // Release: pairs with the acquire of the header in RingReader.peek.
         NativeAccess.setRelease(ring.recordAt(tail), Ring.header(tail, length));
         tail = next;
         reader.ring();

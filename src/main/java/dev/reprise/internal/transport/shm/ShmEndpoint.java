@@ -28,6 +28,7 @@ final class ShmEndpoint implements Endpoint {
     private final Doorbell doorbell;
     private final int rank;
     private final Mailbox own;
+    private final SharedSlots slots;
     private final RingReader incoming;
     private final MessageHandler handler;
     private final MappedSlabs slabs = new MappedSlabs();
@@ -47,7 +48,8 @@ final class ShmEndpoint implements Endpoint {
         doorbell = mailbox.doorbell();
         rank = context.rank();
         this.own = own;
-        incoming = new RingReader(mailbox.ringTo(rank), doorbell, peer, handler);
+        slots = new SharedSlots(own.ringTo(peer), mailbox.ringTo(rank), rank < peer);
+        incoming = new RingReader(mailbox.ringTo(rank), slots, doorbell, peer, handler);
     }
 
     @Override
@@ -154,7 +156,7 @@ final class ShmEndpoint implements Endpoint {
         if (outgoing == null) {
             Ring ring = own.ringTo(peer);
             slab.commit(ring.address() - slab.address(), Ring.bytes(ring.capacity()));
-            outgoing = new RingWriter(ring, doorbell);
+            outgoing = new RingWriter(ring, slots, doorbell);
             // Releases: pair with the acquires in tryBeginReading and ShmTransport.poll.
             NativeAccess.setRelease(mailbox.openedBy(rank), 1);
             NativeAccess.increment(mailbox.ringsOpened());
