@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * Replay} is.
  *
  * <pre>
- *   heap BYTES...   an alltoall of arrays, through slots
+ *   heap BYTES...   an alltoall of arrays, through slots that each writes where it has read
  *   tcp BYTES...    an alltoall on a socket
  *   halo SIDE...    only the copies of a halo, with nothing sent
  *   wake MILLIS...  waking a thread that has slept for so long
@@ -26,13 +26,12 @@ import java.util.stream.IntStream;
  */
 public final class Bare {
     private static final int SLOT_BYTES = 128 << 10;
-    private static final int SLOTS = 4;
     /** Longs from one counter to the next. */
     private static final int SPACING = 32;
 
     private static final AtomicLongArray COUNTERS = new AtomicLongArray(8 * SPACING);
-    private static final MemorySegment[] STAGING = {
-        Arena.global().allocate(SLOTS * SLOT_BYTES, 128), Arena.global().allocate(SLOTS * SLOT_BYTES, 128)
+    private static final MemorySegment[] SLOTS = {
+        Arena.global().allocate(2 * SLOT_BYTES, 128), Arena.global().allocate(2 * SLOT_BYTES, 128)
     };
     private static final SocketChannel[] SOCKETS = new SocketChannel[2];
 
@@ -42,15 +41,14 @@ public final class Bare {
         double[] values = new double[bytes / 4];
         MemorySegment send = MemorySegment.ofArray(values);
         MemorySegment receive = MemorySegment.ofArray(new double[values.length]);
-        int peer = 1 - rank;
         return new Work(() -> Arrays.fill(values, values[0] + 1), () -> {
             MemorySegment.copy(send, 0, receive, 0, bytes);
             for (int at = 0; at < bytes; at += SLOT_BYTES) {
-                long piece = COUNTERS.getPlain(rank * SPACING);
+                int turn = (int) (COUNTERS.getPlain(rank * SPACING) + rank) & 1;
                 int length = Math.min(SLOT_BYTES, bytes - at);
-                MemorySegment.copy(send, bytes + at, STAGING[peer], piece % SLOTS * SLOT_BYTES, length);
+                MemorySegment.copy(send, bytes + at, SLOTS[turn], 0, length);
                 meet(rank, 0);
-                MemorySegment.copy(STAGING[rank], piece % SLOTS * SLOT_BYTES, receive, bytes + at, length);
+                MemorySegment.copy(SLOTS[1 - turn], 0, receive, bytes + at, length);
             }
         });
     }
