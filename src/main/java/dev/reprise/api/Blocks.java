@@ -2,7 +2,9 @@ package dev.reprise.api;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.reprise.internal.jit.Boundary;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +25,19 @@ public final class Blocks {
     /** Null if, and only if, the blocks are packed. */
     private final long @Nullable [] displacements;
 
+    /** Made once, so that a call that asks a collective for its blocks allocates nothing. */
+    private final Optional<Blocks> present = Optional.of(this);
+
     private Blocks(long[] sums, long @Nullable [] displacements) {
         this.sums = sums;
         this.displacements = displacements;
     }
 
     /** Takes over the array. */
+    Optional<Blocks> present() {
+        return present;
+    }
+
     private static Blocks ofOwn(long[] counts) {
         long sum = 0;
         for (int rank = 0; rank < counts.length; rank++) {
@@ -98,6 +107,7 @@ public final class Blocks {
      * @param counts one for each rank; copied
      * @param displacements one for each rank; copied
      */
+    @Boundary
     public static Blocks of(int[] counts, int[] displacements) {
         int slot =
                 ((Arrays.hashCode(counts) * 0x9E3779B9 + Arrays.hashCode(displacements)) * 0x9E3779B9) >>> -RECENT_BITS;

@@ -3,6 +3,7 @@ package dev.reprise.api;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CheckReturnValue;
+import dev.reprise.internal.jit.Boundary;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable description of one rank's part in a collective. Nothing happens, and its arguments are not checked,
- * until it is given to a {@link Communicator}.
+ * until it is given to a {@link Communicator}. A factory may return an earlier description with the same arguments.
  *
  * <p>Counts follow from the sizes of the segments. To work in place, pass the same memory twice (with equal blocks in
  * an alltoallv), or pass this rank's own block of the larger buffer as the smaller one. A buffer that a rank does not
@@ -93,9 +94,9 @@ public final class Collective extends ArrayCollectives {
             int root,
             Options options) {
         this.kind = kind;
-        this.send = requireNonNull(send, "the send buffer is null; an unused one is MemorySegment.NULL");
+        this.send = send;
         this.sent = sent;
-        this.recv = requireNonNull(recv, "the receive buffer is null; an unused one is MemorySegment.NULL");
+        this.recv = recv;
         this.received = received;
         this.type = requireNonNull(type, "type");
         this.op = op;
@@ -103,13 +104,45 @@ public final class Collective extends ArrayCollectives {
         this.options = options;
     }
 
+    /** One with no options, which may be an earlier one with the very same arguments. */
+    @Boundary
+    @SuppressWarnings("ReferenceEquality")
+    private static Collective of(
+            Kind kind,
+            MemorySegment send,
+            @Nullable Blocks sent,
+            MemorySegment recv,
+            @Nullable Blocks received,
+            Datatype type,
+            @Nullable Op op,
+            int root) {
+        requireNonNull(send, "the send buffer is null; an unused one is MemorySegment.NULL");
+        requireNonNull(recv, "the receive buffer is null; an unused one is MemorySegment.NULL");
+        int slot = RecentCollectives.slotOf(kind, send, recv);
+        Collective known = RecentCollectives.at(slot);
+        if (known != null
+                && known.send == send
+                && known.recv == recv
+                && known.kind == kind
+                && known.sent == sent
+                && known.received == received
+                && known.type == type
+                && known.op == op
+                && known.root == root) {
+            return known;
+        }
+        Collective made = new Collective(kind, send, sent, recv, received, type, op, root, Options.NONE);
+        RecentCollectives.offer(slot, made);
+        return made;
+    }
+
     private static Collective moving(Kind kind, MemorySegment send, MemorySegment recv, Datatype type, int root) {
-        return new Collective(kind, send, null, recv, null, type, null, root, Options.NONE);
+        return of(kind, send, null, recv, null, type, null, root);
     }
 
     private static Collective reducing(
             Kind kind, MemorySegment send, MemorySegment recv, Datatype type, Op op, int root) {
-        return new Collective(kind, send, null, recv, null, type, requireNonNull(op, "op"), root, Options.NONE);
+        return of(kind, send, null, recv, null, type, requireNonNull(op, "op"), root);
     }
 
     private Collective with(Options chosen) {
@@ -238,7 +271,7 @@ public final class Collective extends ArrayCollectives {
     public static Collective reduceScatterv(MemorySegment send, Blocks sent, MemorySegment recv, Datatype type, Op op) {
         requireNonNull(sent, "sent");
         requireNonNull(op, "op");
-        return new Collective(Kind.REDUCE_SCATTERV, send, sent, recv, null, type, op, 0, Options.NONE);
+        return of(Kind.REDUCE_SCATTERV, send, sent, recv, null, type, op, 0);
     }
 
     /**
@@ -323,7 +356,7 @@ public final class Collective extends ArrayCollectives {
      */
     public static Collective allgatherv(MemorySegment send, MemorySegment recv, Blocks received, Datatype type) {
         requireNonNull(received, "received");
-        return new Collective(Kind.ALLGATHERV, send, null, recv, received, type, null, 0, Options.NONE);
+        return of(Kind.ALLGATHERV, send, null, recv, received, type, null, 0);
     }
 
     /**
@@ -349,7 +382,7 @@ public final class Collective extends ArrayCollectives {
      */
     public static Collective gatherv(
             MemorySegment send, MemorySegment recv, @Nullable Blocks received, Datatype type, int root) {
-        return new Collective(Kind.GATHERV, send, null, recv, received, type, null, root, Options.NONE);
+        return of(Kind.GATHERV, send, null, recv, received, type, null, root);
     }
 
     /**
@@ -375,7 +408,7 @@ public final class Collective extends ArrayCollectives {
      */
     public static Collective scatterv(
             MemorySegment send, @Nullable Blocks sent, MemorySegment recv, Datatype type, int root) {
-        return new Collective(Kind.SCATTERV, send, sent, recv, null, type, null, root, Options.NONE);
+        return of(Kind.SCATTERV, send, sent, recv, null, type, null, root);
     }
 
     /**
@@ -402,7 +435,7 @@ public final class Collective extends ArrayCollectives {
             MemorySegment send, Blocks sent, MemorySegment recv, Blocks received, Datatype type) {
         requireNonNull(sent, "sent");
         requireNonNull(received, "received");
-        return new Collective(Kind.ALLTOALLV, send, sent, recv, received, type, null, 0, Options.NONE);
+        return of(Kind.ALLTOALLV, send, sent, recv, received, type, null, 0);
     }
 
     /**
@@ -492,7 +525,7 @@ public final class Collective extends ArrayCollectives {
 
     /** {@return the blocks of the send buffer, where they were given} */
     public Optional<Blocks> sent() {
-        return Optional.ofNullable(sent);
+        return sent == null ? Optional.empty() : sent.present();
     }
 
     /** {@return the receive buffer} */
@@ -502,7 +535,7 @@ public final class Collective extends ArrayCollectives {
 
     /** {@return the blocks of the receive buffer, where they were given} */
     public Optional<Blocks> received() {
-        return Optional.ofNullable(received);
+        return received == null ? Optional.empty() : received.present();
     }
 
     /** {@return the edges of an exchange, which stand in for its buffers and its type} */

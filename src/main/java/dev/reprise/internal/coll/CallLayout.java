@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.MessageSchedule;
 import dev.reprise.internal.schedule.MessageSchedule.Move;
@@ -55,6 +56,7 @@ final class CallLayout {
         return scratch.bytes;
     }
 
+    @Boundary
     long offsetOf(Ref ref) {
         Side side = side(ref);
         if (ref.block() < 0) {
@@ -63,6 +65,7 @@ final class CallLayout {
         return requireNonNull(side.blocks).displacement(ref.block()) * elementBytes;
     }
 
+    @Boundary
     long bytesOf(Ref ref) {
         return ref.block() == Ref.FIXED ? ref.bytes() : side(ref).bytesOf(ref.block(), elementBytes);
     }

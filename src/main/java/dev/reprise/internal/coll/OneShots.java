@@ -155,11 +155,13 @@ public final class OneShots implements Participant.Calls {
     /** Null if the call has to go the general way from its start. */
     @SuppressWarnings("ShortCircuitBoolean") // One branch, so that the first large call undoes none of the JIT's work.
     private @Nullable ShortRun shortRunFor(Collective collective, CompiledCall compiled, long number) {
-        if (!(compiled.mayBeShort & isUndisturbed(number))) {
-            return null;
-        }
-        ShortRun shortRun = compiled.shortRun != null ? compiled.shortRun : newShortRun(compiled);
-        return shortRun.accepts(collective) ? shortRun : null;
+        return isUndisturbed(number) & suitsShortRun(collective, compiled) ? compiled.shortRun : null;
+    }
+
+    @Boundary
+    private boolean suitsShortRun(Collective collective, CompiledCall compiled) {
+        return compiled.mayBeShort
+                && (compiled.shortRun != null ? compiled.shortRun : newShortRun(compiled)).accepts(collective);
     }
 
     private ShortRun newShortRun(CompiledCall compiled) {
@@ -169,6 +171,7 @@ public final class OneShots implements Participant.Calls {
     }
 
     /** With no task active, no other call is running or queued. */
+    @Boundary
     private boolean isUndisturbed(long number) {
         return early.isEmpty()
                 && !context.hasNewsFor(number)

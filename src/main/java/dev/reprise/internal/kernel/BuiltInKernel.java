@@ -1,6 +1,7 @@
 package dev.reprise.internal.kernel;
 
 import dev.reprise.api.Datatype;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.MemorySegment;
 
@@ -54,10 +55,24 @@ final class BuiltInKernel implements Kernel {
             long bytes) {
         long whole = bytes < fewestBulkBytes ? 0 : bytes & -grainBytes;
         if (whole > 0) {
-            bulk.at(kinds).run(left, leftAt, right, rightAt, out, outAt, whole);
+            runBulk(kinds, left, leftAt, right, rightAt, out, outAt, whole);
         }
         if (whole < bytes) {
             rest.at(kinds).run(left, leftAt + whole, right, rightAt + whole, out, outAt + whole, bytes - whole);
         }
+    }
+
+    /** This loop changes when vectors take over, which would undo the JIT's work on each caller that had inlined it. */
+    @Boundary
+    private void runBulk(
+            int kinds,
+            MemorySegment left,
+            long leftAt,
+            MemorySegment right,
+            long rightAt,
+            MemorySegment out,
+            long outAt,
+            long bytes) {
+        bulk.at(kinds).run(left, leftAt, right, rightAt, out, outAt, bytes);
     }
 }

@@ -17,10 +17,6 @@ final class PinnedCopier extends Copies.Copier {
     @Override
     @Boundary
     void copy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
-        copyRun(from, fromAt, to, toAt, bytes);
-    }
-
-    private static void copyRun(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
         MemorySegment source = ROUTE.from().pin(from);
         MemorySegment target = ROUTE.to().pin(to);
         if (bytes == Long.BYTES) {
@@ -102,6 +98,15 @@ final class PinnedCopier extends Copies.Copier {
             long next = Math.min(positions[run + 1], end);
             copyRun(from, fromAt + runs.fromOffsets()[run] + skip, to, toAt + runs.toOffsets()[run] + skip, next - at);
             at = next;
+        }
+    }
+
+    /** As {@link #copy}, but inlined. */
+    private static void copyRun(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
+        if (bytes == Long.BYTES) {
+            copyLongs(from, fromAt, bytes, to, toAt, bytes, 1);
+        } else {
+            MemorySegment.copy(ROUTE.from().pin(from), fromAt, ROUTE.to().pin(to), toAt, bytes);
         }
     }
 

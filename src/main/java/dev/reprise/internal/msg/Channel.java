@@ -3,7 +3,6 @@ package dev.reprise.internal.msg;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Inbox;
@@ -137,7 +136,7 @@ final class Channel {
     }
 
     void onFrame(long frame, int length) {
-        long word = NativeAccess.get(frame);
+        long word = Frame.get(frame, 0);
         if (Frame.type(word) == Frame.EAGER && absence == null) {
             data().inbound.onEager(frame, word, length);
         } else if (Frame.type(word) == Frame.CONTROL || absence == null) {
@@ -150,9 +149,7 @@ final class Channel {
         switch (Frame.type(word)) {
             case Frame.ANNOUNCE -> data().inbound.onAnnounce(frame, word);
             case Frame.DONE -> outbound().onAnswer(id, true, null);
-            case Frame.CLEAR ->
-                outbound().onClear(id, NativeAccess.get(frame + Frame.WORD), (int)
-                        NativeAccess.get(frame + 2 * Frame.WORD));
+            case Frame.CLEAR -> outbound().onClear(id, Frame.get(frame, 1), (int) Frame.get(frame, 2));
             case Frame.DATA ->
                 data().inbound.onData(id, frame + Frame.DATA_HEADER_BYTES, length - Frame.DATA_HEADER_BYTES);
             case Frame.CREDIT -> outbound().onCredit(id);

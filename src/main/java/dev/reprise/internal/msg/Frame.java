@@ -3,6 +3,7 @@ package dev.reprise.internal.msg;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import com.google.common.base.Ascii;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
@@ -55,7 +56,8 @@ final class Frame {
     static final int MORE = 1;
 
     static final int WORD = Long.BYTES;
-    static final int HEADER_BYTES = 5 * WORD;
+    static final int HEADER_WORDS = 5;
+    static final int HEADER_BYTES = HEADER_WORDS * WORD;
     static final int ANNOUNCE_BYTES = HEADER_BYTES + 3 * WORD;
 
     /** Padded, so that in a ring the data begins on a cache line. */
@@ -80,6 +82,17 @@ final class Frame {
 
     static int argument(long word) {
         return (int) (word >>> 32);
+    }
+
+    /** One of a frame's words. Inlined, each access would cost the JIT as much as all the rest of its caller. */
+    @Boundary
+    static long get(long frame, int index) {
+        return NativeAccess.get(frame + (long) index * WORD);
+    }
+
+    @Boundary
+    static void set(long frame, int index, long value) {
+        NativeAccess.set(frame + (long) index * WORD, value);
     }
 
     /** The bytes after the first word. */

@@ -60,7 +60,7 @@ final class FrameQueue {
     /** A frame of one word. */
     @Boundary
     void send(int type, int argument) {
-        NativeAccess.set(claim(Frame.WORD), Frame.word(type, 0, argument));
+        Frame.set(claim(Frame.WORD), 0, Frame.word(type, 0, argument));
         commit();
     }
 
@@ -70,7 +70,7 @@ final class FrameQueue {
         do {
             int part = Math.min(Frame.PART_BYTES, content.length - sent);
             long frame = claim(Frame.WORD + part);
-            NativeAccess.set(frame, Frame.word(type, sent + part < content.length ? Frame.MORE : 0, argument));
+            Frame.set(frame, 0, Frame.word(type, sent + part < content.length ? Frame.MORE : 0, argument));
             MemorySegment.copy(content, sent, NativeAccess.ALL, JAVA_BYTE, frame + Frame.WORD, part);
             commit();
             sent += part;

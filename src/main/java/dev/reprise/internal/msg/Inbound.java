@@ -2,7 +2,6 @@ package dev.reprise.internal.msg;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.wire.Failure;
@@ -67,11 +66,11 @@ final class Inbound {
 
     void onAnnounce(long frame, long word) {
         Envelope envelope = open(frame, word);
-        long names = NativeAccess.get(frame + Frame.HEADER_BYTES + Frame.WORD);
+        long names = Frame.get(frame, Frame.HEADER_WORDS + 1);
         envelope.id = (int) names;
         envelope.export = (int) (names >> 32);
-        envelope.bytes = NativeAccess.get(frame + Frame.HEADER_BYTES);
-        envelope.address = NativeAccess.get(frame + Frame.HEADER_BYTES + 2 * Frame.WORD);
+        envelope.bytes = Frame.get(frame, Frame.HEADER_WORDS);
+        envelope.address = Frame.get(frame, Frame.HEADER_WORDS + 2);
         put(announced, envelope.id, envelope);
         listener.onEnvelope(envelope);
     }
@@ -82,7 +81,7 @@ final class Inbound {
         return envelope;
     }
 
-    /** The sender takes the lowest id that is free, so a table grows by one at a time. */
+    /** The sender takes a new id only when none is free, so a table grows by one at a time. */
     private static <T> void put(List<@Nullable T> table, int id, T value) {
         if (id == table.size()) {
             table.add(value);
@@ -135,9 +134,9 @@ final class Inbound {
     void clear(int id, long upTo, int grain) {
         channel.expectData(true);
         long frame = frames.claim(3 * Frame.WORD);
-        NativeAccess.set(frame, Frame.word(Frame.CLEAR, 0, id));
-        NativeAccess.set(frame + Frame.WORD, upTo);
-        NativeAccess.set(frame + 2 * Frame.WORD, grain);
+        Frame.set(frame, 0, Frame.word(Frame.CLEAR, 0, id));
+        Frame.set(frame, 1, upTo);
+        Frame.set(frame, 2, grain);
         frames.commit();
     }
 

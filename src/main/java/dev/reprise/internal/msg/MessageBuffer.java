@@ -8,6 +8,7 @@ import dev.reprise.api.Datatype;
 import dev.reprise.api.View;
 import dev.reprise.internal.datatype.MapCopier;
 import dev.reprise.internal.datatype.Typemap;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.memory.NativeAccess;
@@ -160,6 +161,7 @@ public final class MessageBuffer {
         }
     }
 
+    @Boundary
     public void read(long offset, long address, long bytes) {
         if (copier == null) {
             Copies.copy(memory, base + offset, NativeAccess.ALL, address, bytes);
@@ -168,6 +170,7 @@ public final class MessageBuffer {
         }
     }
 
+    @Boundary
     public void write(long offset, long address, long bytes) {
         if (copier == null) {
             Copies.copy(NativeAccess.ALL, address, memory, base + offset, bytes);

@@ -65,9 +65,9 @@ public class MessageHeader {
         reduced = (Frame.detail(word) & 2) != 0;
         type = TYPES[Frame.detail(word) >>> 2];
         source = Frame.argument(word);
-        context = NativeAccess.get(frame + Frame.WORD);
-        tag = NativeAccess.get(frame + 2 * Frame.WORD);
-        hash = NativeAccess.get(frame + 3 * Frame.WORD);
-        balance = balanceOf(frame);
+        context = Frame.get(frame, 1);
+        tag = Frame.get(frame, 2);
+        hash = Frame.get(frame, 3);
+        balance = Frame.get(frame, 4);
     }
 }

@@ -3,12 +3,10 @@ package dev.reprise.internal.msg;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.RepriseException;
-import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.wire.Failure;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -43,8 +41,9 @@ final class Outbound {
     /** By id. An id whose send has ended is null, and not free until the peer has answered. */
     private final List<@Nullable Send> announced = new ArrayList<>();
 
-    private final BitSet ids = new BitSet();
-    private int lowestFreeId;
+    /** A stack. With {@link #idsInUse}, it has as many entries as {@link #announced}. */
+    private int[] freeIds = {};
+
     private int idsInUse;
     private final ArrayDeque<Send> streams = new ArrayDeque<>();
     private final Set<Send> held = new LinkedHashSet<>();
@@ -118,7 +117,7 @@ final class Outbound {
                 send.buffer.read(send.offset + position, frame + headerBytes, bytes);
             }
         } catch (RuntimeException closedArena) {
-            NativeAccess.set(frame, Frame.VOID);
+            Frame.set(frame, 0, Frame.VOID);
             failure = Failure.error(channel.self, closedArena);
         }
         frames.commit();
@@ -152,21 +151,21 @@ final class Outbound {
         announced.set(send.id, send);
         long frame = frames.claim(Frame.ANNOUNCE_BYTES);
         send.write(frame, Frame.ANNOUNCE);
-        NativeAccess.set(frame + Frame.HEADER_BYTES, send.bytes);
-        NativeAccess.set(frame + Frame.HEADER_BYTES + Frame.WORD, (long) export << 32 | send.id);
-        NativeAccess.set(frame + Frame.HEADER_BYTES + 2 * Frame.WORD, offset);
+        Frame.set(frame, Frame.HEADER_WORDS, send.bytes);
+        Frame.set(frame, Frame.HEADER_WORDS + 1, (long) export << 32 | send.id);
+        Frame.set(frame, Frame.HEADER_WORDS + 2, offset);
         frames.commit();
     }
 
     private int takeId() {
-        int id = ids.nextClearBit(lowestFreeId);
-        ids.set(id);
-        lowestFreeId = id + 1;
-        idsInUse++;
-        if (id == announced.size()) {
-            announced.add(null);
+        if (idsInUse++ < announced.size()) {
+            return freeIds[announced.size() - idsInUse];
         }
-        return id;
+        announced.add(null);
+        if (freeIds.length < idsInUse) {
+            freeIds = new int[2 * idsInUse];
+        }
+        return idsInUse - 1;
     }
 
     /** While the peer streams too, answering its frames is faster than running ahead of them. */
@@ -197,9 +196,7 @@ final class Outbound {
         if (send != null) {
             end(send, taken ? null : send.withdrawal != null ? send.withdrawal : requireNonNull(refusal));
         }
-        ids.clear(id);
-        lowestFreeId = Math.min(lowestFreeId, id);
-        idsInUse--;
+        freeIds[announced.size() - idsInUse--] = id;
         while (!held.isEmpty() && idsInUse < MOST_ANNOUNCED) {
             Send next = held.iterator().next();
             forget(next);
@@ -255,7 +252,7 @@ final class Outbound {
                 break;
             }
             sent++;
-            NativeAccess.set(frame, Frame.word(Frame.DATA, 0, send.id));
+            Frame.set(frame, 0, Frame.word(Frame.DATA, 0, send.id));
             Failure failure = commit(send, send.streamed, frame, Frame.DATA_HEADER_BYTES, bytes);
             send.streamed += bytes;
             if (failure != null) {

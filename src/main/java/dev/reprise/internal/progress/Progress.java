@@ -1,10 +1,7 @@
 package dev.reprise.internal.progress;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.jit.Boundary;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
@@ -19,9 +16,6 @@ public final class Progress {
     /** A wait on mapped memory looks at the transports once in so many polls. */
     private static final int POLLS_PER_TRANSPORT_POLL = 32;
 
-    /** A unit of work may be a copy of megabytes, so a wait looks at its limit and for an interrupt after so many. */
-    private static final int WORK_PER_SPIN = 32;
-
     /** A few microseconds, which is enough for a peer that is in step. */
     private static final int BRIEF_SPINS = 128;
 
@@ -29,7 +23,6 @@ public final class Progress {
     private static final int MOST_SKIPS = 256;
 
     private static final int REACHED = -1;
-    private static final int INACTIVE = -1;
 
     /** After a wake-up for nothing it sleeps this long unarmed, or a busy peer would pay for one at each store. */
     private static final long FALSE_WAKE_PAUSE_NANOS = 100_000;
@@ -37,12 +30,11 @@ public final class Progress {
     private final Handover handover = new Handover();
     private final Sleepers sleepers;
     private final ProgressLock lock = new ProgressLock();
+    private final Tasks tasks = new Tasks(this::breakDown);
     private final IdleStrategy idler;
     private final IntSupplier transports;
     private final Consumer<Throwable> onFault;
 
-    private @Nullable Task[] tasks = new Task[8];
-    private int taskCount;
     private int polls;
     /** Calls that have done without, since the transports were last polled. */
     private int skips;
@@ -91,6 +83,7 @@ public final class Progress {
         this.onFault = onFault;
     }
 
+    @Boundary
     public void lock() {
         lock.lock();
         called = true;
@@ -145,13 +138,7 @@ public final class Progress {
     /** Has a task polled for as long as it is active. Called under the lock. */
     public void activate(Task task) {
         used = true;
-        if (!task.listed) {
-            if (taskCount == tasks.length) {
-                tasks = Arrays.copyOf(tasks, 2 * taskCount);
-            }
-            tasks[taskCount++] = task;
-            task.listed = true;
-        }
+        tasks.add(task);
     }
 
     /**
@@ -159,11 +146,8 @@ public final class Progress {
      * all the same, so that a loop of such calls still hears from its other peers. Called under the lock.
      */
     public boolean maySkipPolls() {
-        while (taskCount > 0 && !requireNonNull(tasks[taskCount - 1]).isActive()) {
-            unlist(taskCount - 1);
-        }
         used = true;
-        boolean may = taskCount == 0 && skips < MOST_SKIPS && !lock.isContended() && fault == null;
+        boolean may = !tasks.anyActive() && skips < MOST_SKIPS && !lock.isContended() && fault == null;
         skips += may ? 1 : 0;
         return may;
     }
@@ -191,11 +175,11 @@ public final class Progress {
     }
 
     /**
-     * Polls until the goal is reached. The limit is counted from when spinning ends, so a short wait reads no clock.
+     * Polls until the goal is reached. The limit is counted from the end of the first spin, so a short wait reads no clock.
      */
     public Outcome await(WaitCondition goal, long limitNanos, boolean interruptible) {
         handover.comeBack();
-        int work = spin(goal, idler.spins(), Phase.FIRST);
+        int work = spin(goal, Phase.FIRST);
         return work == REACHED ? Outcome.REACHED : persist(goal, work, limitNanos, interruptible);
     }
 
@@ -262,36 +246,42 @@ public final class Progress {
     }
 
     /**
-     * Polls once, and up to so many times more. It keeps the lock for as long as nothing moves and nobody else wants
-     * it. Returns {@link #REACHED}, or else the work done.
+     * Polls until something moves, with the lock held. It gives up sooner if another thread wants that. Returns {@link
+     * #REACHED}, or else the work done.
      */
-    private int spin(WaitCondition goal, int spins, Phase phase) {
-        int work = 0;
-        for (int left = spins; left >= 0 && work < WORK_PER_SPIN; ) {
-            lock();
-            try {
-                attended = false; // Also if the goal throws.
-                boolean reached = goal.isReached() || (phase == Phase.FIRST && left == spins && goal.tryWithoutPolls());
-                int moved = 0;
-                for (boolean again = !reached; again; ) {
-                    moved = pollAll(phase == Phase.IDLE || goal.needsTransports());
-                    reached = goal.isReached();
-                    again = --left >= 0 && !reached && moved == 0 && !lock.isContended();
-                    if (again) {
-                        Thread.onSpinWait();
-                    }
-                }
-                if (reached) {
-                    return REACHED;
-                }
-                attended = true;
-                work += moved;
-            } finally {
-                unlock();
+    private int spin(WaitCondition goal, Phase phase) {
+        int work;
+        lock();
+        try {
+            attended = false; // Also if the goal throws.
+            if (goal.isReached() || (phase == Phase.FIRST && goal.tryWithoutPolls())) {
+                return REACHED;
             }
+            work = phase == Phase.IDLE ? poll(goal, true) : pollUntilMoved(goal);
+            attended = work != REACHED;
+        } finally {
+            unlock();
+        }
+        if (work != REACHED) {
             standBack();
         }
         return work;
+    }
+
+    @Boundary
+    private int pollUntilMoved(WaitCondition goal) {
+        int work = poll(goal, false);
+        for (int first = polls; work == 0 && polls - first < idler.spins() && !lock.isContended(); ) {
+            Thread.onSpinWait();
+            work = poll(goal, false);
+        }
+        return work;
+    }
+
+    @Boundary
+    private int poll(WaitCondition goal, boolean idle) {
+        int work = pollAll(idle || goal.needsTransports());
+        return goal.isReached() ? REACHED : work;
     }
 
     /** The rest of a long wait: it spins again after any work, and otherwise rests between polls. */
@@ -308,7 +298,7 @@ public final class Progress {
             }
             if (work > 0) {
                 lastWork = now;
-                work = spin(goal, idler.spins(), Phase.BUSY);
+                work = spin(goal, Phase.BUSY);
             } else if (IdleStrategy.shouldSleep(now - lastWork)) {
                 checkFault();
                 lock();
@@ -316,7 +306,7 @@ public final class Progress {
             } else {
                 checkFault();
                 IdleStrategy.yieldCore();
-                work = spin(goal, 0, Phase.IDLE);
+                work = spin(goal, Phase.IDLE);
             }
         }
         return Outcome.REACHED;
@@ -350,7 +340,7 @@ public final class Progress {
     }
 
     private int look(@Nullable WaitCondition goal) {
-        return goal == null ? pollUnattended(() -> 0) : spin(goal, 0, Phase.IDLE);
+        return goal == null ? pollUnattended(() -> 0) : spin(goal, Phase.IDLE);
     }
 
     private Outcome leave(Outcome outcome) {
@@ -367,29 +357,13 @@ public final class Progress {
     }
 
     private int pollAll(boolean withTransports) {
-        int work = withTransports || ++polls % POLLS_PER_TRANSPORT_POLL == 0 ? pollTransports() : 0;
-        // A task that has just finished stays listed until the next poll: it is usually started again before that.
-        for (int i = 0; i < taskCount; ) {
-            Task task = requireNonNull(tasks[i]);
-            int done = advance(task);
-            if (done != INACTIVE) {
-                work += done;
-                i++;
-            } else {
-                unlist(i);
-            }
-        }
+        int work = ++polls % POLLS_PER_TRANSPORT_POLL == 0 || withTransports ? pollTransports() : 0;
+        work += tasks.poll();
         if (work > 0) {
             sleepers.wakeIfAny(); // It may have taken what another thread is waiting for.
         }
 
         return work;
-    }
-
-    private void unlist(int index) {
-        requireNonNull(tasks[index]).listed = false;
-        tasks[index] = tasks[--taskCount];
-        tasks[taskCount] = null;
     }
 
     @Boundary
@@ -400,15 +374,6 @@ public final class Progress {
         } catch (RuntimeException | Error e) {
             breakDown(e);
             return 0;
-        }
-    }
-
-    private int advance(Task task) {
-        try {
-            return task.isActive() ? task.poll() : INACTIVE;
-        } catch (RuntimeException | Error e) {
-            breakDown(e);
-            return INACTIVE;
         }
     }
 }
