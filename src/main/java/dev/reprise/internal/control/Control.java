@@ -90,11 +90,11 @@ public final class Control {
         return deadlocks;
     }
 
-    public int poll() {
+    public int poll(boolean spinning) {
         if (stopped) {
             return 0;
         }
-        int work = messenger.poll();
+        int work = messenger.poll(spinning);
         for (; !arrivals.isEmpty(); work++) {
             arrivals.remove().run();
         }
@@ -119,7 +119,7 @@ public final class Control {
             long elapsed = Math.min(now - lastCheck, 2 * interval);
             lastCheck = now;
             controlTransports.forEach(ControlTransport::checkPeers);
-            work = poll();
+            work = poll(false);
             peers.checkPulses(elapsed, heartbeatTimeout);
             messenger.tick();
             List.copyOf(contexts.values()).forEach(Context::tick);

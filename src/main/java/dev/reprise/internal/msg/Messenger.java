@@ -28,8 +28,8 @@ public final class Messenger implements MessageHandler {
     private static final int LEAST_WINDOW_BYTES = 256 << 10;
     private static final int MOST_WINDOW_BYTES = 4 << 20;
 
-    /** The most that it delays a control message. */
-    private static final long CONTROL_PAUSE_NANOS = 20_000;
+    /** Asking a socket in every poll of a spinning caller would slow the data that goes another way. */
+    private static final int SPINS_PER_CONTROL_POLL = 32;
 
     private final int self;
     private final @Nullable Channel[] byRank;
@@ -40,7 +40,7 @@ public final class Messenger implements MessageHandler {
     /** Those of them that carry only control messages come last. */
     private int dataCount;
 
-    private long controlDueAt = System.nanoTime();
+    private int spinsBeforeControl;
     private List<Transport> dataTransports = List.of();
     private List<ControlTransport> controlTransports = List.of();
     private @Nullable Listener listener;
@@ -116,9 +116,9 @@ public final class Messenger implements MessageHandler {
     }
 
     /** Polls the transports, and moves a bounded amount. Returns 0 if nothing moved. */
-    public int poll() {
+    public int poll(boolean spinning) {
         // Control comes first, so that all data which had landed before a goodbye is delivered in the same poll.
-        int work = dataCount == all.length ? 0 : pollControl();
+        int work = dataCount == all.length || (spinning && --spinsBeforeControl > 0) ? 0 : pollControl();
         for (int i = 0; i < dataCount; i++) {
             work += all[i].poll();
         }
@@ -126,16 +126,12 @@ public final class Messenger implements MessageHandler {
         return busy.isEmpty() ? work : work + pollChannels();
     }
 
-    /** Asking a socket in every poll would slow the data that goes another way. */
     private int pollControl() {
-        long now = System.nanoTime();
         int work = 0;
-        if (now - controlDueAt >= 0) {
-            for (int i = dataCount; i < all.length; i++) {
-                work += all[i].poll();
-            }
-            controlDueAt = work > 0 ? now : now + CONTROL_PAUSE_NANOS;
+        for (int i = dataCount; i < all.length; i++) {
+            work += all[i].poll();
         }
+        spinsBeforeControl = work > 0 ? 0 : SPINS_PER_CONTROL_POLL;
         return work;
     }
 

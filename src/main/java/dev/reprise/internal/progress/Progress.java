@@ -32,7 +32,7 @@ public final class Progress {
     private final ProgressLock lock = new ProgressLock();
     private final Tasks tasks = new Tasks(this::breakDown);
     private final IdleStrategy idler;
-    private final IntSupplier transports;
+    private final Poller transports;
     private final Consumer<Throwable> onFault;
 
     private int polls;
@@ -56,6 +56,16 @@ public final class Progress {
     /** The first error that escaped from a task or a background thread. What it left undone never ends. */
     private volatile @Nullable Throwable fault;
 
+    /** Polls the transports, and handles the messages that they deliver. */
+    public interface Poller {
+        /**
+         * Returns 0 if nothing moved.
+         *
+         * @param spinning another poll follows at once unless the goal is reached, so what is rare may be left out
+         */
+        int poll(boolean spinning);
+    }
+
     /** How far a wait has come. */
     private enum Phase {
         FIRST,
@@ -73,10 +83,9 @@ public final class Progress {
     /**
      * An engine with no tasks. Both functions run under the lock.
      *
-     * @param transports polls them and handles the messages that they deliver
      * @param onFault fails the rank, here and on its peers
      */
-    public Progress(IdleStrategy idler, IntSupplier transports, List<EventSource> events, Consumer<Throwable> onFault) {
+    public Progress(IdleStrategy idler, Poller transports, List<EventSource> events, Consumer<Throwable> onFault) {
         sleepers = new Sleepers(events, this::report);
         this.idler = idler;
         this.transports = transports;
@@ -163,7 +172,7 @@ public final class Progress {
 
         lock();
         try {
-            pollAll(true);
+            pollAll(false, true);
             if (goal.isReached()) {
                 return true;
             }
@@ -175,7 +184,7 @@ public final class Progress {
     }
 
     /**
-     * Polls until the goal is reached. The limit is counted from the end of the first spin, so a short wait reads no clock.
+     * Polls until the goal is reached. The limit counts from the end of the first spin, so a short wait reads no clock.
      */
     public Outcome await(WaitCondition goal, long limitNanos, boolean interruptible) {
         handover.comeBack();
@@ -194,7 +203,7 @@ public final class Progress {
         }
         try {
             int work = chores.getAsInt();
-            return attended ? -1 : work + pollAll(true);
+            return attended ? -1 : work + pollAll(false, true);
         } finally {
             unlock();
             standBack();
@@ -257,7 +266,7 @@ public final class Progress {
             if (goal.isReached() || (phase == Phase.FIRST && goal.tryWithoutPolls())) {
                 return REACHED;
             }
-            work = phase == Phase.IDLE ? poll(goal, true) : pollUntilMoved(goal);
+            work = phase == Phase.IDLE ? poll(goal, false) : pollUntilMoved(goal);
             attended = work != REACHED;
         } finally {
             unlock();
@@ -270,17 +279,17 @@ public final class Progress {
 
     @Boundary
     private int pollUntilMoved(WaitCondition goal) {
-        int work = poll(goal, false);
+        int work = poll(goal, true);
         for (int first = polls; work == 0 && polls - first < idler.spins() && !lock.isContended(); ) {
             Thread.onSpinWait();
-            work = poll(goal, false);
+            work = poll(goal, true);
         }
         return work;
     }
 
     @Boundary
-    private int poll(WaitCondition goal, boolean idle) {
-        int work = pollAll(idle || goal.needsTransports());
+    private int poll(WaitCondition goal, boolean spinning) {
+        int work = pollAll(spinning, !spinning || goal.needsTransports());
         return goal.isReached() ? REACHED : work;
     }
 
@@ -356,8 +365,8 @@ public final class Progress {
         }
     }
 
-    private int pollAll(boolean withTransports) {
-        int work = ++polls % POLLS_PER_TRANSPORT_POLL == 0 || withTransports ? pollTransports() : 0;
+    private int pollAll(boolean spinning, boolean withTransports) {
+        int work = ++polls % POLLS_PER_TRANSPORT_POLL == 0 || withTransports ? pollTransports(spinning) : 0;
         work += tasks.poll();
         if (work > 0) {
             sleepers.wakeIfAny(); // It may have taken what another thread is waiting for.
@@ -367,10 +376,10 @@ public final class Progress {
     }
 
     @Boundary
-    private int pollTransports() {
+    private int pollTransports(boolean spinning) {
         skips = 0;
         try {
-            return transports.getAsInt();
+            return transports.poll(spinning);
         } catch (RuntimeException | Error e) {
             breakDown(e);
             return 0;

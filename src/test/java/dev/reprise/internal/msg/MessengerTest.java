@@ -15,8 +15,24 @@ class MessengerTest {
         List<String> polled = new ArrayList<>();
         Messenger messenger = new Messenger(0, 2);
         messenger.connect(List.of(noting("data", polled)), List.of(noting("control", polled)), null);
-        messenger.poll();
+        messenger.poll(false);
         assertThat(polled).containsExactly("control", "data");
+    }
+
+    @Test
+    void aSpinningCallerPollsControlNowAndThenAndAnyOtherAlways() {
+        List<String> polled = new ArrayList<>();
+        Messenger messenger = new Messenger(0, 2);
+        messenger.connect(List.of(noting("data", polled)), List.of(noting("control", polled)), null);
+        for (int i = 0; i < 320; i++) {
+            messenger.poll(true);
+        }
+        assertThat(polled).filteredOn("control"::equals).hasSize(10);
+
+        polled.clear();
+        messenger.poll(false);
+        messenger.poll(false);
+        assertThat(polled).containsExactly("control", "data", "control", "data");
     }
 
     private static ControlTransport noting(String name, List<String> polled) {

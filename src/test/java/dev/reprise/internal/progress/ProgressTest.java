@@ -16,7 +16,7 @@ class ProgressTest {
     /** Every poll does some work, which could be a long copy. */
     private final Progress busy = new Progress(
             new IdleStrategy(false),
-            () -> {
+            _ -> {
                 polls++;
                 return 1;
             },
@@ -43,7 +43,7 @@ class ProgressTest {
     @Test
     void anErrorInATaskFailsTheRankAndEndsItsWaits() {
         List<Throwable> faults = new CopyOnWriteArrayList<>();
-        Progress progress = new Progress(new IdleStrategy(false), () -> 0, List.of(), faults::add);
+        Progress progress = new Progress(new IdleStrategy(false), _ -> 0, List.of(), faults::add);
         progress.locked(() -> progress.activate(new Task() {
             @Override
             protected boolean isActive() {

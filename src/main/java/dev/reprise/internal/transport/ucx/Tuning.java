@@ -42,8 +42,15 @@ final class Tuning {
             settings.put("NET_DEVICES", String.join(",", devices(address, rdmaDevices)));
         }
         settings.put("TCP_CONN_NB", "y");
+        // The thread that waits for events shares the rank's core, and would spin away a time slice on a held lock.
+        settings.put("USE_MT_MUTEX", "y");
         // The tcp lane's own put goes on writing what a dead peer had sent after its endpoint has been closed.
         settings.put("TCP_PUT_ENABLE", "n");
+        if (activePorts(rdmaDevices).isEmpty()) {
+            // A socket takes one buffer more quickly than the four pieces of a message that is not copied.
+            settings.put("BCOPY_THRESH", "0");
+            settings.put("ZCOPY_THRESH", "8k");
+        }
         // UCX refuses to send larger segments than it receives, so the two are set together or not at all.
         if (!environment.containsKey("UCX_TCP_TX_SEG_SIZE") && !environment.containsKey("UCX_TCP_RX_SEG_SIZE")) {
             settings.put("TCP_TX_SEG_SIZE", String.valueOf(TCP_SEGMENT_BYTES));

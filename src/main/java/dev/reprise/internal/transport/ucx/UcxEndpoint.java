@@ -96,6 +96,7 @@ final class UcxEndpoint implements Endpoint, Link {
             return connection.isSevered();
         }
         sendQueue.signal(((Remote) counters).id(), counter, value, completion);
+        enlistIfBusy();
         return true;
     }
 
@@ -135,6 +136,7 @@ final class UcxEndpoint implements Endpoint, Link {
     @Override
     public void commit() {
         sendQueue.frame(claimed, claimedBytes);
+        enlistIfBusy();
     }
 
     FrameSequencer frames() {
@@ -150,6 +152,7 @@ final class UcxEndpoint implements Endpoint, Link {
     void onWhole(BulkTransfer transfer) {
         if (transfer.counters() instanceof Remote counters && !bulk.isEager(transfer)) {
             sendQueue.signal(counters.id(), transfer.counter(), transfer.value(), transfer.completion());
+            enlistIfBusy();
         }
     }
 
@@ -157,10 +160,11 @@ final class UcxEndpoint implements Endpoint, Link {
     void onMessage(long header) {
         if (Header.has(header, Header.RECEIPT)) {
             sendQueue.onReceipt(Header.number(header));
+            enlist();
         } else {
             receipts.arrived(Header.number(header), Header.has(header, Header.WANTS_RECEIPT));
+            enlistIfBusy();
         }
-        enlist();
     }
 
     int poll() {
@@ -183,9 +187,7 @@ final class UcxEndpoint implements Endpoint, Link {
             moved++;
         }
         enlisted = false;
-        if (!sendQueue.isIdle() || !bulk.isIdle() || !flushes.isIdle() || isLossUnreported()) {
-            enlist();
-        }
+        enlistIfBusy();
         return moved;
     }
 
@@ -239,6 +241,7 @@ final class UcxEndpoint implements Endpoint, Link {
             sendQueue.put(
                     (Region) source, from, ((Remote) target).id(), to, bytes, countersId, counter, value, completion);
         }
+        enlistIfBusy();
         return true;
     }
 
@@ -253,9 +256,9 @@ final class UcxEndpoint implements Endpoint, Link {
                 return false;
             }
             greetIfUnopened();
+            enlist();
         }
         shared.count(bytes);
-        enlist();
         return true;
     }
 
@@ -268,6 +271,13 @@ final class UcxEndpoint implements Endpoint, Link {
 
     private boolean isLossUnreported() {
         return connection.isBroken() && !reportedLost;
+    }
+
+    /** A small message that left or landed at once needs no poll. */
+    private void enlistIfBusy() {
+        if (!sendQueue.isIdle() || !bulk.isIdle() || !flushes.isIdle() || receipts.isOwed() || isLossUnreported()) {
+            enlist();
+        }
     }
 
     private void enlist() {

@@ -173,8 +173,12 @@ final class UcxSendQueue {
         buffer.bytes = bytes;
         connection.send(buffer, payload, memoryHandle);
         unsentBytes += bytes;
-        unsent.add(buffer);
-        settle();
+        if (unsent.isEmpty() && connection.isSent(buffer)) {
+            onSent(buffer);
+        } else {
+            unsent.add(buffer);
+            settle();
+        }
     }
 
     private void onSent(SendBuffer buffer) {

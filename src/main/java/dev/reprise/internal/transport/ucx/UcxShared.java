@@ -37,7 +37,7 @@ final class UcxShared {
     }
 
     int poll() {
-        int moved = limiter.poll();
+        int moved = limiter.hasQueued() ? limiter.poll() : 0;
         for (int i = busy.size(); i > 0; i--) {
             moved += busy.remove().poll();
         }

@@ -24,7 +24,14 @@ class TuningTest {
     @Test
     void whatTheUserHasSetIsLeftAlone() throws IOException {
         assertThat(settings(Map.of("UCX_NET_DEVICES", "lo", "UCX_TCP_CONN_NB", "n", "UCX_TCP_RX_SEG_SIZE", "8k")))
-                .containsOnlyKeys("TCP_PUT_ENABLE");
+                .containsOnlyKeys("TCP_PUT_ENABLE", "USE_MT_MUTEX", "BCOPY_THRESH", "ZCOPY_THRESH");
+    }
+
+    @Test
+    void aFabricKeepsItsZeroCopySends() throws IOException {
+        port("mlx5_0", 1, "4: ACTIVE");
+
+        assertThat(settings(Map.of())).doesNotContainKey("ZCOPY_THRESH");
     }
 
     @Test
