@@ -1,3 +1,5 @@
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -18,10 +20,10 @@ import java.util.stream.IntStream;
  * Replay} is.
  *
  * <pre>
- *   heap BYTES...   an alltoall of arrays, through slots that each writes where it has read
- *   tcp BYTES...    an alltoall on a socket
- *   halo SIDE...    only the copies of a halo, with nothing sent
- *   wake MILLIS...  waking a thread that has slept for so long
+ *   heap-alltoallv BYTES...   arrays, through slots that each writes where it has read; or heap-allreduce
+ *   tcp-alltoallv BYTES...    a socket; or tcp-allreduce
+ *   halo SIDE...              only the copies of a halo, with nothing sent
+ *   wake MILLIS...            waking a thread that has slept for so long
  * </pre>
  */
 public final class Bare {
@@ -30,44 +32,76 @@ public final class Bare {
     private static final int SPACING = 32;
 
     private static final AtomicLongArray COUNTERS = new AtomicLongArray(8 * SPACING);
-    private static final MemorySegment[] SLOTS = {
-        Arena.global().allocate(2 * SLOT_BYTES, 128), Arena.global().allocate(2 * SLOT_BYTES, 128)
-    };
+    private static final MemorySegment SLOTS = Arena.global().allocate(2 * SLOT_BYTES, 128);
     private static final SocketChannel[] SOCKETS = new SocketChannel[2];
 
     private record Work(Runnable prepare, Runnable timed) {}
 
-    private static Work heap(int rank, int bytes) {
-        double[] values = new double[bytes / 4];
-        MemorySegment send = MemorySegment.ofArray(values);
-        MemorySegment receive = MemorySegment.ofArray(new double[values.length]);
+    private static Work heap(int rank, int bytes, boolean sums) {
+        double[] values = new double[bytes / (sums ? 8 : 4)];
+        double[] results = new double[values.length];
+        int count = bytes / 8;
+        int block = values.length - count;
         return new Work(() -> Arrays.fill(values, values[0] + 1), () -> {
-            MemorySegment.copy(send, 0, receive, 0, bytes);
-            for (int at = 0; at < bytes; at += SLOT_BYTES) {
-                int turn = (int) (COUNTERS.getPlain(rank * SPACING) + rank) & 1;
-                int length = Math.min(SLOT_BYTES, bytes - at);
-                MemorySegment.copy(send, bytes + at, SLOTS[turn], 0, length);
+            System.arraycopy(values, 0, results, 0, block);
+            for (int at = block; at < values.length; at += SLOT_BYTES / 8) {
+                long own = ((COUNTERS.getPlain(rank * SPACING) + rank) & 1) * SLOT_BYTES;
+                int length = Math.min(SLOT_BYTES / 8, values.length - at);
+                MemorySegment.copy(values, at, SLOTS, JAVA_DOUBLE_UNALIGNED, own, length);
                 meet(rank, 0);
-                MemorySegment.copy(SLOTS[1 - turn], 0, receive, bytes + at, length);
+                if (sums) {
+                    add(values, own ^ SLOT_BYTES, results, at, length);
+                } else {
+                    MemorySegment.copy(SLOTS, JAVA_DOUBLE_UNALIGNED, own ^ SLOT_BYTES, results, at, length);
+                }
             }
         });
     }
 
-    private static Work tcp(int rank, int bytes) {
-        MemorySegment send = Arena.ofAuto().allocate(2L * bytes);
-        MemorySegment receive = Arena.ofAuto().allocate(2L * bytes);
-        ByteBuffer out = send.asSlice(bytes).asByteBuffer();
-        ByteBuffer in = receive.asSlice(bytes).asByteBuffer();
+    private static void add(double[] values, long slot, double[] results, int at, int length) {
+        for (int i = 0; i < length; i++) {
+            results[at + i] = values[at + i] + SLOTS.get(JAVA_DOUBLE_UNALIGNED, slot + 8L * i);
+        }
+    }
+
+    /** A sum goes piece by piece, each while it is in the cache. */
+    private static Work tcp(int rank, int bytes, boolean sums) {
+        int block = sums ? 0 : bytes;
+        int piece = sums ? Math.min(bytes, 2 * SLOT_BYTES) : bytes;
+        MemorySegment send = Arena.ofAuto().allocate(block + bytes, 64);
+        MemorySegment receive = Arena.ofAuto().allocate(block + bytes, 64);
+        ByteBuffer out = send.asSlice(block).asByteBuffer();
+        ByteBuffer in = receive.asSlice(block).asByteBuffer();
         return new Work(() -> send.fill((byte) 1), () -> {
-            MemorySegment.copy(send, 0, receive, 0, bytes);
-            try {
-                for (out.clear(), in.clear(); out.hasRemaining() || in.hasRemaining(); SOCKETS[rank].read(in)) {
-                    SOCKETS[rank].write(out);
+            MemorySegment.copy(send, 0, receive, 0, block);
+            for (int at = 0; at < bytes; at += piece) {
+                int end = Math.min(bytes, at + piece);
+                swap(SOCKETS[rank], out.limit(end).position(at), in.limit(end).position(at));
+                if (sums) {
+                    add(send, receive, at, end);
                 }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
             }
         });
+    }
+
+    private static void swap(SocketChannel socket, ByteBuffer out, ByteBuffer in) {
+        try {
+            while (out.hasRemaining() || in.hasRemaining()) {
+                socket.write(out);
+                socket.read(in);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void add(MemorySegment values, MemorySegment results, int from, int to) {
+        for (long i = from; i < to; i += 8) {
+            results.set(
+                    JAVA_DOUBLE_UNALIGNED,
+                    i,
+                    values.get(JAVA_DOUBLE_UNALIGNED, i) + results.get(JAVA_DOUBLE_UNALIGNED, i));
+        }
     }
 
     /** Opposite faces go in one pass, and each point is copied once: less than any exchange between ranks can do. */
@@ -151,6 +185,7 @@ public final class Bare {
         for (SocketChannel socket : SOCKETS) {
             socket.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
         }
+        boolean sums = args[0].endsWith("allreduce");
         for (String text : Arrays.copyOfRange(args, 1, args.length)) {
             int size = Integer.parseInt(text);
             double micros = args[0].equals("wake")
@@ -158,8 +193,10 @@ public final class Bare {
                     : IntStream.range(0, 2)
                             .parallel()
                             .mapToDouble(rank -> switch (args[0]) {
-                                case "heap" -> micros(rank, heap(rank, size), 3 + 50_000_000 / (size + 2000));
-                                case "tcp" -> micros(rank, tcp(rank, size), 3 + 50_000_000 / (size + 20_000));
+                                case "heap-allreduce", "heap-alltoallv" ->
+                                    micros(rank, heap(rank, size, sums), 3 + 50_000_000 / (size + 2000));
+                                case "tcp-allreduce", "tcp-alltoallv" ->
+                                    micros(rank, tcp(rank, size, sums), 3 + 50_000_000 / (size + 20_000));
                                 case "halo" -> micros(rank, halo(size), 3 + 2_000_000 / (size * size));
                                 default -> throw new IllegalArgumentException("there is no work '" + args[0] + "'");
                             })
