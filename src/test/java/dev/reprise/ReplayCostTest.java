@@ -92,6 +92,23 @@ class ReplayCostTest {
         });
     }
 
+    /** On one rank, since two in one JVM may push each other's descriptions out. */
+    @Test
+    void aCallThatIsDescribedAfreshAllocatesNothing() {
+        Reprise.runLocal(1, world -> {
+            MemorySegment send = MemorySegment.ofArray(new long[2]);
+            MemorySegment recv = world.allocate(Datatype.LONG, 2);
+            int[] counts = {2};
+            int[] starts = {0};
+            awaitGarbageBelow(1, world, () -> world.run(sum(send, recv)));
+            awaitGarbageBelow(
+                    1,
+                    world,
+                    () -> world.run(Collective.alltoallv(
+                            send, Blocks.of(counts, starts), recv, Blocks.of(counts, starts), Datatype.LONG)));
+        });
+    }
+
     @Test
     void aWarmHaloAllocatesNothing() {
         Reprise.runLocal(2, world -> {

@@ -109,14 +109,22 @@ public final class Blocks {
      */
     @Boundary
     public static Blocks of(int[] counts, int[] displacements) {
-        int slot =
-                ((Arrays.hashCode(counts) * 0x9E3779B9 + Arrays.hashCode(displacements)) * 0x9E3779B9) >>> -RECENT_BITS;
+        int slot = slotOf(counts, displacements);
         Blocks blocks = RECENT[slot];
         if (blocks == null || !blocks.are(counts, displacements)) {
             blocks = ofCopies(counts, displacements);
             RECENT[slot] = blocks;
         }
         return blocks;
+    }
+
+    /** The last displacement usually depends on all other counts, which spares a loop. */
+    private static int slotOf(int[] counts, int[] displacements) {
+        if (counts.length == 0 || displacements.length == 0) {
+            return 0;
+        }
+        int hash = (counts[0] * 31 + counts[counts.length - 1]) * 0x9E3779B9 + displacements[displacements.length - 1];
+        return (hash * 0x9E3779B9) >>> -RECENT_BITS;
     }
 
     private boolean are(int[] counts, int[] starts) {

@@ -175,6 +175,13 @@ final class CompiledCall {
         return call.send().isAccessibleBy(Thread.currentThread()) && call.recv().isAccessibleBy(Thread.currentThread());
     }
 
+    /** Of all that is checked of a call, only this can change. */
+    static boolean isUsable(Collective call) {
+        return isAccessible(call)
+                && call.send().scope().isAlive()
+                && call.recv().scope().isAlive();
+    }
+
     /** A signature has only the name of a program's own operation, so its code comes from each call. */
     @Nullable
     Kernel kernelFor(Collective call) {

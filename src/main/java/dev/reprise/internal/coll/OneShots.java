@@ -101,12 +101,19 @@ public final class OneShots implements Participant.Calls {
 
     @Boundary
     private @Nullable CompiledCall lookUp(Collective collective) {
+        CompiledCall compiled = cache.findChecked(collective);
+        return compiled != null && CompiledCall.isUsable(collective) ? compiled : lookUpAndCheck(collective);
+    }
+
+    @Boundary
+    private @Nullable CompiledCall lookUpAndCheck(Collective collective) {
         try {
             CompiledCall compiled = cache.find(collective);
             if (compiled == null || !CompiledCall.isAccessible(collective)) {
                 return null;
             }
             compiled.checkBuffers(collective);
+            cache.offerChecked(collective, compiled);
             return compiled;
         } catch (RuntimeException refusal) {
             throw RejectedCall.of(services, context, refusal);
