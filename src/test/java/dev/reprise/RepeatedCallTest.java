@@ -10,6 +10,7 @@ import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Op;
+import dev.reprise.api.RepriseException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
@@ -54,23 +55,19 @@ class RepeatedCallTest {
     }
 
     @Test
-    void blocksThatDifferOnlyInTheMiddleAreToldApart() {
-        int[] displacements = {0, 4, 8};
-        for (int count = 0; count < 4; count++) {
-            assertThat(Blocks.of(new int[] {1, count, 1}, displacements).count(1))
-                    .isEqualTo(count);
-        }
+    void theBlocksOfARingShiftAreBothKept() {
+        int[] toNext = {0, 0, 0, 9, 0};
+        int[] toNextStarts = {0, 0, 0, 0, 9};
+        Blocks sent = Blocks.of(toNext, toNextStarts);
+        Blocks received = Blocks.of(new int[] {0, 9, 0, 0, 0}, new int[] {0, 0, 9, 9, 9});
+
+        assertThat(received.count(1)).isEqualTo(9);
+        assertThat(Blocks.of(toNext, toNextStarts)).isSameAs(sent);
     }
 
     @Test
     void itsBuffersAreNotKept() {
-        Reprise.runLocal(2, world -> {
-            WeakReference<long[]> array = repeatOnArray(world);
-            await().until(() -> {
-                System.gc();
-                return array.refersTo(null);
-            });
-        });
+        Reprise.runLocal(2, world -> awaitCollected(repeatOnArray(world)));
     }
 
     @Test
@@ -86,6 +83,27 @@ class RepeatedCallTest {
             assertThatThrownBy(() -> world.run(sum))
                     .isInstanceOf(IllegalStateException.class)
                     .hasMessageContaining("the send buffer's arena is closed");
+        });
+    }
+
+    @Test
+    void aNullCallFailsThePeerAfterAnEarlierOneWasCollected() {
+        Reprise.runLocal(2, world -> {
+            awaitCollected(repeatOnArray(world));
+            if (world.rank() == 0) {
+                assertThatThrownBy(() -> world.run(null)).isInstanceOf(NullPointerException.class);
+            } else {
+                assertThatThrownBy(world::barrier)
+                        .isInstanceOf(RepriseException.class)
+                        .hasMessageContaining("refused on rank 0");
+            }
+        });
+    }
+
+    private static void awaitCollected(WeakReference<long[]> array) {
+        await().until(() -> {
+            System.gc();
+            return array.refersTo(null);
         });
     }
 

@@ -33,11 +33,11 @@ public final class Blocks {
         this.displacements = displacements;
     }
 
-    /** Takes over the array. */
     Optional<Blocks> present() {
         return present;
     }
 
+    /** Takes over the array. */
     private static Blocks ofOwn(long[] counts) {
         long sum = 0;
         for (int rank = 0; rank < counts.length; rank++) {
@@ -118,13 +118,13 @@ public final class Blocks {
         return blocks;
     }
 
-    /** The last displacement usually depends on all other counts, which spares a loop. */
+    /** One loop, since two of the JDK's take longer to set up than a few ranks take to hash. */
     private static int slotOf(int[] counts, int[] displacements) {
-        if (counts.length == 0 || displacements.length == 0) {
-            return 0;
+        int hash = 0;
+        for (int rank = Math.min(counts.length, displacements.length) - 1; rank >= 0; rank--) {
+            hash = (hash + 31 * counts[rank] + displacements[rank]) * 0x9E3779B9;
         }
-        int hash = (counts[0] * 31 + counts[counts.length - 1]) * 0x9E3779B9 + displacements[displacements.length - 1];
-        return (hash * 0x9E3779B9) >>> -RECENT_BITS;
+        return hash >>> -RECENT_BITS;
     }
 
     private boolean are(int[] counts, int[] starts) {

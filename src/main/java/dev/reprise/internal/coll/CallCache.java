@@ -27,10 +27,11 @@ final class CallCache {
     }
 
     @Nullable
-    CompiledCall findChecked(Collective call) {
+    CompiledCall findChecked(@Nullable Collective call) {
         for (int i = 0; i < WAYS; i++) {
             Checked entry = checked[i];
-            if (entry != null && entry.refersTo(call)) {
+            // An entry that has been cleared refers to null.
+            if (entry != null && call != null && entry.refersTo(call)) {
                 return entry.compiled;
             }
         }

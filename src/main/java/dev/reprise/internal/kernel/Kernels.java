@@ -5,9 +5,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
 import dev.reprise.internal.wire.Log;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Finds the kernel for an operation. The loops behind it belong to the JVM, so its ranks and plans warm them together.
@@ -22,15 +24,9 @@ public final class Kernels {
             ModuleLayer.boot().findModule(VECTOR_MODULE).isPresent();
     private static final int VECTOR_BYTES =
             HAS_MODULE && Lanes.vectorBytes() >= NARROWEST_VECTOR_BYTES ? Lanes.vectorBytes() : 0;
-    private static final Map<Key, Kernel> BUILT_IN = new ConcurrentHashMap<>();
+    private static final Map<List<?>, Kernel> BUILT_IN = new ConcurrentHashMap<>();
 
-    static {
-        if (!HAS_MODULE) {
-            Log.get().log(System.Logger.Level.INFO, "Reductions use " + describe());
-        }
-    }
-
-    private record Key(Datatype type, Operator operator) {}
+    private static final AtomicBoolean ADVISED = new AtomicBoolean();
 
     private Kernels() {}
 
@@ -52,7 +48,18 @@ public final class Kernels {
                 "%s is bitwise and needs an integer type, not %s",
                 op,
                 type);
-        return BUILT_IN.computeIfAbsent(new Key(type, operator), _ -> new BuiltInKernel(type, operator, VECTOR_BYTES));
+        return BUILT_IN.computeIfAbsent(
+                List.of(type, operator),
+                _ -> HAS_MODULE
+                        ? new BuiltInKernel(type, operator, VECTOR_BYTES)
+                        : new BuiltInKernel(type, operator, 0, LoopTable.Style.ADVISING));
+    }
+
+    /** Says once that the module is missing. Starting the log takes 0.1 s, so this waits until vectors would pay. */
+    static void adviseVectors() {
+        if (!ADVISED.getAndSet(true)) {
+            Log.get().log(System.Logger.Level.INFO, "Reductions use " + describe());
+        }
     }
 
     /** How wide the vectors are, or why there are none. */

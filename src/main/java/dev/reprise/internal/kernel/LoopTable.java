@@ -2,6 +2,7 @@ package dev.reprise.internal.kernel;
 
 import dev.reprise.api.Datatype;
 import java.lang.foreign.MemorySegment;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,9 @@ final class LoopTable {
         PLAIN,
         VECTOR,
         /** Plain at first, and vectors once they are compiled. */
-        TIERED
+        TIERED,
+        /** Plain, with advice on vectors where they would have begun. */
+        ADVISING
     }
 
     LoopTable(Datatype type, Operator operator, Style style) {
@@ -60,17 +63,24 @@ final class LoopTable {
     }
 
     private Loop loopFor(Loop.Recipe recipe, int index) {
+        if (style == Style.ADVISING) {
+            Loop plain = SCALAR.specialise(recipe);
+            return tiered(index, plain, () -> {
+                Kernels.adviseVectors();
+                return plain;
+            });
+        }
         if (style == Style.SHORT || style == Style.PLAIN || !suitVectors(recipe.left(), recipe.right(), recipe.out())) {
             return SCALAR.specialise(recipe);
         }
         Template<Loop> vectors = type == Datatype.FLOAT16 || type == Datatype.BFLOAT16 ? HALF_VECTOR : VECTOR;
         return style == Style.VECTOR
                 ? vectors.specialise(recipe)
-                : new TieredLoop(
-                        SCALAR.specialise(recipe),
-                        () -> vectors.specialise(recipe),
-                        System::nanoTime,
-                        successor -> loops[index] = successor);
+                : tiered(index, SCALAR.specialise(recipe), () -> vectors.specialise(recipe));
+    }
+
+    private Loop tiered(int index, Loop plain, Supplier<Loop> vectors) {
+        return new TieredLoop(plain, vectors, System::nanoTime, successor -> loops[index] = successor);
     }
 
     private boolean suitVectors(SegmentKind... kinds) {

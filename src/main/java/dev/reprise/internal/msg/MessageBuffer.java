@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
  * and turns out to be allocated. One object serves many calls in turn.
  */
 public final class MessageBuffer {
-    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+    private static final Thread STRANGER = Thread.ofPlatform()
+            .name("reprise-unstarted")
+            .inheritInheritableThreadLocals(false)
+            .unstarted(() -> {});
 
     private static final Class<?>[] HEAP_CLASSES =
             Arrays.stream(Datatype.values()).map(MessageBuffer::heapClassOf).toArray(Class<?>[]::new);

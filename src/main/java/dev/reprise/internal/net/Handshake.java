@@ -1,8 +1,6 @@
 package dev.reprise.internal.net;
 
 import com.google.common.base.Suppliers;
-import com.google.common.hash.HashFunction;
-import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import dev.reprise.internal.config.Setting;
@@ -60,7 +58,6 @@ public final class Handshake {
     private final byte[] key;
     // Starting the security providers is slow, and a job on one host may never need them.
     private final Supplier<SecureRandom> random = Suppliers.memoize(SecureRandom::new);
-    private final Supplier<HashFunction> hmac;
 
     /**
      * For one of {@code size} ranks, or their {@link #RENDEZVOUS}. Without {@code tls}, all that follows is in the
@@ -71,7 +68,6 @@ public final class Handshake {
         this.size = size;
         this.tls = tls;
         key = Bytes.concat(MAGIC, secret);
-        hmac = Suppliers.memoize(() -> Hashing.hmacSha256(key));
     }
 
     /** The error for ends that disagree about TLS. */
@@ -136,12 +132,7 @@ public final class Handshake {
 
     /** Shows that one end of a TLS session, which has that keying material, knows the secret. */
     byte[] bind(byte[] keyingMaterial, boolean ofDialler) {
-        return hmac.get()
-                .newHasher()
-                .putBoolean(ofDialler)
-                .putBytes(keyingMaterial)
-                .hash()
-                .asBytes();
+        return Hmac.of(key, Bytes.concat(new byte[] {(byte) (ofDialler ? 1 : 0)}, keyingMaterial));
     }
 
     private byte[] opening() {
@@ -149,8 +140,7 @@ public final class Handshake {
     }
 
     private byte[] prove(byte[] before, byte[] statement) {
-        return Bytes.concat(
-                statement, hmac.get().hashBytes(Bytes.concat(before, statement)).asBytes());
+        return Bytes.concat(statement, Hmac.of(key, Bytes.concat(before, statement)));
     }
 
     private void verify(byte[] before, byte[] message) throws ProtocolException {

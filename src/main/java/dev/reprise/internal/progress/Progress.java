@@ -377,9 +377,10 @@ public final class Progress {
 
     @Boundary
     private int pollTransports(boolean spinning) {
+        boolean soonAgain = spinning && idler.spins() > 0 && skips < MOST_SKIPS;
         skips = 0;
         try {
-            return transports.poll(spinning);
+            return transports.poll(soonAgain);
         } catch (RuntimeException | Error e) {
             breakDown(e);
             return 0;

@@ -1,5 +1,7 @@
 package dev.reprise.internal.schedule;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A piece of memory that a schedule addresses. Binding gives each a base.
  *
@@ -50,5 +52,16 @@ public record Area(Kind kind, int owner, int partner) {
 
     public boolean isUsers() {
         return kind == Kind.INPUT || kind == Kind.OUTPUT;
+    }
+
+    /** Written out, with {@link #hashCode}: linking a record's own takes a new JVM 30 ms. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Area that && kind == that.kind && owner == that.owner && partner == that.partner;
+    }
+
+    @Override
+    public int hashCode() {
+        return (kind.ordinal() * 31 + owner) * 0x9E3779B9 + partner;
     }
 }

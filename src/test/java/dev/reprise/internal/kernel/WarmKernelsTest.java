@@ -87,10 +87,10 @@ class WarmKernelsTest {
     }
 
     @Test
-    void withoutTheVectorModuleThereIsOneHintAndTheSameResult(@TempDir Path folder) throws Exception {
+    void withoutTheVectorModuleThereIsTheSameResultAndOneHintOnceItMatters(@TempDir Path folder) throws Exception {
         assertThat(outputOf(Plain.class, folder))
                 .containsOnlyOnce("--add-modules jdk.incubator.vector")
-                .contains(Plain.digest());
+                .containsSubsequence(Plain.digest(), "--add-modules");
     }
 
     /** Counts the JIT's failed guesses, which were a hundred for each loop that had a constant stride. */
@@ -166,6 +166,12 @@ class WarmKernelsTest {
 
         public static void main(String[] args) {
             System.out.println(digest());
+            MemorySegment mebibyte = MemorySegment.ofArray(new byte[1 << 20]);
+            for (Op op : List.of(Op.SUM, Op.MAX)) {
+                for (long done = 0; done <= TieredLoop.BYTES_BEFORE_TRIALS; done += mebibyte.byteSize()) {
+                    Kernels.of(Datatype.LONG, op).combine(mebibyte, 0, mebibyte, 0, mebibyte, 0, mebibyte.byteSize());
+                }
+            }
         }
     }
 }
