@@ -48,6 +48,9 @@ public final class Progress {
     /** As {@link #used}, for any call. */
     private boolean called;
 
+    /** Whether the background thread's last turn left a task active. That thread's alone. */
+    private boolean leftActive;
+
     /** The id of the thread that called last, or 0. */
     private long lastCaller;
 
@@ -203,7 +206,9 @@ public final class Progress {
         }
         try {
             int work = chores.getAsInt();
-            return attended ? -1 : work + pollAll(false, true);
+            work = attended ? -1 : work + pollAll(false, true);
+            leftActive = tasks.anyActive();
+            return work;
         } finally {
             unlock();
             standBack();
@@ -213,6 +218,11 @@ public final class Progress {
     /** The background thread sleeps until a peer acts. Returns as {@link #pollUnattended} does. */
     int sleepUnattended(long now, long nanos) {
         return lock.tryLock() ? sleep(null, now, nanos) : -1;
+    }
+
+    /** Whether the background thread has begun work that awaits a peer, and that peer has a core of its own. */
+    boolean isWorthSpinning() {
+        return leftActive && idler.spins() > 0;
     }
 
     /** Before the transports close. */
