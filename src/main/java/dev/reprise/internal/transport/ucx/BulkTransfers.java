@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.ucp.UcpRequest;
 
 /**
- * The admitted fragments of one peer, as UCX puts and gets. An eager put is one active message, with its signal.
+ * The admitted fragments of one peer, as UCX puts and gets. Those of an eager put are active messages.
  *
  * <pre>
  * eager put   waiting ─► the send queue, until its receipt
@@ -37,25 +37,30 @@ final class BulkTransfers {
     private final UcxConnection connection;
     private final UcxSendQueue sendQueue;
     private final Limiter limiter;
-    private final int eagerBytes;
+    private final Tuning.Sizes sizes;
     private final ArrayDeque<Fragment> waiting = new ArrayDeque<>();
     private final ArrayDeque<Load> posted = new ArrayDeque<>();
     private final ArrayDeque<Load> spare = new ArrayDeque<>();
     private @Nullable UcpRequest leaving;
 
-    BulkTransfers(UcxConnection connection, UcxSendQueue sendQueue, Limiter limiter, int eagerBytes) {
+    BulkTransfers(UcxConnection connection, UcxSendQueue sendQueue, Limiter limiter, Tuning.Sizes sizes) {
         this.connection = connection;
         this.sendQueue = sendQueue;
         this.limiter = limiter;
-        this.eagerBytes = eagerBytes;
+        this.sizes = sizes;
     }
 
     void add(Fragment fragment) {
         waiting.add(fragment);
     }
 
-    boolean isEager(BulkTransfer transfer) {
-        return transfer.isPush() && transfer.bytes() <= eagerBytes;
+    /** If so, its signal goes with it. UCX keeps no order among several messages. */
+    boolean isOneMessage(BulkTransfer transfer) {
+        return transfer.isPush() && transfer.bytes() <= sizes.eagerBytes();
+    }
+
+    private boolean isEager(BulkTransfer transfer) {
+        return transfer.isPush() && Math.min(transfer.bytes(), sizes.fragmentBytes()) <= sizes.eagerBytes();
     }
 
     boolean isIdle() {

@@ -14,24 +14,28 @@ import java.util.stream.Stream;
 /** The sizes that the transport works with, and the UCX settings that suit them. */
 final class Tuning {
     /** On a fabric a real put spares both ends a copy, and a flush takes microseconds. */
-    static final int RDMA_EAGER_BYTES = 16 << 10;
+    static final Sizes FABRIC = new Sizes(16 << 10, 1 << 20);
 
     /** On tcp lanes a real put is copied all the same, and its flush is a slow round trip. */
-    private static final int TCP_EAGER_BYTES = 256 << 10;
+    static final Sizes SOCKETS = new Sizes(256 << 10, 256 << 10);
 
     /** A longer active message takes a transfer slot until its receipt comes. Up to here the receipt costs too much. */
     static final int SMALL_BYTES = 64 << 10;
 
-    static final int FRAGMENT_BYTES = 1 << 20;
-
     /** On tcp lanes each segment of a put is a system call and an acknowledgement, and UCX's default is 8 KiB. */
-    private static final int TCP_SEGMENT_BYTES = TCP_EAGER_BYTES + 256;
+    private static final int TCP_SEGMENT_BYTES = SOCKETS.eagerBytes() + 256;
+
+    /**
+     * Ranks need not agree on these.
+     *
+     * @param eagerBytes up to here a put, or each fragment of one, is an active message
+     */
+    record Sizes(int eagerBytes, int fragmentBytes) {}
 
     private Tuning() {}
 
-    /** Up to what size a put and its signal are one active message. Ranks need not agree on it. */
-    static int eagerBytes(Path rdmaDevices) throws IOException {
-        return activePorts(rdmaDevices).isEmpty() ? TCP_EAGER_BYTES : RDMA_EAGER_BYTES;
+    static Sizes sizes(Path rdmaDevices) throws IOException {
+        return activePorts(rdmaDevices).isEmpty() ? SOCKETS : FABRIC;
     }
 
     /** UCX settings, without their {@code UCX_}, for those that the environment leaves open. */

@@ -50,7 +50,7 @@ final class UcxEndpoint implements Endpoint, Link {
         this.shared = shared;
         connection = new UcxConnection(shared.worker, address, this::enlist);
         sendQueue = new UcxSendQueue(shared.context.rank(), connection, shared.sendBuffers, shared.limiter);
-        bulk = new BulkTransfers(connection, sendQueue, shared.limiter, shared.eagerBytes);
+        bulk = new BulkTransfers(connection, sendQueue, shared.limiter, shared.sizes);
         frames = new FrameSequencer(rank, shared.context.handler());
         flushes = new Flushes(rank, shared.limiter, sendQueue);
     }
@@ -150,7 +150,7 @@ final class UcxEndpoint implements Endpoint, Link {
 
     /** Sends the signal of a put whose data has landed, unless it went with the data. */
     void onWhole(BulkTransfer transfer) {
-        if (transfer.counters() instanceof Remote counters && !bulk.isEager(transfer)) {
+        if (transfer.counters() instanceof Remote counters && !bulk.isOneMessage(transfer)) {
             sendQueue.signal(counters.id(), transfer.counter(), transfer.value(), transfer.completion());
             enlistIfBusy();
         }
@@ -227,7 +227,7 @@ final class UcxEndpoint implements Endpoint, Link {
             long counter,
             long value,
             Completion completion) {
-        boolean large = bytes > Math.min(shared.eagerBytes, Tuning.SMALL_BYTES);
+        boolean large = bytes > Math.min(shared.sizes.eagerBytes(), Tuning.SMALL_BYTES);
         if (!admits(large || sendQueue.hasRoomForData(bytes), bytes)) {
             return connection.isSevered();
         }

@@ -15,6 +15,9 @@ final class UcxSendQueue {
     /** UCX would queue any number behind a stopped peer. */
     private static final int MOST_UNSENT = 64;
 
+    /** A signal is never to queue behind more. */
+    private static final int MOST_UNSENT_BYTES = 1 << 20;
+
     private static final long UNREGISTERED = 0;
 
     private final int rank;
@@ -41,9 +44,8 @@ final class UcxSendQueue {
         return unsent.size() < MOST_UNSENT;
     }
 
-    /** A signal is never to queue behind more than a fragment's worth. */
     boolean hasRoomForData(long bytes) {
-        return hasRoom() && unsentBytes + bytes <= Tuning.FRAGMENT_BYTES;
+        return hasRoom() && unsentBytes + bytes <= MOST_UNSENT_BYTES;
     }
 
     boolean hasRoomForFrame() {
@@ -80,21 +82,21 @@ final class UcxSendQueue {
                 bytes == 0 ? UNREGISTERED : source.memoryHandle());
     }
 
-    /** The same for a put that is one fragment. Its source is free once it is sent, and its slot at the receipt. */
-    void put(Fragment whole) {
-        BulkTransfer transfer = whole.transfer();
+    /** The same for a fragment, whose slot is free at the receipt. It has the signal only if it is the whole put. */
+    void put(Fragment fragment) {
+        BulkTransfer transfer = fragment.transfer();
         UcxRegions.Region source = (UcxRegions.Region) transfer.local();
         SendBuffer buffer = sendBuffers.take();
-        buffer.fragment = whole;
-        Header.setPut(buffer.header, ((Keys.Remote) transfer.remote()).id(), whole.remoteOffset());
-        if (transfer.counters() instanceof Keys.Remote counters) {
+        buffer.fragment = fragment;
+        Header.setPut(buffer.header, ((Keys.Remote) transfer.remote()).id(), fragment.remoteOffset());
+        if (isWhole(fragment) && transfer.counters() instanceof Keys.Remote counters) {
             Header.setSignal(buffer.header, counters.id(), transfer.counter(), transfer.value());
         }
         post(
                 buffer,
                 Header.WANTS_RECEIPT,
-                source.address() + whole.localOffset(),
-                whole.bytes(),
+                source.address() + fragment.localOffset(),
+                fragment.bytes(),
                 source.memoryHandle());
     }
 
@@ -156,6 +158,10 @@ final class UcxSendQueue {
         return buffer;
     }
 
+    private static boolean isWhole(Fragment fragment) {
+        return fragment.bytes() == fragment.transfer().bytes();
+    }
+
     private static int flagsFor(Completion completion) {
         return completion.wantsRemote() ? Header.WANTS_RECEIPT : 0;
     }
@@ -192,7 +198,8 @@ final class UcxSendQueue {
         if (completion != null) {
             completion.localDone();
         }
-        if (buffer.fragment != null) {
+        // A put in several parts is not done before its signal has left, which its caller's polls must see to.
+        if (buffer.fragment != null && isWhole(buffer.fragment)) {
             limiter.sent(buffer.fragment);
         }
         if (buffer.fragment != null || (completion != null && completion.wantsRemote())) {

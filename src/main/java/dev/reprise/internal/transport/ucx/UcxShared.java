@@ -13,7 +13,7 @@ final class UcxShared {
     final Worker worker;
     final Limiter limiter;
     final SendBufferPool sendBuffers;
-    final int eagerBytes;
+    final Tuning.Sizes sizes;
 
     private final ArrayDeque<UcxEndpoint> busy = new ArrayDeque<>();
     private final int dialLimit;
@@ -22,11 +22,11 @@ final class UcxShared {
     private long bytes;
     private long messages;
 
-    UcxShared(TransportContext context, Worker worker, int eagerBytes, FragmentSender sender) {
-        this.eagerBytes = eagerBytes;
+    UcxShared(TransportContext context, Worker worker, Tuning.Sizes sizes, FragmentSender sender) {
+        this.sizes = sizes;
         this.context = context;
         this.worker = worker;
-        limiter = new Limiter(context.config(), context.size(), Tuning.FRAGMENT_BYTES, sender);
+        limiter = new Limiter(context.config(), context.size(), sizes.fragmentBytes(), sender);
         sendBuffers = new SendBufferPool(context.config().number(Setting.BOUNCE_BUFFERS));
         dialLimit = context.config().number(Setting.DIALS);
     }

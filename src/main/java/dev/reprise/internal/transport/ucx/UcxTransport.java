@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>This class names nothing of jucx, so that it can say what is missing when jucx is.
  */
 public final class UcxTransport implements Transport {
-    static final Path RDMA_DEVICES = Path.of("/sys/class/infiniband");
+    private static final Path RDMA_DEVICES = Path.of("/sys/class/infiniband");
 
     private static final long CLOSING_PAUSE_NANOS = 50_000;
 
@@ -49,22 +49,26 @@ public final class UcxTransport implements Transport {
 
     /** Starts UCX, which is slow. A {@link RepriseException} says what is missing, and how to get it. */
     public UcxTransport(TransportContext context) {
+        this(context, RDMA_DEVICES);
+    }
+
+    UcxTransport(TransportContext context, Path rdmaDevices) {
         whyUnavailable(context.config()).ifPresent(why -> {
             throw new RepriseException("the ucx transport is unavailable: " + why);
         });
         this.context = context;
         peers = new UcxEndpoint[context.size()];
-        int eagerBytes;
+        Tuning.Sizes sizes;
         try {
-            eagerBytes = Tuning.eagerBytes(RDMA_DEVICES);
+            sizes = Tuning.sizes(rdmaDevices);
             worker = new Worker(
-                    Tuning.settings(context.address(), System.getenv(), RDMA_DEVICES),
+                    Tuning.settings(context.address(), System.getenv(), rdmaDevices),
                     new ResumeThrottle(context.config().duration(Setting.HEARTBEAT_TIMEOUT), System.nanoTime()),
                     this::receive);
         } catch (IOException e) {
             throw new RepriseException("cannot choose the network devices for UCX: " + e.getMessage(), e);
         }
-        shared = new UcxShared(context, worker, eagerBytes, new FragmentSender() {
+        shared = new UcxShared(context, worker, sizes, new FragmentSender() {
             @Override
             public void carry(Fragment fragment) {
                 peer(fragment.transfer().peer()).carry(fragment);

@@ -46,10 +46,10 @@ class TuningTest {
 
     @Test
     void realPutsBeginEarlierWhereThereIsAFabric() throws IOException {
-        int without = Tuning.eagerBytes(rdma);
+        int without = Tuning.sizes(rdma).eagerBytes();
         port("mlx5_0", 1, "4: ACTIVE");
 
-        assertThat(Tuning.eagerBytes(rdma)).isLessThan(without);
+        assertThat(Tuning.sizes(rdma).eagerBytes()).isLessThan(without);
     }
 
     private Map<String, String> settings(Map<String, String> environment) throws IOException {

@@ -18,6 +18,7 @@ import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.TransportContract;
 import dev.reprise.testing.Ucx;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -26,7 +27,12 @@ class UcxTransportTest extends TransportContract {
     @Override
     protected List<Transport> open(TransportContext context) {
         Ucx.assumeAvailable();
-        return List.of(new UcxTransport(context));
+        return List.of(new UcxTransport(context, rdmaDevices()));
+    }
+
+    /** None, whatever this host has. */
+    Path rdmaDevices() {
+        return Path.of("/nonexistent");
     }
 
     @Test
@@ -46,11 +52,11 @@ class UcxTransportTest extends TransportContract {
     }
 
     @Test
-    void onlyLargePutsTakeTransferSlots() {
+    void onlyLargePutsTakeTransferSlots() throws IOException {
         Far counters = route.counters(1);
         route.putSignal(
-                route.near(Tuning.RDMA_EAGER_BYTES),
-                route.far(Tuning.RDMA_EAGER_BYTES),
+                route.near(Tuning.FABRIC.eagerBytes()),
+                route.far(Tuning.FABRIC.eagerBytes()),
                 counters,
                 1,
                 Completion.local());
@@ -60,7 +66,8 @@ class UcxTransportTest extends TransportContract {
         route.putSignal(route.near(LARGE), route.far(LARGE), counters, 2, Completion.local());
         route.flush();
 
-        assertThat(route.origin().counter("ucx.transfers.fragments")).isEqualTo(6);
+        assertThat(route.origin().counter("ucx.transfers.fragments"))
+                .isEqualTo(Math.ceilDiv(LARGE, Tuning.sizes(rdmaDevices()).fragmentBytes()));
         assertThat(route.origin().counter("ucx.transfers.push.inflight.peer.peak"))
                 .isEqualTo(4);
     }
@@ -68,7 +75,7 @@ class UcxTransportTest extends TransportContract {
     @Test
     void aMiddlingPutLeavesAtOnceAndHoldsItsSlotUntilItHasLanded() throws IOException {
         int bytes = Tuning.SMALL_BYTES + 1;
-        assumeTrue(Tuning.eagerBytes(UcxTransport.RDMA_DEVICES) >= bytes, "on a fabric it is a real put");
+        assumeTrue(Tuning.sizes(rdmaDevices()).eagerBytes() >= bytes, "on a fabric it is a real put");
         Near source = route.near(bytes);
         Far sink = route.far(bytes);
         Far counters = route.counters(1);
@@ -92,8 +99,8 @@ class UcxTransportTest extends TransportContract {
 
     @Test
     void smallPutsToAStoppedPeerAreRefusedBeforeTheyPileUp() {
-        Near source = route.near(Tuning.RDMA_EAGER_BYTES);
-        Far sink = route.far(Tuning.RDMA_EAGER_BYTES);
+        Near source = route.near(Tuning.FABRIC.eagerBytes());
+        Far sink = route.far(Tuning.FABRIC.eagerBytes());
         Far counters = route.counters(1);
         Completion completion = Completion.remote();
         route.target().setPaused(true);
