@@ -220,7 +220,7 @@ public final class Progress {
         return lock.tryLock() ? sleep(null, now, nanos) : -1;
     }
 
-    /** Whether the background thread has begun work that awaits a peer, and that peer has a core of its own. */
+    /** Whether the background thread has left a task active, and each rank has a core of its own. */
     boolean isWorthSpinning() {
         return leftActive && idler.spins() > 0;
     }

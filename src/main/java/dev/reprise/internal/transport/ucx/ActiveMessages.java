@@ -146,7 +146,7 @@ final class ActiveMessages {
         }
     }
 
-    private static RuntimeException unchecked(Throwable thrown) {
+    static RuntimeException unchecked(Throwable thrown) {
         Throwables.throwIfUnchecked(thrown);
         return new UndeclaredThrowableException(thrown);
     }

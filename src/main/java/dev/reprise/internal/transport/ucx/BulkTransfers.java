@@ -56,7 +56,7 @@ final class BulkTransfers {
 
     /** If so, its signal goes with it. UCX keeps no order among several messages. */
     boolean isOneMessage(BulkTransfer transfer) {
-        return transfer.isPush() && transfer.bytes() <= sizes.eagerBytes();
+        return transfer.isPush() && transfer.bytes() <= Math.min(sizes.eagerBytes(), sizes.fragmentBytes());
     }
 
     private boolean isEager(BulkTransfer transfer) {
@@ -97,7 +97,8 @@ final class BulkTransfers {
 
     private boolean hasRoom(Fragment fragment) {
         if (isEager(fragment.transfer())) {
-            return sendQueue.hasRoomForData(fragment.bytes());
+            // Leaves room for a small put, which a long backlog would otherwise keep out.
+            return sendQueue.hasRoomForData((long) fragment.bytes() + Tuning.SMALL_BYTES);
         }
         return !fragment.transfer().isPush() || connection.isOver(leaving);
     }

@@ -35,7 +35,6 @@ final class UcxConnection {
     private final byte[] address;
     private final Runnable onBroken;
 
-    /** Kept to the end, because UCX holds its error handler only weakly. */
     private @Nullable UcpEndpoint endpoint;
 
     private long nativeEndpoint;

@@ -151,7 +151,17 @@ final class UcxEndpoint implements Endpoint, Link {
     /** Sends the signal of a put whose data has landed, unless it went with the data. */
     void onWhole(BulkTransfer transfer) {
         if (transfer.counters() instanceof Remote counters && !bulk.isOneMessage(transfer)) {
-            sendQueue.signal(counters.id(), transfer.counter(), transfer.value(), transfer.completion());
+            // As an empty put, so that a target which has closed the region and dropped data drops the signal too.
+            sendQueue.put(
+                    (Region) transfer.local(),
+                    0,
+                    ((Remote) transfer.remote()).id(),
+                    0,
+                    0,
+                    counters.id(),
+                    transfer.counter(),
+                    transfer.value(),
+                    transfer.completion());
             enlistIfBusy();
         }
     }

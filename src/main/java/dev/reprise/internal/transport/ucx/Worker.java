@@ -5,13 +5,14 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.progress.EventSource;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpContext;
 import org.openucx.jucx.ucp.UcpEndpoint;
-import org.openucx.jucx.ucp.UcpEndpointParams;
 import org.openucx.jucx.ucp.UcpParams;
 import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucp.UcpWorkerParams;
@@ -30,6 +31,8 @@ final class Worker {
     private final UcpWorker worker;
     private final Slabs slabs;
     private final ActiveMessages messages;
+    private final Dialler dialler;
+    private final List<Consumer<String>> errorHandlers = new ArrayList<>();
     private @Nullable Throwable thrownByReceiver;
 
     Worker(Map<String, String> settings, ResumeThrottle throttle, Receiver receiver) {
@@ -59,6 +62,7 @@ final class Worker {
             messages = new ActiveMessages(
                     worker.getNativeId(),
                     (_, header, headerBytes, payload, bytes, _) -> onMessage(header, headerBytes, payload, bytes));
+            dialler = new Dialler(worker.getNativeId(), (index, _, status) -> onError(index, status));
         } catch (RuntimeException | LinkageError refused) {
             worker.close();
             context.close();
@@ -85,13 +89,10 @@ final class Worker {
         return bytes;
     }
 
-    /** Begins to connect. Only this error mode reports a dead peer, and allows a forced close. */
+    /** Begins to connect. An error may be reported during any later call into UCX. */
     UcpEndpoint dial(byte[] address, Consumer<String> onError) {
-        ByteBuffer direct = ByteBuffer.allocateDirect(address.length).put(0, address);
-        return worker.newEndpoint(new UcpEndpointParams()
-                .setUcpAddress(direct)
-                .setPeerErrorHandlingMode()
-                .setErrorHandler((_, _, why) -> onError.accept(why)));
+        errorHandlers.add(onError);
+        return dialler.dial(address, errorHandlers.size() - 1L);
     }
 
     /** Runs the receiver and the endpoints' error handlers. Returns 0 if nothing happened. */
@@ -118,6 +119,7 @@ final class Worker {
     void close() {
         worker.close();
         messages.close();
+        dialler.close();
         slabs.close();
         context.close();
     }
@@ -131,6 +133,14 @@ final class Worker {
             thrownByReceiver = e;
         }
         return ActiveMessages.OK;
+    }
+
+    private void onError(long index, byte status) {
+        try {
+            errorHandlers.get((int) index).accept(Dialler.describe(status));
+        } catch (Throwable e) {
+            thrownByReceiver = e;
+        }
     }
 
     private static RepriseException cannotStart(UcxException e) {

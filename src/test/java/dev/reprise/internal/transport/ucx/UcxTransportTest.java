@@ -115,6 +115,40 @@ class UcxTransportTest extends TransportContract {
     }
 
     @Test
+    void aLargePutToAClosedRegionIsNotSignalled() {
+        Far sink = route.far(LARGE);
+        Far counters = route.counters(1);
+        sink.registration().close();
+
+        route.putSignal(route.near(LARGE), sink, counters, 1, Completion.local());
+        route.flush();
+
+        assertThat(counters.counter(0)).isZero();
+    }
+
+    @Test
+    void aBacklogOfLargePutsLeavesRoomForASmallOne() {
+        closeCluster();
+        openCluster(Settings.defaults().with("transfers.per.peer", "32"));
+        Far counters = route.counters(1);
+        route.send(new byte[1]);
+        route.flush();
+        route.target().setPaused(true);
+        Near source = route.near(LARGE);
+        Far sink = route.far(LARGE);
+        route.put(source, sink, Completion.local());
+        route.put(source, sink, Completion.local());
+        cluster.pollAWhile();
+
+        assertThat(route.tryPutSignal(route.near(8), route.far(8), counters, 1, Completion.local()))
+                .isTrue();
+
+        route.target().setPaused(false);
+        route.flush();
+        assertThat(counters.counter(0)).isOne();
+    }
+
+    @Test
     void aSecondDialWaitsForTheFirstWhenOnlyOneIsAllowed() {
         closeCluster();
         openCluster(Settings.defaults().with("dials", "1"));
@@ -145,6 +179,21 @@ class UcxTransportTest extends TransportContract {
         assertThat(completion.isLocallyDone()).isFalse();
         route.transport().sever(1);
         cluster.pollUntil("the get ends", completion::isDone);
+    }
+
+    /** With no poll between them, one of the sends meets the reset, and UCX reports that from inside it. */
+    @Test
+    void anErrorInsideASendIsReportedAsALoss() {
+        Far counters = route.counters(1);
+        route.send(new byte[1]);
+        route.flush();
+        cluster.close(1);
+
+        for (int value = 1; value <= 20; value++) {
+            route.signal(counters, 0, value, Completion.local());
+        }
+
+        cluster.pollUntil("the loss is reported", () -> route.origin().lost().containsKey(1));
     }
 
     @Test
