@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *                   sender                        receiver
  * staged, passive   await credit, put             await data, use the slot, signal credit
  * staged, PSCW      await post, put               post; await complete, use the slot
- * shared            await own read, put           await data, use the slot
+ * paired            await own read, put           await data, use the slot
  * pull              signal ready; await done      await ready, use the source, signal done
  * push              await ready, put              signal ready; await data
  * </pre>
@@ -56,7 +56,7 @@ final class Lowering {
     /** The sends of the current round whose source it overwrites, by the start of that source. */
     private final Map<Long, List<Reader>> readers = new HashMap<>();
 
-    /** By their shared slots, the counters by which receives tell the opposite sends what they have read. */
+    /** By their slots, the counters by which receives tell the opposite sends what they have read. */
     private final Map<Place, Place> readCounters = new HashMap<>();
 
     private record Reader(Matched send, Lane lane) {}
@@ -115,14 +115,14 @@ final class Lowering {
                 Step put = new Put(placeOf(source), push.destination(), push.landed(), data);
                 sending.add(new Lane(bytes, bytes, List.of(new Await(push.ready(), 0, ready), put)));
             }
-            case Transfer.Staged staged ->
-                add(
-                        new Lane(bytes, staged.fragmentBytes(), stage(source, send.peer(), staged)),
-                        source,
-                        send,
-                        overwritten);
-            case Transfer.Shared shared ->
-                add(new Lane(bytes, shared.fragmentBytes(), share(source, shared)), source, send, overwritten);
+            case Transfer.Staged staged -> {
+                List<Step> steps = stage(source, send.peer(), permitOf(staged), staged.slots(), staged.fragmentBytes());
+                add(new Lane(bytes, staged.fragmentBytes(), steps), source, send, overwritten);
+            }
+            case Transfer.Paired paired -> {
+                List<Step> steps = stage(source, send.peer(), permitOf(paired), paired.slots(), paired.fragmentBytes());
+                add(new Lane(bytes, paired.fragmentBytes(), steps), source, send, overwritten);
+            }
         }
     }
 
@@ -134,34 +134,38 @@ final class Lowering {
         }
     }
 
-    private List<Step> share(Extent source, Transfer.Shared shared) {
-        Place slots = shared.slots();
-        Step put = new Put(placeOf(source), slots, Layout.flagsOf(slots), data);
-        return shared.waits()
-                ? List.of(new Await(readCounterOf(slots.opposite()), slots.slots() / 2, Role.HAZARD), put)
-                : List.of(put);
+    private @Nullable Step permitOf(Transfer.Staged staged) {
+        Place permit = staged.permit();
+        if (permit == null) {
+            return null;
+        }
+        return pscw
+                ? new Await(permit, 0, Role.POST)
+                : new Await(permit, staged.slots().slots(), Role.CREDIT);
+    }
+
+    private @Nullable Step permitOf(Transfer.Paired paired) {
+        return paired.waits()
+                ? new Await(readCounterOf(paired.answers()), paired.slots().slots() / 2, Role.HAZARD)
+                : null;
     }
 
     private Place readCounterOf(Place slots) {
         return readCounters.computeIfAbsent(slots, _ -> memory.counter());
     }
 
-    private List<Step> stage(Extent source, int peer, Transfer.Staged staged) {
+    private List<Step> stage(Extent source, int peer, @Nullable Step permit, Place slots, long fragmentBytes) {
         List<Step> steps = new ArrayList<>();
         Place from = placeOf(source);
         if (!source.buffer().reachable && !mapped.test(peer)) {
-            Place room = memory.room(staged.fragmentBytes());
+            Place room = memory.room(fragmentBytes);
             steps.add(new Copy(from, room));
             from = room;
         }
-        Place permit = staged.permit();
         if (permit != null) {
-            steps.add(
-                    pscw
-                            ? new Await(permit, 0, Role.POST)
-                            : new Await(permit, staged.slots().slots(), Role.CREDIT));
+            steps.add(permit);
         }
-        steps.add(new Put(from, staged.slots(), staged.flags(), data));
+        steps.add(new Put(from, slots, Layout.flagsOf(slots), data));
         return steps;
     }
 
@@ -181,7 +185,7 @@ final class Lowering {
                 receiving.add(once(new Await(push.landed(), 0, data)));
             }
             case Transfer.Pull pull -> fold(combine, incoming, earlier, pull.fragmentBytes());
-            case Transfer.Staged _, Transfer.Shared _ -> fold(combine, incoming, earlier, fragmentBytes);
+            case Transfer.Staged _, Transfer.Paired _ -> fold(combine, incoming, earlier, fragmentBytes);
             case null -> {
                 boolean oneStep = earlier == null && combine.operands().size() <= 2;
                 fold(combine, incoming, earlier, oneStep ? bytes : fragmentBytes);
@@ -218,14 +222,14 @@ final class Lowering {
             return new Fold.Term(
                     pull.source(), new Await(pull.ready(), 0, ready), new Signal(pull.done(), done), false);
         }
-        if (transfer instanceof Transfer.Shared(Place slots, long _, boolean waits)) {
+        if (transfer instanceof Transfer.Paired(Place slots, Place _, long _, boolean waits)) {
             Step read = waits ? new Signal(readCounterOf(slots), Role.HAZARD) : null;
             return new Fold.Term(slots, new Await(Layout.flagsOf(slots), 0, data), read, false);
         }
         Transfer.Staged staged = (Transfer.Staged) transfer;
         Place permit = staged.permit();
         Step credit = pscw || permit == null ? null : new Signal(permit, Role.CREDIT);
-        return new Fold.Term(staged.slots(), new Await(staged.flags(), 0, data), credit, false);
+        return new Fold.Term(staged.slots(), new Await(Layout.flagsOf(staged.slots()), 0, data), credit, false);
     }
 
     /**

@@ -13,7 +13,7 @@ final class Pair {
     private final Party peer;
     private final Layout shared;
     private final boolean mapped;
-    private final boolean mayShare;
+    private final boolean mayPair;
     private final boolean independentLanes;
     private final Sync sync;
     private final Staging staging;
@@ -34,7 +34,7 @@ final class Pair {
 
     Pair(int self, int peer, boolean mapped, Sync sync, Staging staging, Limits limits, boolean independentLanes) {
         this.shared = new Layout(Area.sharedBy(self, peer));
-        this.mayShare = mapped && sync == Sync.PASSIVE && staging.fits();
+        this.mayPair = sync == Sync.PASSIVE && staging.fits();
         this.independentLanes = independentLanes;
         this.self = new Party(self, new Layout(Area.port(self, peer)));
         this.peer = new Party(peer, new Layout(Area.port(peer, self)));
@@ -54,7 +54,7 @@ final class Pair {
             Ends in = Ends.of(peer, theirs, self, mine, n);
             Ends up = self.rank() < peer.rank() ? out : in;
             Ends down = self.rank() < peer.rank() ? in : out;
-            if (up == null || down == null || !share(up, down, into)) {
+            if (up == null || down == null || !pair(up, down, into)) {
                 separate(up, answered, into);
                 separate(down, answered, into);
             }
@@ -85,10 +85,10 @@ final class Pair {
         }
     }
 
-    /** Gives two opposite transfers the same slots, if that suits them. */
-    private boolean share(Ends up, Ends down, Transfers into) {
+    /** Lets two opposite transfers do without credits, if that suits them. */
+    private boolean pair(Ends up, Ends down, Transfers into) {
         long fragments = fragmentsOf(up);
-        if (!mayShare || !wouldShare(up) || !wouldShare(down) || fragmentsOf(down) != fragments) {
+        if (!mayPair || !wouldPair(up) || !wouldPair(down) || fragmentsOf(down) != fragments) {
             return false;
         }
         int depth = IntMath.ceilingPowerOfTwo((int) Math.min(fragments, staging.slots() / 2));
@@ -96,15 +96,30 @@ final class Pair {
         if (waits && !(independentLanes && mayWaitFor(up.send, down.receive) && mayWaitFor(down.send, up.receive))) {
             return false;
         }
-        Place slots = shared.spacedSlots(
-                2 * depth, Math.max(fragmentBytesOf(up), fragmentBytesOf(down)), staging.fragmentBytes());
-        record(up, new Transfer.Shared(slots, fragmentBytesOf(up), waits), into);
-        record(down, new Transfer.Shared(slots.opposite(), fragmentBytesOf(down), waits), into);
+        Place ups;
+        Place downs;
+        if (mapped) {
+            ups = shared.spacedSlots(
+                    2 * depth, Math.max(fragmentBytesOf(up), fragmentBytesOf(down)), staging.fragmentBytes());
+            downs = ups.opposite();
+        } else {
+            ups = up.receiver.port().slots(2 * depth, fragmentBytesOf(up));
+            downs = down.receiver.port().slots(2 * depth, fragmentBytesOf(down));
+        }
+        record(up, new Transfer.Paired(ups, downs, fragmentBytesOf(up), waits), into);
+        record(down, new Transfer.Paired(downs, ups, fragmentBytesOf(down), waits), into);
         return true;
     }
 
-    private boolean wouldShare(Ends ends) {
-        return !ends.send.isSignal() && (!ends.send.direct() || ends.send.bytes() <= limits.sharedInlineBytes());
+    private boolean wouldPair(Ends ends) {
+        if (ends.send.isSignal()) {
+            return false;
+        }
+        return mapped ? !ends.send.direct() || ends.send.bytes() <= limits.sharedInlineBytes() : !isPush(ends);
+    }
+
+    private boolean isPush(Ends ends) {
+        return !mapped && ends.send.direct() && ends.receive.direct() && ends.send.bytes() > limits.pushBytes();
     }
 
     /** Whether a rank's receive runs beside its send, and waits for nothing but the peer's. */
@@ -136,7 +151,7 @@ final class Pair {
                     sender.port().counter(),
                     receive.whole() ? bytes : fragmentBytesOf(ends));
         }
-        if (!mapped && send.direct() && receive.direct() && bytes > limits.pushBytes()) {
+        if (isPush(ends)) {
             return new Transfer.Push(
                     receive.at(receiver.rank()),
                     sender.port().counter(),
@@ -156,6 +171,6 @@ final class Pair {
         int count = IntMath.ceilingPowerOfTwo((int) Math.min(useful, staging.slots()));
         Place slots = receiver.port().slots(count, fragmentBytes);
         Place permit = knownFree ? null : sender.port().counter();
-        return new Transfer.Staged(slots, Layout.flagsOf(slots), permit, fragmentBytes);
+        return new Transfer.Staged(slots, permit, fragmentBytes);
     }
 }

@@ -12,15 +12,17 @@ sealed interface Transfer {
      *
      * @param permit the sender's counter of credits or posts; null if the slots are known to be free without one
      */
-    record Staged(Place slots, Place flags, @Nullable Place permit, long fragmentBytes) implements Transfer {}
+    record Staged(Place slots, @Nullable Place permit, long fragmentBytes) implements Transfer {}
 
     /**
-     * The same, for one of two opposite transfers that share their slots. The sender puts each fragment where it has
-     * read one, half the slots before: those lines are in its cache, and need no credit from the peer.
+     * The same, for one of two opposite transfers whose fragments are each other's credits: the sender puts one once it
+     * has read the peer's, half the slots before. Mapped ranks share the slots, so each writes where it has just read,
+     * and finds those lines in its cache.
      *
+     * @param answers the slots of the opposite transfer
      * @param waits whether that read may be in the same run of the round, so that the put has to wait for it
      */
-    record Shared(Place slots, long fragmentBytes, boolean waits) implements Transfer {}
+    record Paired(Place slots, Place answers, long fragmentBytes, boolean waits) implements Transfer {}
 
     /** The receiver reads the source where it lies. */
     record Pull(Place source, Place ready, Place done, long fragmentBytes) implements Transfer {}

@@ -40,7 +40,7 @@ class LoweringTest {
         16384   / PASSIVE / true  / true  / false / put; await DATA, reduce
         16392   / PASSIVE / true  / true  / false / signal READY; await READY, reduce, signal DONE; await DONE
         1048576 / PASSIVE / true  / false / false / await HAZARD, put; await DATA, reduce, signal HAZARD
-        1048576 / PASSIVE / false / false / false / copy, await CREDIT, put; await DATA, reduce, signal CREDIT
+        1048576 / PASSIVE / false / false / false / copy, await HAZARD, put; await DATA, reduce, signal HAZARD
         """)
     void aTwoRankAllreduceHasNoStepToSpare(
             long bytes, Sync sync, boolean mapped, boolean allocated, boolean inPlace, String steps) {
@@ -52,7 +52,7 @@ class LoweringTest {
     }
 
     @Test
-    void creditsAreSentOnlyIfTheSlotsCannotHoldTwoReplays() {
+    void ranksThatExchangeOverANetworkSendNothingButData() {
         long most = Limits.DEFAULT.networkFragmentBytes() * Limits.DEFAULT.slots() / 2;
 
         assertThat(new Trial(ALLREDUCE, 2, most).overNetwork().prove(Samples::allToEach))
@@ -60,7 +60,17 @@ class LoweringTest {
                 .containsOnly("put; await DATA, reduce");
         assertThat(new Trial(ALLREDUCE, 2, most + 8).overNetwork().prove(Samples::allToEach))
                 .extracting(Trial::outline)
-                .containsOnly("await CREDIT, put; await DATA, reduce, signal CREDIT");
+                .containsOnly("await HAZARD, put; await DATA, reduce, signal HAZARD");
+    }
+
+    @Test
+    void anExchangeThatOverwritesWhatItSendsKeepsItsCredits() {
+        assertThat(new Trial(ALLREDUCE, 2, 1 << 20)
+                        .overNetwork()
+                        .inPlace(_ -> true)
+                        .prove(Samples::allToEach))
+                .extracting(Trial::outline)
+                .allSatisfy(steps -> assertThat(steps).contains("await CREDIT, put", "signal CREDIT"));
     }
 
     @ParameterizedTest
