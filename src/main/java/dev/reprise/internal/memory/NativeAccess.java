@@ -3,6 +3,7 @@ package dev.reprise.internal.memory;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import dev.reprise.internal.jit.Boundary;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
@@ -43,6 +44,15 @@ public final class NativeAccess {
 
     public static void setRelease(long address, long value) {
         WORD.setRelease(ALL, address, value);
+    }
+
+    /** Delivers a signal, which may have been overtaken by a later one. The counter has one writer. */
+    @Boundary
+    public static void raise(long counter, long value) {
+        if (get(counter) < value) {
+            // Pairs with the acquire of whoever waits for this counter, which may hold no lock.
+            setRelease(counter, value);
+        }
     }
 
     /** Atomic, and a release as well as an acquire. */

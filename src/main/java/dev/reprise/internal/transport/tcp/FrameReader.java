@@ -43,6 +43,10 @@ final class FrameReader {
     private final long address = memory.address();
     private int head;
     private int tail;
+
+    /** After a large payload another is likely, and what is read into the buffer of that has to be copied. */
+    private int readAhead = CAPACITY;
+
     private long bytesRead;
     private long beatBytes;
 
@@ -108,7 +112,8 @@ final class FrameReader {
             tail -= head;
             head = 0;
         }
-        int bytes = read(incoming.position(tail));
+        int limit = Math.min(CAPACITY, tail + readAhead);
+        int bytes = read(incoming.limit(limit).position(tail));
         if (bytes == 0) {
             return false;
         }
@@ -117,7 +122,8 @@ final class FrameReader {
         while (whole && head < tail) {
             whole = missing > 0 ? copyPayload() : decode();
         }
-        return tail == CAPACITY || missing > 0;
+        readAhead = tail == limit && missing == 0 ? CAPACITY : readAhead;
+        return tail == limit || missing > 0;
     }
 
     private int read(ByteBuffer into) throws IOException {
@@ -133,12 +139,17 @@ final class FrameReader {
     private boolean copyPayload() throws ProtocolException {
         int bytes = Math.min(missing, tail - head);
         if (target.isOpen()) {
-            ByteBuffer view = target.view(targetOffset, bytes);
-            view.put(view.position(), buffer, head, bytes);
+            copyToTarget(bytes);
         }
         head += bytes;
         advance(bytes);
         return true;
+    }
+
+    @Boundary
+    private void copyToTarget(int bytes) {
+        ByteBuffer view = target.view(targetOffset, bytes);
+        view.put(view.position(), buffer, head, bytes);
     }
 
     private void advance(int bytes) throws ProtocolException {
@@ -154,7 +165,7 @@ final class FrameReader {
         if (tail - head < Frames.HEADER_BYTES) {
             return false;
         }
-        header = buffer.getLong(head);
+        header = word(head, 0);
         int needed = Frames.check(header);
         if (tail - head < needed) {
             return false;
@@ -168,7 +179,7 @@ final class FrameReader {
                 if (has(Frames.SIGNALLED)) {
                     readSignal(body + 2 * Long.BYTES);
                 }
-                missing = length;
+                expect(length);
             }
             case Frames.SIGNAL -> {
                 readSignal(body);
@@ -178,7 +189,7 @@ final class FrameReader {
                 listener.onGet(regions.find(word(body, 0), word(body, 1), length), word(body, 1), length);
             case Frames.REPLY -> {
                 listener.onReplyBegun(length);
-                missing = length;
+                expect(length);
             }
             case Frames.GONE -> listener.onReplyEnded();
             case Frames.ACK -> listener.onAck(length);
@@ -189,6 +200,11 @@ final class FrameReader {
             land();
         }
         return true;
+    }
+
+    private void expect(int payloadBytes) {
+        missing = payloadBytes;
+        readAhead = payloadBytes > Frames.SMALL_BYTES ? Frames.LEAD_BYTES : CAPACITY;
     }
 
     private void land() throws ProtocolException {
@@ -213,11 +229,9 @@ final class FrameReader {
         }
     }
 
-    @Boundary
     private void raise() {
-        if (counters.isOpen() && NativeAccess.get(counters.address() + counter) < value) {
-            // Pairs with the acquire of whoever waits for this counter, which may hold no lock.
-            NativeAccess.setRelease(counters.address() + counter, value);
+        if (counters.isOpen()) {
+            NativeAccess.raise(counters.address() + counter, value);
         }
     }
 
@@ -225,6 +239,7 @@ final class FrameReader {
         return (Frames.flags(header) & flag) != 0;
     }
 
+    @Boundary
     private long word(int at, int index) {
         return buffer.getLong(at + index * Long.BYTES);
     }

@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.net.Duplex;
@@ -122,27 +123,27 @@ final class FrameWriter {
             @Nullable RemoteMemory counters,
             long counter,
             long value) {
-        boolean copied = copies(length);
-        if (!copied) {
-            padFor(Frames.HEADER_BYTES + (counters == null ? 2 : 5) * Long.BYTES);
+        int staged = stagedPart(length);
+        if (staged < length) {
+            padFor(Frames.HEADER_BYTES + (counters == null ? 2 : 5) * Long.BYTES, staged);
         }
-        begin(Frames.PUT, counters == null ? flags : flags | Frames.SIGNALLED, length, copied ? length : 0);
+        begin(Frames.PUT, counters == null ? flags : flags | Frames.SIGNALLED, length, staged);
         place(target, to);
         if (counters != null) {
             place(counters, counter);
             word(value);
         }
-        payload(source, from, length, copied);
+        payload(source, from, length, staged);
     }
 
     /** The answer to a get. */
     synchronized void reply(int flags, TcpRegion source, long from, int length) {
-        boolean copied = copies(length);
-        if (!copied) {
-            padFor(Frames.HEADER_BYTES);
+        int staged = stagedPart(length);
+        if (staged < length) {
+            padFor(Frames.HEADER_BYTES, staged);
         }
-        begin(Frames.REPLY, flags, length, copied ? length : 0);
-        payload(source, from, length, copied);
+        begin(Frames.REPLY, flags, length, staged);
+        payload(source, from, length, staged);
     }
 
     /** Whether a payload would be staged rather than lent. */
@@ -218,6 +219,14 @@ final class FrameWriter {
         return bytes;
     }
 
+    /** How much of a payload is copied. The rest is lent. */
+    private int stagedPart(int length) {
+        if (copies(length)) {
+            return length;
+        }
+        return hasRoom(Frames.LEAD_BYTES) ? Frames.LEAD_BYTES : 0;
+    }
+
     private void begin(int type, int flags, int length, int payloadBytes) {
         makeRoom(payloadBytes);
         word(Frames.header(type, flags, length));
@@ -227,9 +236,9 @@ final class FrameWriter {
      * Makes what goes before a lent payload whole cache lines, if there is room. The kernel's copies are three times as
      * slow on some processors where source and destination lie a few bytes apart in their pages.
      */
-    private void padFor(int headBytes) {
+    private void padFor(int headBytes, int stagedBytes) {
         int beats = (-(tail - head + headBytes) & (NativeAccess.LINE - 1)) / Frames.HEADER_BYTES;
-        for (int i = 0; i < beats && hasRoom(0); i++) {
+        for (int i = 0; i < beats && hasRoom(stagedBytes); i++) {
             begin(Frames.BEAT, 0, 0, 0);
         }
     }
@@ -250,21 +259,26 @@ final class FrameWriter {
         word(offset);
     }
 
+    @Boundary
     private void word(long value) {
         buffer.putLong(tail, value);
         tail += Long.BYTES;
     }
 
-    private void payload(TcpRegion source, long from, int length, boolean copied) {
-        if (copied) {
-            ByteBuffer view = source.view(from, length);
-            buffer.put(tail, view, view.position(), length);
-            tail += length;
-        } else {
+    private void payload(TcpRegion source, long from, int length, int staged) {
+        copy(source, from, staged);
+        if (staged < length) {
             mark = tail;
             lender = source;
-            lentOffset = from;
-            lentBytes = length;
+            lentOffset = from + staged;
+            lentBytes = length - staged;
         }
+    }
+
+    @Boundary
+    private void copy(TcpRegion source, long from, int length) {
+        ByteBuffer view = source.view(from, length);
+        buffer.put(tail, view, view.position(), length);
+        tail += length;
     }
 }

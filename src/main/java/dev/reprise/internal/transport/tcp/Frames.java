@@ -49,6 +49,12 @@ final class Frames {
     /** Up to here a copy is cheaper than a second write and an acknowledgement, and no limit applies. */
     static final int SMALL_BYTES = 64 << 10;
 
+    /**
+     * So much of a larger payload is written with its head. The kernel cuts a write into packets of just under 64 KiB,
+     * so a whole power of two would end in a tiny one, which costs as much as a small replay.
+     */
+    static final int LEAD_BYTES = 4 << 10;
+
     static final int FRAGMENT_BYTES = 512 << 10;
     static final int MESSAGE_BYTES = SMALL_BYTES + 128;
 

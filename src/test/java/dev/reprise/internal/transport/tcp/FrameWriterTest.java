@@ -16,7 +16,7 @@ class FrameWriterTest {
     private static final int LARGE = 100_000;
 
     @Test
-    void aLentPayloadFollowsWholeCacheLines() {
+    void aLentPayloadFollowsWholeCacheLinesThatEndInItsLead() {
         List<Integer> writes = new ArrayList<>();
         FrameWriter writer = new FrameWriter();
         writer.attach(new Duplex() {
@@ -49,7 +49,9 @@ class FrameWriterTest {
         writer.put(0, source, 0, target, 0, LARGE, target, 0, 2);
         writer.write();
 
-        assertThat(writes).containsExactly(64, LARGE, 64, LARGE, 128, LARGE);
+        int lead = Frames.LEAD_BYTES;
+        int rest = LARGE - lead;
+        assertThat(writes).containsExactly(64 + lead, rest, 64 + lead, rest, 128 + lead, rest);
         Reference.reachabilityFence(memory);
     }
 }
