@@ -3,21 +3,15 @@ package dev.reprise.internal.transport.ucx;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import com.google.common.base.Throwables;
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.jit.Boundary;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.reflect.UndeclaredThrowableException;
 
 /**
  * One worker's active messages, through UCP's own functions. By way of jucx, each would cost some microseconds of JNI
  * calls, and an object at both ends. The offsets are those of {@code ucp.h}, whose structs only ever grow.
  */
-@SuppressWarnings("restricted")
 final class ActiveMessages {
 
     /** A {@code ucs_status_t}. Any that is negative is an error. */
@@ -44,20 +38,13 @@ final class ActiveMessages {
     private static final long FIELDS_ID_FLAGS_AND_CALLBACK = 7;
     private static final int WHOLE_MESSAGES = 1;
 
-    private static final MethodHandle SEND = UcxLibrary.function(
-            "ucp_am_send_nbx",
-            FunctionDescriptor.of(
-                    JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
-    private static final MethodHandle CHECK =
-            UcxLibrary.function("ucp_request_check_status", FunctionDescriptor.of(JAVA_INT, JAVA_LONG));
-    private static final MethodHandle FREE =
-            UcxLibrary.function("ucp_request_free", FunctionDescriptor.ofVoid(JAVA_LONG));
-    private static final FunctionDescriptor CALLBACK =
-            FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+    private static final MemorySegment SEND = UcxLibrary.function("ucp_am_send_nbx");
+    private static final MemorySegment CHECK = UcxLibrary.function("ucp_request_check_status");
+    private static final MemorySegment FREE = UcxLibrary.function("ucp_request_free");
 
     /** Takes a message, whose memory is UCX's again when it returns. If it threw, the JVM would end. */
     interface Handler {
-        int onMessage(long argument, long header, long headerBytes, long payload, long payloadBytes, long details);
+        void onMessage(long header, long headerBytes, long payload, long payloadBytes);
     }
 
     private final Arena arena = Arena.ofShared();
@@ -65,27 +52,23 @@ final class ActiveMessages {
     /** The memory type stays 0, which is the host's. */
     private final MemorySegment parameters = arena.allocate(REQUEST_PARAM_BYTES, Long.BYTES);
 
+    private long lastMemoryHandle;
+
     ActiveMessages(long worker, Handler handler) {
+        describeMemory(0);
         parameters.set(JAVA_INT, FLAGS_AT, SEND_EAGER);
 
         MemorySegment wanted = arena.allocate(HANDLER_PARAM_BYTES, Long.BYTES);
         wanted.set(JAVA_LONG, 0, FIELDS_ID_FLAGS_AND_CALLBACK);
         wanted.set(JAVA_INT, ID_AT, CHANNEL);
         wanted.set(JAVA_INT, HANDLER_FLAGS_AT, WHOLE_MESSAGES);
-        wanted.set(
-                JAVA_LONG,
-                CALLBACK_AT,
-                Linker.nativeLinker()
-                        .upcallStub(callbackOf(handler), CALLBACK, arena)
-                        .address());
-        int status;
-        try {
-            status = (byte) (int) UcxLibrary.function(
-                            "ucp_worker_set_am_recv_handler", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG))
-                    .invokeExact(worker, wanted.address());
-        } catch (Throwable thrown) {
-            throw unchecked(thrown);
-        }
+        Ucp.Callback callback = (_, header, headerBytes, payload, payloadBytes) -> {
+            handler.onMessage(header, headerBytes, payload, payloadBytes);
+            return OK;
+        };
+        wanted.set(JAVA_LONG, CALLBACK_AT, Ucp.pointerTo(callback, arena));
+        byte status =
+                (byte) Ucp.callWith(UcxLibrary.function("ucp_worker_set_am_recv_handler"), worker, wanted.address());
         if (status != OK) {
             throw new RepriseException("UCX takes no active messages: status " + status);
         }
@@ -97,33 +80,28 @@ final class ActiveMessages {
      * @param memoryHandle of the payload's slab, or 0
      */
     long send(long endpoint, long header, long payload, long bytes, long memoryHandle) {
+        if (memoryHandle != lastMemoryHandle) {
+            describeMemory(memoryHandle);
+        }
+        return Ucp.call(SEND, endpoint, CHANNEL, header, Header.BYTES, payload, bytes, parameters.address());
+    }
+
+    @Boundary
+    private void describeMemory(long memoryHandle) {
         parameters.set(JAVA_INT, 0, FIELDS_FLAGS_AND_MEMORY_TYPE | (memoryHandle == 0 ? 0 : FIELD_MEMORY_HANDLE));
         parameters.set(JAVA_LONG, MEMORY_HANDLE_AT, memoryHandle);
-        try {
-            return (long) SEND.invokeExact(
-                    endpoint, CHANNEL, header, (long) Header.BYTES, payload, bytes, parameters.address());
-        } catch (Throwable thrown) {
-            throw unchecked(thrown);
-        }
+        lastMemoryHandle = memoryHandle;
     }
 
     /** A send that ended at once has its status in place of a request. The type has one byte. */
     static int status(long request) {
-        try {
-            return isStatus(request) ? (int) request : (byte) (int) CHECK.invokeExact(request);
-        } catch (Throwable thrown) {
-            throw unchecked(thrown);
-        }
+        return (byte) (isStatus(request) ? request : Ucp.call(CHECK, request, 0, 0, 0, 0, 0, 0));
     }
 
     /** Each request needs this once, before the worker closes. */
     static void free(long request) {
-        try {
-            if (!isStatus(request)) {
-                FREE.invokeExact(request);
-            }
-        } catch (Throwable thrown) {
-            throw unchecked(thrown);
+        if (!isStatus(request)) {
+            Ucp.call(FREE, request, 0, 0, 0, 0, 0, 0);
         }
     }
 
@@ -134,20 +112,5 @@ final class ActiveMessages {
 
     private static boolean isStatus(long request) {
         return request <= OK && request >= LAST_ERROR;
-    }
-
-    private static MethodHandle callbackOf(Handler handler) {
-        try {
-            return MethodHandles.lookup()
-                    .findVirtual(Handler.class, "onMessage", CALLBACK.toMethodType())
-                    .bindTo(handler);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("a handler does not fit UCX's callback", e);
-        }
-    }
-
-    static RuntimeException unchecked(Throwable thrown) {
-        Throwables.throwIfUnchecked(thrown);
-        return new UndeclaredThrowableException(thrown);
     }
 }

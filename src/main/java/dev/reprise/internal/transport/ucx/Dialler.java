@@ -6,11 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpEndpoint;
@@ -19,7 +15,6 @@ import org.openucx.jucx.ucp.UcpEndpoint;
  * Makes one worker's endpoints through UCP's own function. UCX can report an error from inside a send of {@link
  * ActiveMessages}, and jucx's handler crashes the JVM unless a call of jucx's own led to it.
  */
-@SuppressWarnings("restricted")
 final class Dialler {
     // ucp_ep_params_t
     private static final int PARAMS_BYTES = 128;
@@ -32,15 +27,9 @@ final class Dialler {
     /** Only this error mode reports a dead peer, and allows a forced close. */
     private static final int PEER_ERROR_MODE = 1;
 
-    private static final MethodHandle CREATE =
-            UcxLibrary.function("ucp_ep_create", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG));
-    private static final MethodHandle DESCRIBE =
-            UcxLibrary.function("ucs_status_string", FunctionDescriptor.of(JAVA_LONG, JAVA_INT));
-    private static final FunctionDescriptor CALLBACK = FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_BYTE);
-
     /** If it threw, the JVM would end. */
     interface Handler {
-        void onError(long argument, long endpoint, byte status);
+        void onError(long argument, byte status);
     }
 
     private final Arena arena = Arena.ofShared();
@@ -49,14 +38,11 @@ final class Dialler {
 
     Dialler(long worker, Handler handler) {
         this.worker = worker;
-        try {
-            MethodHandle target = MethodHandles.lookup()
-                    .findVirtual(Handler.class, "onError", CALLBACK.toMethodType())
-                    .bindTo(handler);
-            callback = Linker.nativeLinker().upcallStub(target, CALLBACK, arena).address();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("a handler does not fit UCX's callback", e);
-        }
+        Ucp.Callback onError = (argument, _, status, _, _) -> {
+            handler.onError(argument, (byte) status);
+            return 0;
+        };
+        callback = Ucp.pointerTo(onError, arena);
     }
 
     /** Begins to connect. The handler gets {@code argument} with this endpoint's error. */
@@ -69,12 +55,8 @@ final class Dialler {
         parameters.set(JAVA_INT, ERROR_MODE_AT, PEER_ERROR_MODE);
         parameters.set(JAVA_LONG, CALLBACK_AT, callback);
         parameters.set(JAVA_LONG, ARGUMENT_AT, argument);
-        byte status;
-        try {
-            status = (byte) (int) CREATE.invokeExact(worker, parameters.address(), endpoint.address());
-        } catch (Throwable thrown) {
-            throw ActiveMessages.unchecked(thrown);
-        }
+        byte status = (byte)
+                Ucp.callWith(UcxLibrary.function("ucp_ep_create"), worker, parameters.address(), endpoint.address());
         if (status != ActiveMessages.OK) {
             throw new UcxException(describe(status));
         }
@@ -93,11 +75,7 @@ final class Dialler {
     }
 
     static String describe(byte status) {
-        try {
-            return NativeAccess.ALL.getString((long) DESCRIBE.invokeExact((int) status));
-        } catch (Throwable thrown) {
-            throw ActiveMessages.unchecked(thrown);
-        }
+        return NativeAccess.ALL.getString(Ucp.callWith(UcxLibrary.function("ucs_status_string"), status));
     }
 
     /** After the worker. */

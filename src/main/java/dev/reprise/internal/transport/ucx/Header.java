@@ -1,89 +1,114 @@
 package dev.reprise.internal.transport.ucx;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 
 /**
  * The header of an active message. The data of a put, or a link's frame, follows as its payload.
  *
  * <pre>
- *  0        4       8        16       24       32         40        48      56
- *  | sender | flags | number | region | offset | counters | counter | value |
- *                            └───── a put ─────┴───────── a signal ─────────┘
+ *  0        4       8        16        24       32       40         48        56      64
+ *  | sender | flags | number | receipt | region | offset | counters | counter | value |
+ *                                      └───── a put ─────┴───────── a signal ─────────┘
  * </pre>
  *
- * A region is named by its {@link UcxRegions} id, or is {@link #NONE}. Both ends are x86-64, so the order is native.
+ * The receipt is the number up to which the opposite messages have had their effect. A region is named by its {@link
+ * UcxRegions} id, or is {@link #NONE}. Both ends are x86-64, so the order is native.
+ *
+ * <p>An instance is a copy on the heap, since each access to native memory costs the JIT as much as the rest of its
+ * caller.
  */
 final class Header {
-    static final int BYTES = 56;
+    static final int BYTES = 64;
     static final long NONE = 0;
+
+    /** In place of a number, in a message that is only its receipt. */
+    static final long UNNUMBERED = 0;
 
     /** The payload is a link's frame, and the value is its place among those. */
     static final int FRAME = 1;
 
-    /** The sender waits to hear that this message, and all before it, have had their effect. */
+    /** The sender wants to hear that this message, and all before it, have had their effect. */
     static final int WANTS_RECEIPT = 2;
 
-    /** That answer. It has no number of its own: the field holds the last one that it covers. */
-    static final int RECEIPT = 4;
+    /** Nothing waits for that yet, so it may ride with the next message that goes back. */
+    static final int UNHURRIED = 4;
 
-    private static final int FLAGS = 4;
-    private static final int NUMBER = 8;
-    private static final int REGION = 16;
-    private static final int OFFSET = 24;
-    private static final int COUNTERS = 32;
-    private static final int COUNTER = 40;
-    private static final int VALUE = 48;
+    private static final int SENDER_AND_FLAGS = 0;
+    private static final int NUMBER = 1;
+    private static final int RECEIPT = 2;
+    private static final int REGION = 3;
+    private static final int OFFSET = 4;
+    private static final int COUNTERS = 5;
+    private static final int COUNTER = 6;
+    private static final int VALUE = 7;
 
-    private Header() {}
+    private final long[] words = new long[BYTES / Long.BYTES];
 
-    static void setSender(long header, int sender, int flags, long number) {
-        NativeAccess.ALL.set(JAVA_INT_UNALIGNED, header, sender);
-        NativeAccess.ALL.set(JAVA_INT_UNALIGNED, header + FLAGS, flags);
-        NativeAccess.set(header + NUMBER, number);
+    @Boundary
+    void read(long address) {
+        for (int i = 0; i < words.length; i++) {
+            words[i] = NativeAccess.get(address + (long) i * Long.BYTES);
+        }
     }
 
-    static void setPut(long header, long region, long offset) {
-        NativeAccess.set(header + REGION, region);
-        NativeAccess.set(header + OFFSET, offset);
+    @Boundary
+    void write(long address) {
+        for (int i = 0; i < words.length; i++) {
+            NativeAccess.set(address + (long) i * Long.BYTES, words[i]);
+        }
     }
 
-    static void setSignal(long header, long counters, long counter, long value) {
-        NativeAccess.set(header + COUNTERS, counters);
-        NativeAccess.set(header + COUNTER, counter);
-        NativeAccess.set(header + VALUE, value);
+    void setSender(int sender, int flags, long number, long receipt) {
+        words[SENDER_AND_FLAGS] = sender | (long) flags << Integer.SIZE;
+        words[NUMBER] = number;
+        words[RECEIPT] = receipt;
     }
 
-    static int sender(long header) {
-        return NativeAccess.ALL.get(JAVA_INT_UNALIGNED, header);
+    void setPut(long region, long offset) {
+        words[REGION] = region;
+        words[OFFSET] = offset;
     }
 
-    static boolean has(long header, int flag) {
-        return (NativeAccess.ALL.get(JAVA_INT_UNALIGNED, header + FLAGS) & flag) != 0;
+    void setSignal(long counters, long counter, long value) {
+        words[COUNTERS] = counters;
+        words[COUNTER] = counter;
+        words[VALUE] = value;
     }
 
-    static long number(long header) {
-        return NativeAccess.get(header + NUMBER);
+    int sender() {
+        return (int) words[SENDER_AND_FLAGS];
     }
 
-    static long region(long header) {
-        return NativeAccess.get(header + REGION);
+    boolean has(int flag) {
+        return (words[SENDER_AND_FLAGS] >>> Integer.SIZE & flag) != 0;
     }
 
-    static long offset(long header) {
-        return NativeAccess.get(header + OFFSET);
+    long number() {
+        return words[NUMBER];
     }
 
-    static long counters(long header) {
-        return NativeAccess.get(header + COUNTERS);
+    long receipt() {
+        return words[RECEIPT];
     }
 
-    static long counter(long header) {
-        return NativeAccess.get(header + COUNTER);
+    long region() {
+        return words[REGION];
     }
 
-    static long value(long header) {
-        return NativeAccess.get(header + VALUE);
+    long offset() {
+        return words[OFFSET];
+    }
+
+    long counters() {
+        return words[COUNTERS];
+    }
+
+    long counter() {
+        return words[COUNTER];
+    }
+
+    long value() {
+        return words[VALUE];
     }
 }

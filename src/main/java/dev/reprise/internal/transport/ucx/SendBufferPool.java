@@ -44,18 +44,15 @@ final class SendBufferPool {
         this.bounceLimit = bounceLimit;
     }
 
-    /** One that carries neither a put nor a signal yet. */
     SendBuffer take() {
-        SendBuffer buffer = spare.isEmpty()
-                ? new SendBuffer(arena.allocate(Header.BYTES, Long.BYTES).address())
-                : spare.pop();
-        Header.setPut(buffer.header, Header.NONE, 0);
-        Header.setSignal(buffer.header, Header.NONE, 0, 0);
-        return buffer;
+        return spare.isEmpty() ? allocate() : spare.pop();
+    }
+
+    private SendBuffer allocate() {
+        return new SendBuffer(arena.allocate(Header.BYTES, Long.BYTES).address());
     }
 
     void give(SendBuffer buffer) {
-
         buffer.completion = null;
         buffer.fragment = null;
         spare.push(buffer);

@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport.ucx;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
@@ -49,7 +50,7 @@ final class UcxEndpoint implements Endpoint, Link {
         this.rank = rank;
         this.shared = shared;
         connection = new UcxConnection(shared.worker, address, this::enlist);
-        sendQueue = new UcxSendQueue(shared.context.rank(), connection, shared.sendBuffers, shared.limiter);
+        sendQueue = new UcxSendQueue(shared.context.rank(), connection, shared.sendBuffers, shared.limiter, receipts);
         bulk = new BulkTransfers(connection, sendQueue, shared.limiter, shared.sizes);
         frames = new FrameSequencer(rank, shared.context.handler());
         flushes = new Flushes(rank, shared.limiter, sendQueue);
@@ -167,30 +168,33 @@ final class UcxEndpoint implements Endpoint, Link {
     }
 
     /** Notes a message that has had its effect. Called from inside UCX, so the answer is left to {@link #poll}. */
-    void onMessage(long header) {
-        if (Header.has(header, Header.RECEIPT)) {
-            sendQueue.onReceipt(Header.number(header));
-            enlist();
-        } else {
-            receipts.arrived(Header.number(header), Header.has(header, Header.WANTS_RECEIPT));
-            enlistIfBusy();
+    void onMessage(Header header) {
+        sendQueue.onReceipt(header.receipt());
+        if (header.has(Header.WANTS_RECEIPT)) {
+            receipts.want(header.number(), header.has(Header.UNHURRIED));
         }
+        if (header.number() != Header.UNNUMBERED) {
+            receipts.arrived(header.number());
+        }
+        enlistIfBusy();
     }
 
     int poll() {
         int moved = 0;
-        if (receipts.isOwed()) {
-            // Not a dial to be limited: UCX hands over the connection that the peer has made.
-            greetIfUnopened();
-            sendQueue.receipt(receipts.give());
-            moved++;
-        }
         boolean greeted = sendQueue.isConfirmed(GREETING);
         if (dialling && (greeted || connection.isBroken())) {
             dialling = false;
             shared.endDial();
         }
         moved += sendQueue.settle() + bulk.advance(greeted) + flushes.advance();
+        if (receipts.isOwed()) {
+            if (!receipts.mayWait()) {
+                // Not a dial to be limited: UCX hands over the connection that the peer has made.
+                greetIfUnopened();
+                sendQueue.receipt();
+            }
+            moved++; // Keeps the poller awake until it is sent.
+        }
         if (isLossUnreported() && System.nanoTime() - connection.brokenAtNanos() > GRACE_NANOS) {
             reportedLost = true;
             shared.context.handler().onLost(rank, true, "its UCX connection broke (" + connection.fault() + ")");
@@ -237,20 +241,36 @@ final class UcxEndpoint implements Endpoint, Link {
             long counter,
             long value,
             Completion completion) {
-        boolean large = bytes > Math.min(shared.sizes.eagerBytes(), Tuning.SMALL_BYTES);
-        if (!admits(large || sendQueue.hasRoomForData(bytes), bytes)) {
+        if (bytes > Math.min(shared.sizes.eagerBytes(), Tuning.SMALL_BYTES)) {
+            return pushLarge(source, from, target, to, bytes, counters, counter, value, completion);
+        }
+        if (!admits(sendQueue.hasRoomForData(bytes), bytes)) {
             return connection.isSevered();
         }
-        if (large) {
-            shared.limiter.push(rank, source, from, target, to, bytes, counters, counter, value, completion);
-            // On an idle link it leaves now: the next poll may be long in coming.
-            shared.limiter.poll();
-            bulk.advance(sendQueue.isConfirmed(GREETING));
-        } else {
-            long countersId = counters == null ? Header.NONE : counters.id();
-            sendQueue.put(
-                    (Region) source, from, ((Remote) target).id(), to, bytes, countersId, counter, value, completion);
+        long countersId = counters == null ? Header.NONE : counters.id();
+        sendQueue.put((Region) source, from, ((Remote) target).id(), to, bytes, countersId, counter, value, completion);
+        enlistIfBusy();
+        return true;
+    }
+
+    @Boundary
+    private boolean pushLarge(
+            Registration source,
+            long from,
+            RemoteMemory target,
+            long to,
+            long bytes,
+            @Nullable Remote counters,
+            long counter,
+            long value,
+            Completion completion) {
+        if (!admits(true, bytes)) {
+            return connection.isSevered();
         }
+        shared.limiter.push(rank, source, from, target, to, bytes, counters, counter, value, completion);
+        // On an idle link it leaves now: the next poll may be long in coming.
+        shared.limiter.poll();
+        bulk.advance(sendQueue.isConfirmed(GREETING));
         enlistIfBusy();
         return true;
     }
@@ -285,7 +305,12 @@ final class UcxEndpoint implements Endpoint, Link {
 
     /** A small message that left or landed at once needs no poll. */
     private void enlistIfBusy() {
-        if (!sendQueue.isIdle() || !bulk.isIdle() || !flushes.isIdle() || receipts.isOwed() || isLossUnreported()) {
+        if (dialling
+                || !sendQueue.isIdle()
+                || !bulk.isIdle()
+                || !flushes.isIdle()
+                || receipts.isOwed()
+                || isLossUnreported()) {
             enlist();
         }
     }

@@ -1,18 +1,15 @@
 package dev.reprise.internal.transport.ucx;
 
 import static com.google.common.base.Preconditions.checkState;
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.internal.memory.Platform;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandle;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,9 +92,8 @@ final class UcxLibrary {
     }
 
     /** One of UCP's, once that has been loaded. */
-    static synchronized MethodHandle function(String name, FunctionDescriptor type) {
-        return Linker.nativeLinker()
-                .downcallHandle(Objects.requireNonNull(loaded).ucp.findOrThrow(name), type);
+    static synchronized MemorySegment function(String name) {
+        return Objects.requireNonNull(loaded).ucp.findOrThrow(name);
     }
 
     private static Optional<SymbolLookup> open(Optional<Path> home) {
@@ -133,12 +129,8 @@ final class UcxLibrary {
     private static int[] version(SymbolLookup ucp) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parts = arena.allocate(JAVA_INT, 3);
-            call(
-                    ucp.findOrThrow("ucp_get_version"),
-                    FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, ADDRESS),
-                    parts,
-                    parts.asSlice(Integer.BYTES),
-                    parts.asSlice(2L * Integer.BYTES));
+            long major = parts.address();
+            Ucp.callWith(ucp.findOrThrow("ucp_get_version"), major, major + Integer.BYTES, major + 2L * Integer.BYTES);
             return parts.toArray(JAVA_INT);
         }
     }
@@ -165,24 +157,12 @@ final class UcxLibrary {
 
     private static void setenv(String name, String value, boolean overwrite) {
         try (Arena arena = Arena.ofConfined()) {
-            Object result = call(
+            long result = Ucp.callWith(
                     Linker.nativeLinker().defaultLookup().findOrThrow("setenv"),
-                    FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS, JAVA_INT),
-                    arena.allocateFrom(name),
-                    arena.allocateFrom(value),
+                    arena.allocateFrom(name).address(),
+                    arena.allocateFrom(value).address(),
                     overwrite ? 1 : 0);
-            checkState(Objects.equals(result, 0), "cannot set %s", name);
-        }
-    }
-
-    @CanIgnoreReturnValue
-    private static @Nullable Object call(MemorySegment function, FunctionDescriptor type, Object... arguments) {
-        try {
-            return Linker.nativeLinker().downcallHandle(function, type).invokeWithArguments(arguments);
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new LinkageError("a native function threw a checked exception", e);
+            checkState((int) result == 0, "cannot set %s", name);
         }
     }
 }

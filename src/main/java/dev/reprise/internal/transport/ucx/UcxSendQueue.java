@@ -24,6 +24,8 @@ final class UcxSendQueue {
     private final UcxConnection connection;
     private final SendBufferPool sendBuffers;
     private final Limiter limiter;
+    private final AckTracker receipts;
+    private final Header header = new Header();
     private final ArrayDeque<SendBuffer> unsent = new ArrayDeque<>();
     private final ArrayDeque<SendBuffer> unconfirmed = new ArrayDeque<>();
     private long unsentBytes;
@@ -33,11 +35,12 @@ final class UcxSendQueue {
     private long lastAsked;
     private long confirmed;
 
-    UcxSendQueue(int rank, UcxConnection connection, SendBufferPool sendBuffers, Limiter limiter) {
+    UcxSendQueue(int rank, UcxConnection connection, SendBufferPool sendBuffers, Limiter limiter, AckTracker receipts) {
         this.rank = rank;
         this.connection = connection;
         this.sendBuffers = sendBuffers;
         this.limiter = limiter;
+        this.receipts = receipts;
     }
 
     boolean hasRoom() {
@@ -72,8 +75,8 @@ final class UcxSendQueue {
             long value,
             Completion completion) {
         SendBuffer buffer = counted(completion);
-        Header.setPut(buffer.header, region, to);
-        Header.setSignal(buffer.header, counters, counter, value);
+        header.setPut(region, to);
+        header.setSignal(counters, counter, value);
         post(
                 buffer,
                 flagsFor(completion),
@@ -86,15 +89,16 @@ final class UcxSendQueue {
     void put(Fragment fragment) {
         BulkTransfer transfer = fragment.transfer();
         UcxRegions.Region source = (UcxRegions.Region) transfer.local();
-        SendBuffer buffer = sendBuffers.take();
+        SendBuffer buffer = blank();
         buffer.fragment = fragment;
-        Header.setPut(buffer.header, ((Keys.Remote) transfer.remote()).id(), fragment.remoteOffset());
+        header.setPut(((Keys.Remote) transfer.remote()).id(), fragment.remoteOffset());
         if (isWhole(fragment) && transfer.counters() instanceof Keys.Remote counters) {
-            Header.setSignal(buffer.header, counters.id(), transfer.counter(), transfer.value());
+            header.setSignal(counters.id(), transfer.counter(), transfer.value());
         }
+        boolean awaited = limiter.isAwaited(fragment) || (fragment.isLast() && !isWhole(fragment));
         post(
                 buffer,
-                Header.WANTS_RECEIPT,
+                Header.WANTS_RECEIPT | (awaited ? 0 : Header.UNHURRIED),
                 source.address() + fragment.localOffset(),
                 fragment.bytes(),
                 source.memoryHandle());
@@ -102,30 +106,31 @@ final class UcxSendQueue {
 
     void signal(long counters, long counter, long value, Completion completion) {
         SendBuffer buffer = counted(completion);
-        Header.setSignal(buffer.header, counters, counter, value);
+        header.setSignal(counters, counter, value);
         post(buffer, flagsFor(completion), 0, 0, UNREGISTERED);
     }
 
     /** Sends a bounce buffer, and takes it over. */
     void frame(long bounce, int bytes) {
-        SendBuffer buffer = sendBuffers.take();
+        SendBuffer buffer = blank();
         buffer.bounce = bounce;
         bounces++;
-        Header.setSignal(buffer.header, Header.NONE, 0, ++lastFrame);
+        header.setSignal(Header.NONE, 0, ++lastFrame);
         post(buffer, Header.FRAME, bounce, bytes, UNREGISTERED);
     }
 
-    void receipt(long allThrough) {
-        SendBuffer buffer = sendBuffers.take();
-        Header.setSender(buffer.header, rank, Header.RECEIPT, allThrough);
-        send(buffer, 0, 0, UNREGISTERED);
+    /** For when no other message is about to carry it. */
+    void receipt() {
+        SendBuffer buffer = blank();
+        buffer.number = Header.UNNUMBERED;
+        send(buffer, 0, 0, 0, UNREGISTERED);
     }
 
     /** Sees that a receipt will come for every message so far, or for a greeting. Returns the number that it covers. */
     @CanIgnoreReturnValue
     long askForReceipt() {
         if (lastAsked == 0 || lastAsked < lastNumber) {
-            post(sendBuffers.take(), Header.WANTS_RECEIPT, 0, 0, UNREGISTERED);
+            post(blank(), Header.WANTS_RECEIPT, 0, 0, UNREGISTERED);
         }
         return lastAsked;
     }
@@ -151,8 +156,15 @@ final class UcxSendQueue {
         return settled;
     }
 
+    /** Begins a message that carries neither a put nor a signal yet. */
+    private SendBuffer blank() {
+        header.setPut(Header.NONE, 0);
+        header.setSignal(Header.NONE, 0, 0);
+        return sendBuffers.take();
+    }
+
     private SendBuffer counted(Completion completion) {
-        SendBuffer buffer = sendBuffers.take();
+        SendBuffer buffer = blank();
         buffer.completion = completion;
         completion.begin();
         return buffer;
@@ -171,11 +183,12 @@ final class UcxSendQueue {
         if (flags == Header.WANTS_RECEIPT) {
             lastAsked = lastNumber;
         }
-        Header.setSender(buffer.header, rank, flags, buffer.number);
-        send(buffer, payload, bytes, memoryHandle);
+        send(buffer, flags, payload, bytes, memoryHandle);
     }
 
-    private void send(SendBuffer buffer, long payload, long bytes, long memoryHandle) {
+    private void send(SendBuffer buffer, int flags, long payload, long bytes, long memoryHandle) {
+        header.setSender(rank, flags, buffer.number, receipts.give());
+        header.write(buffer.header);
         buffer.bytes = bytes;
         connection.send(buffer, payload, memoryHandle);
         unsentBytes += bytes;

@@ -6,6 +6,7 @@ import static com.google.common.base.Preconditions.checkState;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.progress.EventSource;
@@ -41,6 +42,7 @@ public final class UcxTransport implements Transport {
     private final Worker worker;
     private final UcxShared shared;
     private final UcxRegions regions = new UcxRegions();
+    private final Header header = new Header();
     private final @Nullable UcxEndpoint[] peers;
 
     private List<byte[]> addresses = List.of();
@@ -191,40 +193,41 @@ public final class UcxTransport implements Transport {
         return peer;
     }
 
-    private void receive(long header, long payload, long bytes) {
-        int sender = Header.sender(header);
+    /** UCX calls this only from its progress, which nothing here enters again, so one header serves. */
+    private void receive(long headerAddress, long payload, long bytes) {
+        header.read(headerAddress);
+        int sender = header.sender();
         checkArgument(reaches(sender), "it claims to come from rank %s", sender);
         if (closed) {
             return;
         }
         UcxEndpoint peer = peer(sender);
-        if (Header.has(header, Header.FRAME)) {
-            peer.frames().arrived(Header.value(header), payload, (int) bytes);
-        } else if (peer.isSevered() || !tryWrite(header, payload, bytes) || !trySignal(header)) {
+        if (header.has(Header.FRAME)) {
+            peer.frames().arrived(header.value(), payload, (int) bytes);
+        } else if (peer.isSevered() || !tryWrite(payload, bytes) || !trySignal()) {
             dropped++;
         }
         peer.onMessage(header);
     }
 
-    private boolean tryWrite(long header, long payload, long bytes) {
-        if (Header.region(header) == Header.NONE) {
+    private boolean tryWrite(long payload, long bytes) {
+        if (header.region() == Header.NONE) {
             return true;
         }
-        long target = regions.locate(Header.region(header), Header.offset(header), bytes);
+        long target = regions.locate(header.region(), header.offset(), bytes);
         if (target != 0) {
-            NativeAccess.copy(payload, target, bytes);
+            Copies.copy(payload, target, bytes);
         }
         return target != 0;
     }
 
-    private boolean trySignal(long header) {
-        if (Header.counters(header) == Header.NONE) {
+    private boolean trySignal() {
+        if (header.counters() == Header.NONE) {
             return true;
         }
-        long counter = regions.locate(Header.counters(header), Header.counter(header), Long.BYTES);
-        if (counter != 0 && NativeAccess.get(counter) < Header.value(header)) {
-            // Pairs with the acquire by whoever waits for the counter.
-            NativeAccess.setRelease(counter, Header.value(header));
+        long counter = regions.locate(header.counters(), header.counter(), Long.BYTES);
+        if (counter != 0) {
+            NativeAccess.raise(counter, header.value());
         }
         return counter != 0;
     }

@@ -33,7 +33,7 @@ final class Worker {
     private final ActiveMessages messages;
     private final Dialler dialler;
     private final List<Consumer<String>> errorHandlers = new ArrayList<>();
-    private @Nullable Throwable thrownByReceiver;
+    private @Nullable Throwable thrownInCallback;
 
     Worker(Map<String, String> settings, ResumeThrottle throttle, Receiver receiver) {
         this.throttle = throttle;
@@ -59,10 +59,8 @@ final class Worker {
         }
         slabs = new Slabs(context);
         try {
-            messages = new ActiveMessages(
-                    worker.getNativeId(),
-                    (_, header, headerBytes, payload, bytes, _) -> onMessage(header, headerBytes, payload, bytes));
-            dialler = new Dialler(worker.getNativeId(), (index, _, status) -> onError(index, status));
+            messages = new ActiveMessages(worker.getNativeId(), this::onMessage);
+            dialler = new Dialler(worker.getNativeId(), this::onError);
         } catch (RuntimeException | LinkageError refused) {
             worker.close();
             context.close();
@@ -101,16 +99,15 @@ final class Worker {
             return 0;
         }
         int events;
-
         try {
             events = worker.progress();
         } catch (Exception e) {
             throw new RepriseException("UCX failed: " + e.getMessage(), e);
         }
-        Throwable thrown = thrownByReceiver;
+        Throwable thrown = thrownInCallback;
         if (thrown != null) {
-            thrownByReceiver = null;
-            throw new RepriseException("a message from UCX could not be taken: " + thrown, thrown);
+            thrownInCallback = null;
+            throw new RepriseException("what UCX delivered could not be taken: " + thrown, thrown);
         }
         return events;
     }
@@ -124,22 +121,21 @@ final class Worker {
         context.close();
     }
 
-    private int onMessage(long header, long headerBytes, long payload, long bytes) {
+    private void onMessage(long header, long headerBytes, long payload, long bytes) {
         try {
             checkArgument(headerBytes == Header.BYTES, "its header has %s bytes", headerBytes);
             receiver.receive(header, payload, bytes);
         } catch (Throwable e) {
             // Anything that escaped from an upcall would end the JVM.
-            thrownByReceiver = e;
+            thrownInCallback = e;
         }
-        return ActiveMessages.OK;
     }
 
     private void onError(long index, byte status) {
         try {
             errorHandlers.get((int) index).accept(Dialler.describe(status));
         } catch (Throwable e) {
-            thrownByReceiver = e;
+            thrownInCallback = e;
         }
     }
 
