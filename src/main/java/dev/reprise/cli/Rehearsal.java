@@ -14,6 +14,7 @@ import dev.reprise.api.Request;
 import dev.reprise.api.Settings;
 import dev.reprise.internal.bootstrap.RendezvousServer;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.kernel.Kernels;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -30,6 +31,7 @@ final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] args) throws IOException {
+        Kernels.loadVectors();
         for (String transports : List.of("shm,tcp", "tcp")) {
             try (RendezvousServer server = RendezvousServer.onLoopback(2);
                     ExecutorService threads = Executors.newCachedThreadPool()) {

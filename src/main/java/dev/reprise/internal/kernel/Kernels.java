@@ -5,6 +5,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
 import dev.reprise.internal.wire.Log;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,6 +55,17 @@ public final class Kernels {
                 _ -> HAS_MODULE
                         ? new BuiltInKernel(type, operator, VECTOR_BYTES)
                         : new BuiltInKernel(type, operator, 0, LoopTable.Style.ADVISING));
+    }
+
+    /** Runs a vector loop once, so that a class archive holds what that loads. A job would do so only much later. */
+    public static void loadVectors() {
+        if (VECTOR_BYTES > 0) {
+            MemorySegment values = Arena.ofAuto().allocate(TieredLoop.SLICE_BYTES);
+            for (Datatype type : List.of(Datatype.DOUBLE, Datatype.FLOAT)) {
+                new BuiltInKernel(type, Operator.SUM, VECTOR_BYTES, LoopTable.Style.VECTOR)
+                        .combine(values, 0, values, 0, values, 0, values.byteSize());
+            }
+        }
     }
 
     /** Says once that the module is missing. Starting the log takes 0.1 s, so this waits until vectors would pay. */
