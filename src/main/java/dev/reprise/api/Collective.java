@@ -1,6 +1,7 @@
 package dev.reprise.api;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CheckReturnValue;
 import dev.reprise.internal.jit.Boundary;
@@ -83,6 +84,18 @@ public final class Collective extends ArrayCollectives {
         static final Options NONE = new Options(null, null, Sync.AUTO, null, null);
     }
 
+    /** Equals no call. With it a vacant slot misses as a taken one does, which the JIT then has to learn only once. */
+    private static final Collective UNKNOWN = new Collective(
+            Kind.BARRIER,
+            MemorySegment.ofArray(new byte[0]),
+            null,
+            MemorySegment.NULL,
+            null,
+            Datatype.BYTE,
+            null,
+            0,
+            Options.NONE);
+
     private Collective(
             Kind kind,
             MemorySegment send,
@@ -119,9 +132,8 @@ public final class Collective extends ArrayCollectives {
         requireNonNull(send, "the send buffer is null; an unused one is MemorySegment.NULL");
         requireNonNull(recv, "the receive buffer is null; an unused one is MemorySegment.NULL");
         int slot = RecentCollectives.slotOf(kind, send, recv);
-        Collective known = RecentCollectives.at(slot);
-        if (known != null
-                && known.send == send
+        Collective known = requireNonNullElse(RecentCollectives.at(slot), UNKNOWN);
+        if (known.send == send
                 && known.recv == recv
                 && known.kind == kind
                 && known.sent == sent

@@ -162,7 +162,9 @@ public final class OneShots implements Participant.Calls {
     /** Null if the call has to go the general way from its start. */
     @SuppressWarnings("ShortCircuitBoolean") // One branch, so that the first large call undoes none of the JIT's work.
     private @Nullable ShortRun shortRunFor(Collective collective, CompiledCall compiled, long number) {
-        return isUndisturbed(number) & suitsShortRun(collective, compiled) ? compiled.shortRun : null;
+        return isUndisturbed(number, collective.send().byteSize()) & suitsShortRun(collective, compiled)
+                ? compiled.shortRun
+                : null;
     }
 
     @Boundary
@@ -179,11 +181,11 @@ public final class OneShots implements Participant.Calls {
 
     /** With no task active, no other call is running or queued. */
     @Boundary
-    private boolean isUndisturbed(long number) {
+    private boolean isUndisturbed(long number, long bytes) {
         return early.isEmpty()
                 && !context.hasNewsFor(number)
                 && services.control().messenger().isIdle()
-                && progress.maySkipPolls();
+                && progress.maySkipPolls(bytes);
     }
 
     @Boundary

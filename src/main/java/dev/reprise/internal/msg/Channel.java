@@ -3,6 +3,7 @@ package dev.reprise.internal.msg;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Inbox;
@@ -195,6 +196,7 @@ final class Channel {
     }
 
     /** Returns 0 if nothing moved. */
+    @Boundary
     int poll() {
         int moved = control == null ? 0 : control.flush();
         if (data != null) {

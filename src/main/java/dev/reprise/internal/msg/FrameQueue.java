@@ -32,6 +32,7 @@ final class FrameQueue {
         return link.favoursAnswer();
     }
 
+    @Boundary
     long claim(int bytes) {
         long frame = tryClaim(bytes);
         if (frame != 0) {

@@ -58,7 +58,7 @@ final class ShortMessages {
 
     private @Nullable ShortPath await(long capacity, Datatype type, int from, int tag) {
         ShortPath path = services.shortPath(group.worldRank(from));
-        if (path == null || !services.progress().maySkipPolls()) {
+        if (path == null || !services.progress().maySkipPolls(Math.min(capacity, ShortPath.MOST_BYTES))) {
             return null;
         }
         header.source = from;

@@ -22,6 +22,9 @@ public final class Progress {
     /** So many short calls take 0.1 to 1 ms. The one that then polls costs as much as five. */
     private static final int MOST_SKIPS = 256;
 
+    /** A call counts once more for each so many bytes, which take about as long. */
+    private static final int BYTES_PER_SKIP = 2 << 10;
+
     private static final int REACHED = -1;
 
     /** After a wake-up for nothing it sleeps this long unarmed, or a busy peer would pay for one at each store. */
@@ -37,7 +40,7 @@ public final class Progress {
 
     private int polls;
     /** Calls that have done without, since the transports were last polled. */
-    private int skips;
+    private long skips;
 
     /** A hint to the background thread that a caller is polling. Each of a caller's polls renews it. */
     private boolean attended;
@@ -157,10 +160,10 @@ public final class Progress {
      * Whether a call may do without polls, because no other work or thread is waiting. The answer is no now and then
      * all the same, so that a loop of such calls still hears from its other peers. Called under the lock.
      */
-    public boolean maySkipPolls() {
+    public boolean maySkipPolls(long bytes) {
         used = true;
         boolean may = !tasks.anyActive() && skips < MOST_SKIPS && !lock.isContended() && fault == null;
-        skips += may ? 1 : 0;
+        skips += may ? 1 + bytes / BYTES_PER_SKIP : 0;
         return may;
     }
 

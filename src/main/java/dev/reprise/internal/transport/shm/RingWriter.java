@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport.shm;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Link;
 
@@ -35,6 +36,7 @@ final class RingWriter implements Link {
         return inSlot ? frame : claimRecord(bytes);
     }
 
+    @Boundary
     private long claimRecord(int bytes) {
         long record = Ring.recordBytes(bytes);
         long rest = ring.restOfLap(tail);
@@ -72,6 +74,7 @@ final class RingWriter implements Link {
         return knownHead >= neededHead;
     }
 
+    @Boundary
     private void publish(int length, long recordBytes) {
         long next = tail + recordBytes;
         if (next < dirtyUntil) {
