@@ -99,6 +99,7 @@ final class Sleepers {
                     while (running) {
                         source.awaitEvent();
                         wakeAll();
+                        IdleStrategy.yieldCore(); // A sleeper on this core goes first.
                     }
                 });
     }
