@@ -13,6 +13,9 @@ public final class Handover {
 
     private static final long LEAST_ABSENCE_NANOS = 20_000;
 
+    /** A thread that polls so soon is not woken: that costs the caller up to 20 microseconds, and gains little. */
+    static final long SOON_NANOS = 100_000;
+
     private volatile @Nullable Thread helper;
     private volatile boolean callerStaysAway = true;
     private volatile boolean requested;
@@ -20,7 +23,10 @@ public final class Handover {
     /** When a large call returned that has not been waited for yet, or 0. */
     private volatile long leftAt;
 
-    /** Whether {@link #leave} would wake the thread now. */
+    /** When the thread's last sleep ends. */
+    private volatile long wakesAt = System.nanoTime();
+
+    /** Whether {@link #leave} would call on the thread now. */
     public boolean isExpected() {
         return callerStaysAway && helper != null;
     }
@@ -28,13 +34,25 @@ public final class Handover {
     /** A call on so many bytes returns unfinished. Called after the unlock, so that the thread finds the lock free. */
     public void leave(long bytes) {
         if (bytes >= LEAST_BYTES) {
+            long now = System.nanoTime();
             if (isExpected()) {
                 leftAt = 0;
+                // Pairs with maySleep: either this sees the thread's sleep, or the thread sees the request.
                 requested = true;
-                LockSupport.unpark(helper);
+                if (wakesAt - now > SOON_NANOS) {
+                    LockSupport.unpark(helper);
+                    now = System.nanoTime();
+                }
             }
-            leftAt = System.nanoTime();
+            leftAt = now;
         }
+    }
+
+    /** The thread is about to sleep until then. It must not if a call has been handed over meanwhile. */
+    boolean maySleep(long until) {
+        // Pairs with leave.
+        wakesAt = until;
+        return !requested;
     }
 
     /** A caller tests or waits. */

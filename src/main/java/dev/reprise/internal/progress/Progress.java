@@ -223,7 +223,12 @@ public final class Progress {
         return lock.tryLock() ? sleep(null, now, nanos) : -1;
     }
 
-    /** Whether the background thread has left a task active, and each rank has a core of its own. */
+    /** Whether the background thread has left a task active. */
+    boolean hasLeftWork() {
+        return leftActive;
+    }
+
+    /** Whether it has, and each rank has a core of its own. */
     boolean isWorthSpinning() {
         return leftActive && idler.spins() > 0;
     }

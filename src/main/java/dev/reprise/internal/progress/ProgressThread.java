@@ -15,6 +15,12 @@ public final class ProgressThread {
     /** After work it stays awake this long, since the next step usually follows within a round trip. */
     private static final long LINGER_NANOS = 100_000;
 
+    /**
+     * For so long after a call that was handed over it only ticks quickly. The caller, who may share its core, is about
+     * to return, and then need not wake it for the next one.
+     */
+    private static final long STANDBY_NANOS = 1_000_000;
+
     /** The longest that a started plan goes without help, unless the rank had been quiet for much longer. */
     private static final long BRISK_TICK_NANOS = 10_000_000;
 
@@ -26,6 +32,9 @@ public final class ProgressThread {
 
     /** It has met callers once since its last full tick, and looked again soon after. */
     private boolean lookedAgain;
+
+    /** When it last worked on a call that was handed over. */
+    private long lastHelp = System.nanoTime() - STANDBY_NANOS;
 
     /** Each tick runs {@code chores} under the lock, if that is free. {@code heartbeat} runs without it. */
     public ProgressThread(
@@ -87,9 +96,10 @@ public final class ProgressThread {
             long now = System.nanoTime();
             lastWork = work > 0 || handedOver ? now : lastWork;
             lastUse = progress.wasUsed() || work > 0 ? now : lastUse;
+            lastHelp = handedOver || (progress.hasLeftWork() && now - lastHelp < STANDBY_NANOS) ? now : lastHelp;
             long tick = Math.max(BRISK_TICK_NANOS, IdleStrategy.parkNanos(now - lastUse));
             if (work < 0) {
-                LockSupport.parkNanos(mode == ProgressMode.SPIN || handedOver ? LINGER_NANOS : tick);
+                park(now, mode == ProgressMode.SPIN || handedOver ? LINGER_NANOS : tick);
             } else if (work == 0 && rest(now, now - lastWork, tick, called) > 0) {
                 lastWork = System.nanoTime();
             }
@@ -101,16 +111,24 @@ public final class ProgressThread {
         long nanos = Math.min(tick, IdleStrategy.parkNanos(4 * idleNanos));
         if (idleNanos < LINGER_NANOS && progress.isWorthSpinning()) {
             Thread.onSpinWait(); // After a yield, a compiler thread would keep the core for milliseconds.
+        } else if (mode == ProgressMode.WAKE && now - lastHelp < STANDBY_NANOS && !progress.hasLeftWork()) {
+            park(now, Handover.SOON_NANOS);
         } else if (mode == ProgressMode.SPIN || idleNanos < LINGER_NANOS) {
             IdleStrategy.yieldCore();
         } else if (mode == ProgressMode.OFF) {
-            LockSupport.parkNanos(nanos);
+            park(now, nanos);
         } else if (called) {
             lookedAgain = !lookedAgain;
-            LockSupport.parkNanos(lookedAgain ? Math.min(nanos, LINGER_NANOS) : nanos);
-        } else {
+            park(now, lookedAgain ? Math.min(nanos, LINGER_NANOS) : nanos);
+        } else if (progress.handover().maySleep(now + nanos)) {
             return progress.sleepUnattended(now, nanos);
         }
         return 0;
+    }
+
+    private void park(long now, long nanos) {
+        if (progress.handover().maySleep(now + nanos)) {
+            LockSupport.parkNanos(nanos);
+        }
     }
 }
