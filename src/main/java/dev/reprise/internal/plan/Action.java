@@ -18,7 +18,7 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** A bound {@link Step}: everything that it needs was looked up at setup. None allocates, and none waits. */
-abstract sealed class Action {
+abstract class Action {
     /** Nothing could be done. */
     static final int BLOCKED = 0;
 
@@ -35,6 +35,9 @@ abstract sealed class Action {
     int peer() {
         return NO_PEER;
     }
+
+    /** The plan has ended, and the user has the buffers back. */
+    void abandon() {}
 
     /** Waits for a counter. */
     static final class Await extends Action {

@@ -2,9 +2,11 @@ package dev.reprise.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.api.Op;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.plan.SlotReceive.Use;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.Lane;
@@ -12,11 +14,13 @@ import dev.reprise.internal.schedule.Phase;
 import dev.reprise.internal.schedule.Place;
 import dev.reprise.internal.schedule.RmaSchedule;
 import dev.reprise.internal.schedule.Step;
+import dev.reprise.internal.transport.Endpoint;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an RMA schedule into actions on real memory, endpoints and kernels. */
@@ -76,11 +80,16 @@ final class Binder {
 
     private BoundLane bind(Lane lane) {
         List<Action> actions = new ArrayList<>();
-        for (Step step : lane.steps()) {
+        List<Step> steps = lane.steps();
+        for (int i = 0; i < steps.size(); i++) {
+            Step step = steps.get(i);
             switch (step) {
                 case Step.Await(Place counter, long lag, Step.Role _) -> {
                     int writer = counter.area().peerOf(rank);
-                    actions.add(new Action.Await(addressed(counter), lag, writer == rank ? Action.NO_PEER : writer));
+                    Action wait = new Action.Await(addressed(counter), lag, writer == rank ? Action.NO_PEER : writer);
+                    Action both = i + 1 < steps.size() ? join(wait, counter, steps.get(i + 1), lane) : null;
+                    actions.add(both == null ? wait : both);
+                    i += both == null ? 0 : 1;
                 }
                 case Step.Signal(Place counter, Step.Role _) ->
                     actions.add(isOwn(counter) ? new Action.Mark(addressed(counter)) : signal(counter));
@@ -101,6 +110,39 @@ final class Binder {
             }
         }
         return new BoundLane(lane, actions);
+    }
+
+    /** A wait and the next step as one, if they suit a {@link SlotReceive}. */
+    private @Nullable Action join(Action wait, Place flags, Step next, Lane lane) {
+        if (edges != null
+                || stepProbe != null
+                || flags.area().kind() != Area.Kind.PORT
+                || peer(flags).partner().endpoint().maps()
+                || lane.fragmentBytes() > SlotReceive.MOST_BYTES) {
+            return null;
+        }
+        Endpoint endpoint = peer(flags).partner().endpoint();
+        if (next instanceof Step.Copy(Place from, Place to) && flags.areFlagsOf(from) && cannotFail(to)) {
+            return new SlotReceive(wait, endpoint, addressed(from), SlotReceive.copyTo(addressed(to)));
+        }
+        if (next instanceof Step.Reduce(Place left, Place right, Place out)
+                && call.collective().op().flatMap(Op::combiner).isEmpty()
+                && cannotFail(left, right, out)) {
+            if (flags.areFlagsOf(left)) {
+                Use use = SlotReceive.asLeftOperand(call.kernel(), addressed(right), addressed(out));
+                return new SlotReceive(wait, endpoint, addressed(left), use);
+            } else if (flags.areFlagsOf(right)) {
+                Use use = SlotReceive.asRightOperand(call.kernel(), addressed(left), addressed(out));
+                return new SlotReceive(wait, endpoint, addressed(right), use);
+            }
+        }
+        return null;
+    }
+
+    /** What is read from a peer's memory would have to be confirmed. */
+    private boolean cannotFail(Place... places) {
+        return Stream.of(places)
+                .allMatch(place -> isOwn(place) && addressed(place).isAlwaysAccessible());
     }
 
     private void bindCopy(Place from, Place to, Lane lane, List<Action> actions) {

@@ -68,6 +68,16 @@ final class Cursor {
         return 1;
     }
 
+    boolean isAtLastFragment() {
+        return offset + length == bytes;
+    }
+
+    void abandon() {
+        for (Action action : actions) {
+            action.abandon();
+        }
+    }
+
     Action current() {
         return actions[next];
     }

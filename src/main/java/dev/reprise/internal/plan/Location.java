@@ -34,6 +34,11 @@ record Location(
                 + (lane.sliceOffset & sliceMask);
     }
 
+    /** Whether no arena can close under it, or confine it. */
+    boolean isAlwaysAccessible() {
+        return isRaw() || !segment.isNative();
+    }
+
     @SuppressWarnings("ReferenceEquality")
     boolean isRaw() {
         return segment == NativeAccess.ALL;

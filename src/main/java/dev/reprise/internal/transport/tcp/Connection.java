@@ -6,6 +6,7 @@ import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.MessageHandler;
+import dev.reprise.internal.transport.Sink;
 import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.limit.Limiter;
 import java.io.IOException;
@@ -24,6 +25,8 @@ final class Connection implements FrameReader.Listener {
     private @Nullable FrameReader reader;
     private boolean delivering;
     private boolean finished;
+
+    Sink sink = Sink.NONE;
 
     /** Whether the transport has it on its list of those to pump. */
     boolean listed;
@@ -94,6 +97,11 @@ final class Connection implements FrameReader.Listener {
         if (channel != null) {
             Sockets.close(channel);
         }
+    }
+
+    @Override
+    public Sink sink() {
+        return sink;
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.reprise.internal.transport.tcp;
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.NativeBuffer;
+import dev.reprise.internal.transport.Sink;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -19,6 +20,11 @@ final class FrameReader {
 
     /** What the frames mean beyond memory. */
     interface Listener {
+        /** Is offered each payload that lies whole in the reader's buffer. */
+        default Sink sink() {
+            return Sink.NONE;
+        }
+
         void onAckWanted(boolean unhurried);
 
         void onAck(int frames) throws ProtocolException;
@@ -138,7 +144,9 @@ final class FrameReader {
 
     private boolean copyPayload() throws ProtocolException {
         int bytes = Math.min(missing, tail - head);
-        if (target.isOpen()) {
+        boolean whole = bytes == Frames.length(header);
+        if (target.isOpen()
+                && !(whole && listener.sink().tryTake(target.address() + targetOffset, address + head, bytes))) {
             copyToTarget(bytes);
         }
         head += bytes;

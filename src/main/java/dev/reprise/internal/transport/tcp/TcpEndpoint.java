@@ -6,6 +6,7 @@ import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
+import dev.reprise.internal.transport.Sink;
 import dev.reprise.internal.transport.limit.Limiter;
 import dev.reprise.internal.wire.WireReader;
 import org.jspecify.annotations.Nullable;
@@ -105,6 +106,14 @@ final class TcpEndpoint implements Endpoint {
     @Override
     public void countDirect(long bytes) {
         transport.count(bytes);
+    }
+
+    @Override
+    public void expect(Sink sink) {
+        Connection connection = transport.find(peer);
+        if (connection != null) {
+            connection.sink = sink;
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
+import dev.reprise.internal.transport.Sink;
 import dev.reprise.internal.transport.limit.BulkTransfer;
 import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.ucx.Keys.Remote;
@@ -39,6 +40,7 @@ final class UcxEndpoint implements Endpoint, Link {
     private final Keys keys = new Keys();
     private final AckTracker receipts = new AckTracker();
     private final FrameSequencer frames;
+    private Sink sink = Sink.NONE;
     private long claimed;
     private int claimedBytes;
     private boolean enlisted;
@@ -123,6 +125,11 @@ final class UcxEndpoint implements Endpoint, Link {
     }
 
     @Override
+    public void expect(Sink next) {
+        sink = next;
+    }
+
+    @Override
     public int frameLimit() {
         return LEAST_FRAME_LIMIT;
     }
@@ -138,6 +145,10 @@ final class UcxEndpoint implements Endpoint, Link {
     public void commit() {
         sendQueue.frame(claimed, claimedBytes);
         enlistIfBusy();
+    }
+
+    Sink sink() {
+        return sink;
     }
 
     FrameSequencer frames() {
