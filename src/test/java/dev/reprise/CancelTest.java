@@ -68,6 +68,36 @@ class CancelTest {
                 .flatMap(link -> Stream.of(Held.values()).map(held -> Arguments.of(link, held)));
     }
 
+    /** The receiver was waiting, so the transport had been asked to put the data straight into its buffer. */
+    @ParameterizedTest
+    @EnumSource(names = {"TCP", "UCX"})
+    void dataThatArrivesAfterACancelLeavesTheBufferAlone(Link link) {
+        CyclicBarrier both = new CyclicBarrier(2);
+        Job.of(2).over(link).with("progress", "off").run(world -> {
+            MemorySegment buffer = world.allocate(Datatype.LONG, 4);
+            try (Plan plan = world.init(Collective.broadcast(buffer, Datatype.LONG, 0))) {
+                plan.run();
+                world.barrier();
+                if (world.rank() == 1) {
+                    plan.start();
+                    plan.cancel(); // Waiting for it would let the sender hear of it.
+                    fill(buffer, GUARD);
+                }
+                meet(both);
+                if (world.rank() == 0) {
+                    // Unless it has heard of the cancel already, this sends.
+                    assertThat(catchThrowable(plan::run))
+                            .satisfiesAnyOf(
+                                    thrown -> assertThat(thrown).isNull(),
+                                    thrown -> assertThat(thrown).isInstanceOf(CancelledException.class));
+                }
+                meet(both);
+                assertSums(world);
+            }
+            assertAll(buffer, world.rank() == 1 ? GUARD : 0);
+        });
+    }
+
     @ParameterizedTest
     @MethodSource("states")
     void aTransferIsCancelledInEachOfItsStates(Link link, Held held) {

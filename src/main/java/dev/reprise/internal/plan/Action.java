@@ -36,9 +36,6 @@ abstract class Action {
         return NO_PEER;
     }
 
-    /** The plan has ended, and the user has the buffers back. */
-    void abandon() {}
-
     /** Waits for a counter. */
     static final class Await extends Action {
         private final Location counter;

@@ -72,12 +72,6 @@ final class Cursor {
         return offset + length == bytes;
     }
 
-    void abandon() {
-        for (Action action : actions) {
-            action.abandon();
-        }
-    }
-
     Action current() {
         return actions[next];
     }

@@ -62,7 +62,9 @@ final class SlotReceive extends Action implements Sink {
             taken = false;
         }
         expectant = outcome == DONE && lane.isAtLastFragment() ? null : lane;
-        endpoint.expect(this);
+        if (expectant != null) {
+            endpoint.expect(this); // Until the plan's window retires.
+        }
         return outcome;
     }
 
@@ -75,11 +77,6 @@ final class SlotReceive extends Action implements Sink {
         use.apply(lane, payload);
         taken = true;
         return true;
-    }
-
-    @Override
-    void abandon() {
-        endpoint.expect(Sink.NONE);
     }
 
     @Override

@@ -51,7 +51,9 @@ public final class Progress {
     /** As {@link #used}, for any call. */
     private boolean called;
 
-    /** Whether the background thread's last turn left a task active. That thread's alone. */
+    /** Whether the background thread's last turn found a task active, and left one so. That thread's alone. */
+    private boolean foundActive;
+
     private boolean leftActive;
 
     /** The id of the thread that called last, or 0. */
@@ -208,6 +210,7 @@ public final class Progress {
             return -1;
         }
         try {
+            foundActive = tasks.anyActive();
             int work = chores.getAsInt();
             work = attended ? -1 : work + pollAll(false, true);
             leftActive = tasks.anyActive();
@@ -221,6 +224,11 @@ public final class Progress {
     /** The background thread sleeps until a peer acts. Returns as {@link #pollUnattended} does. */
     int sleepUnattended(long now, long nanos) {
         return lock.tryLock() ? sleep(null, now, nanos) : -1;
+    }
+
+    /** Whether the background thread's last turn began with a task active. */
+    boolean hasFoundWork() {
+        return foundActive;
     }
 
     /** Whether the background thread has left a task active. */

@@ -16,8 +16,8 @@ public final class ProgressThread {
     private static final long LINGER_NANOS = 100_000;
 
     /**
-     * For so long after a call that was handed over it only ticks quickly. The caller, who may share its core, is about
-     * to return, and then need not wake it for the next one.
+     * For so long after a plan or collective that was handed over it only ticks quickly. The caller, who may share its
+     * core, is about to return, and then need not wake it for the next one.
      */
     private static final long STANDBY_NANOS = 1_000_000;
 
@@ -96,7 +96,7 @@ public final class ProgressThread {
             long now = System.nanoTime();
             lastWork = work > 0 || handedOver ? now : lastWork;
             lastUse = progress.wasUsed() || work > 0 ? now : lastUse;
-            lastHelp = handedOver || (progress.hasLeftWork() && now - lastHelp < STANDBY_NANOS) ? now : lastHelp;
+            noteHelp(handedOver, now);
             long tick = Math.max(BRISK_TICK_NANOS, IdleStrategy.parkNanos(now - lastUse));
             if (work < 0) {
                 park(now, mode == ProgressMode.SPIN || handedOver ? LINGER_NANOS : tick);
@@ -106,12 +106,25 @@ public final class ProgressThread {
         }
     }
 
+    /** A message is no task, so nothing tells when it is over, and it needs prompt answers until then. */
+    private void noteHelp(boolean handedOver, long now) {
+        if (progress.hasFoundWork() && (handedOver || isOnStandby(now))) {
+            lastHelp = now;
+        } else if (handedOver) {
+            lastHelp = now - STANDBY_NANOS;
+        }
+    }
+
+    private boolean isOnStandby(long now) {
+        return now - lastHelp < STANDBY_NANOS;
+    }
+
     /** After a poll that found nothing. Returns the work that it did on waking. */
     private int rest(long now, long idleNanos, long tick, boolean called) {
         long nanos = Math.min(tick, IdleStrategy.parkNanos(4 * idleNanos));
         if (idleNanos < LINGER_NANOS && progress.isWorthSpinning()) {
             Thread.onSpinWait(); // After a yield, a compiler thread would keep the core for milliseconds.
-        } else if (mode == ProgressMode.WAKE && now - lastHelp < STANDBY_NANOS && !progress.hasLeftWork()) {
+        } else if (mode == ProgressMode.WAKE && isOnStandby(now) && !progress.hasLeftWork()) {
             park(now, Handover.SOON_NANOS);
         } else if (mode == ProgressMode.SPIN || idleNanos < LINGER_NANOS) {
             IdleStrategy.yieldCore();
@@ -128,7 +141,7 @@ public final class ProgressThread {
 
     private void park(long now, long nanos) {
         if (progress.handover().maySleep(now + nanos)) {
-            LockSupport.parkNanos(nanos);
+            LockSupport.parkNanos(now + nanos - System.nanoTime());
         }
     }
 }

@@ -85,7 +85,7 @@ final class Pair {
         }
     }
 
-    /** Lets two opposite transfers do without credits, if that suits them. */
+    /** Lets two opposite transfers do without credits, however many fragments they have, if that suits them. */
     private boolean pair(Ends up, Ends down, Transfers into) {
         long fragments = fragmentsOf(up);
         if (!mayPair || !wouldPair(up) || !wouldPair(down) || fragmentsOf(down) != fragments) {

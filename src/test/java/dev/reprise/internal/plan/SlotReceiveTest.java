@@ -77,17 +77,6 @@ class SlotReceiveTest {
         assertThat(sink.tryTake(slots + SLOT_BYTES, payload, Integer.BYTES)).isFalse();
     }
 
-    @Test
-    void nothingIsWrittenOnceThePlanHasEnded() {
-        replay.begin();
-        replay.poll();
-
-        replay.revoke();
-
-        assertThat(deliver(1)).isFalse();
-        assertThat(sums).containsExactly(100, 200, 300);
-    }
-
     /** As a transport does. The value is the tick. Returns whether the sink took it. */
     private boolean deliver(long tick) {
         long place = tick % 2 * SLOT_BYTES;

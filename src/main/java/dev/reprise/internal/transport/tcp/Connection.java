@@ -93,6 +93,7 @@ final class Connection implements FrameReader.Listener {
 
     /** Completes all that is pending, and closes the channel. */
     void abandon() {
+        sink = Sink.NONE;
         sendQueue.abandon();
         if (channel != null) {
             Sockets.close(channel);

@@ -16,6 +16,7 @@ import java.nio.channels.ReadableByteChannel;
  */
 final class FrameReader {
     private static final int CAPACITY = Frames.SMALL_BYTES + 4 * Frames.LONGEST_HEAD_BYTES;
+    private static final int SHORT_READ_BYTES = 4 << 10;
     private static final int READS_PER_POLL = 4;
 
     /** What the frames mean beyond memory. */
@@ -50,7 +51,7 @@ final class FrameReader {
     private int head;
     private int tail;
 
-    /** After a large payload another is likely, and what is read into the buffer of that has to be copied. */
+    /** Small after a large payload: another is likely, and any of it that is read into the buffer must be copied. */
     private int readAhead = CAPACITY;
 
     private long bytesRead;
@@ -118,7 +119,7 @@ final class FrameReader {
             tail -= head;
             head = 0;
         }
-        int limit = Math.min(CAPACITY, tail + readAhead);
+        int limit = missing > 0 ? CAPACITY : Math.min(CAPACITY, tail + readAhead);
         int bytes = read(incoming.limit(limit).position(tail));
         if (bytes == 0) {
             return false;
@@ -212,7 +213,7 @@ final class FrameReader {
 
     private void expect(int payloadBytes) {
         missing = payloadBytes;
-        readAhead = payloadBytes > Frames.SMALL_BYTES ? Frames.LEAD_BYTES : CAPACITY;
+        readAhead = payloadBytes > Frames.SMALL_BYTES ? SHORT_READ_BYTES : CAPACITY;
     }
 
     private void land() throws ProtocolException {

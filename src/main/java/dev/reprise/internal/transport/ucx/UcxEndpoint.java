@@ -200,9 +200,7 @@ final class UcxEndpoint implements Endpoint, Link {
         moved += sendQueue.settle() + bulk.advance(greeted) + flushes.advance();
         if (receipts.isOwed()) {
             if (!receipts.mayWait()) {
-                // Not a dial to be limited: UCX hands over the connection that the peer has made.
-                greetIfUnopened();
-                sendQueue.receipt();
+                giveReceipt();
             }
             moved++; // Keeps the poller awake until it is sent.
         }
@@ -296,18 +294,24 @@ final class UcxEndpoint implements Endpoint, Link {
             if (!dialling) {
                 return false;
             }
-            greetIfUnopened();
+            greet();
             enlist();
         }
         shared.count(bytes);
         return true;
     }
 
-    private void greetIfUnopened() {
+    private void giveReceipt() {
         if (connection.isUnopened()) {
-            connection.open();
-            sendQueue.askForReceipt();
+            greet(); // Not a dial to be limited: UCX hands over the connection that the peer has made.
+        } else {
+            sendQueue.receipt();
         }
+    }
+
+    private void greet() {
+        connection.open();
+        sendQueue.askForReceipt();
     }
 
     private boolean isLossUnreported() {

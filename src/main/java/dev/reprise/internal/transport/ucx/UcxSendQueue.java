@@ -129,10 +129,10 @@ final class UcxSendQueue {
     /** Sees that a receipt will come for every message so far, or for a greeting. Returns the number that it covers. */
     @CanIgnoreReturnValue
     long askForReceipt() {
-        if (lastAsked == 0 || lastAsked < lastNumber) {
+        if (lastNumber == 0 || Math.max(lastAsked, confirmed) < lastNumber) {
             post(blank(), Header.WANTS_RECEIPT, 0, 0, UNREGISTERED);
         }
-        return lastAsked;
+        return lastNumber;
     }
 
     void onReceipt(long allThrough) {
@@ -180,7 +180,7 @@ final class UcxSendQueue {
 
     private void post(SendBuffer buffer, int flags, long payload, long bytes, long memoryHandle) {
         buffer.number = ++lastNumber;
-        if (flags == Header.WANTS_RECEIPT) {
+        if ((flags & Header.WANTS_RECEIPT) != 0) {
             lastAsked = lastNumber;
         }
         send(buffer, flags, payload, bytes, memoryHandle);

@@ -98,6 +98,23 @@ class UcxTransportTest extends TransportContract {
     }
 
     @Test
+    void aFlushNeedsNoAnswerIfAllHasBeenConfirmed() {
+        int bytes = Tuning.SMALL_BYTES + 1;
+        route.put(route.near(bytes), route.far(bytes), Completion.local());
+        cluster.pollUntil(
+                "it is confirmed",
+                () -> route.origin().counter("ucx.transfers.fragments") == 1
+                        && route.origin().counter("ucx.transfers.push.inflight") == 0);
+
+        route.target().setPaused(true);
+        Completion flushed = Completion.local();
+        route.transport().query(1).tryFlush(flushed);
+
+        assertThat(flushed.isDone()).isTrue();
+        route.target().setPaused(false);
+    }
+
+    @Test
     void smallPutsToAStoppedPeerAreRefusedBeforeTheyPileUp() {
         Near source = route.near(Tuning.FABRIC.eagerBytes());
         Far sink = route.far(Tuning.FABRIC.eagerBytes());
