@@ -236,9 +236,9 @@ public final class Progress {
         return leftActive;
     }
 
-    /** Whether it has, and each rank has a core of its own. */
+    /** Whether each rank has a core of its own. */
     boolean isWorthSpinning() {
-        return leftActive && idler.spins() > 0;
+        return idler.spins() > 0;
     }
 
     /** Before the transports close. */

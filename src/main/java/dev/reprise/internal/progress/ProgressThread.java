@@ -122,10 +122,10 @@ public final class ProgressThread {
     /** After a poll that found nothing. Returns the work that it did on waking. */
     private int rest(long now, long idleNanos, long tick, boolean called) {
         long nanos = Math.min(tick, IdleStrategy.parkNanos(4 * idleNanos));
-        if (idleNanos < LINGER_NANOS && progress.isWorthSpinning()) {
-            Thread.onSpinWait(); // After a yield, a compiler thread would keep the core for milliseconds.
-        } else if (mode == ProgressMode.WAKE && isOnStandby(now) && !progress.hasLeftWork()) {
+        if (mode == ProgressMode.WAKE && isOnStandby(now) && !progress.hasLeftWork()) {
             park(now, Handover.SOON_NANOS);
+        } else if (idleNanos < LINGER_NANOS && progress.isWorthSpinning()) {
+            Thread.onSpinWait(); // After a yield, the program or a compiler would keep the core for milliseconds.
         } else if (mode == ProgressMode.SPIN || idleNanos < LINGER_NANOS) {
             IdleStrategy.yieldCore();
         } else if (mode == ProgressMode.OFF) {
