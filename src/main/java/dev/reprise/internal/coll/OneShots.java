@@ -12,6 +12,7 @@ import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Participant;
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.msg.Envelope;
+import dev.reprise.internal.msg.ShortPath;
 import dev.reprise.internal.plan.CollectiveArgs;
 import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.profile.Probe;
@@ -185,7 +186,7 @@ public final class OneShots implements Participant.Calls {
         return early.isEmpty()
                 && !context.hasNewsFor(number)
                 && services.control().messenger().isIdle()
-                && progress.maySkipPolls(bytes);
+                && progress.maySkipPolls(Math.min(bytes, ShortPath.MOST_EXCHANGED_BYTES));
     }
 
     @Boundary
