@@ -100,8 +100,9 @@ public final class DynamicWindow {
 
     /** Withdraws what is in flight. The channel must have a limit and a cause; the retirement closes it. */
     public Teardown retire() {
+        Teardown teardown = new Teardown(this, List.copyOf(partners.values()), exposed);
         announceEnd();
-        return new Teardown(this, List.copyOf(partners.values()), exposed);
+        return teardown;
     }
 
     /** The same with no message, once all members know that all their operations have landed. */

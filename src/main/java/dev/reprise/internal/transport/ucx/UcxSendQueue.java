@@ -131,6 +131,7 @@ final class UcxSendQueue {
     long askForReceipt() {
         if (lastNumber == 0 || Math.max(lastAsked, confirmed) < lastNumber) {
             post(blank(), Header.WANTS_RECEIPT, 0, 0, UNREGISTERED);
+            return lastAsked; // Sending may have let a signal follow, which asks for none.
         }
         return lastNumber;
     }
