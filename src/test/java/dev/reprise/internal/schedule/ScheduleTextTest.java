@@ -4,6 +4,7 @@ import static dev.reprise.api.Collective.Kind.ALLREDUCE;
 import static dev.reprise.api.Collective.Kind.BROADCAST;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reprise.api.Collective;
 import dev.reprise.api.Sync;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -49,6 +50,10 @@ class ScheduleTextTest {
                 .contains("await data from rank 0; copy slot (1 of 2) shared with rank 0 -> scratch[0]");
         assertThat(ScheduleText.of(
                         trial.overNetwork().compile(Samples::throughScratch).getFirst()))
+                .contains("await hazard 0 (1 behind); put private[64] -> rank 1's slot (1 of 2)")
+                .doesNotContain("credit");
+        Trial oneWay = new Trial(Collective.Kind.BROADCAST, 2, 8).overNetwork();
+        assertThat(ScheduleText.of(oneWay.compile(Samples::oneWay).getFirst()))
                 .contains("await credit from rank 1 (2 behind)");
     }
 }
