@@ -139,7 +139,7 @@ final class Binder {
         return null;
     }
 
-    /** What is read from a peer's memory would have to be confirmed. */
+    /** An arena may close, and a read of a peer's memory may be revoked. */
     private boolean cannotFail(Place... places) {
         return Stream.of(places)
                 .allMatch(place -> isOwn(place) && addressed(place).isAlwaysAccessible());

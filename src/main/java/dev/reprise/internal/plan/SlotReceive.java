@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * happens inside the transport's poll, so the work must be brief and unable to fail.
  */
 final class SlotReceive extends Action implements Sink {
+    /** As much as a reduction does in one poll. */
     static final long MOST_BYTES = 256 << 10;
 
     private final Action arrival;

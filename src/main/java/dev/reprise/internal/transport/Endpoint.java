@@ -76,7 +76,7 @@ public interface Endpoint {
         return 0;
     }
 
-    /** A hint: the peer's puts may be offered to this sink from now on, and no more to the one before. */
+    /** The peer's puts may be offered to this sink from now on, and must no longer be to the one before. */
     default void expect(Sink sink) {}
 
     /** The caller has raised a counter of the peer's by address. Wakes the peer if it sleeps. */
