@@ -89,7 +89,7 @@ public class KernelBenchmark extends Defaults {
 
     @Benchmark
     public void plainCopy() {
-        NativeAccess.copy(left, out, length);
+        MemorySegment.copy(NativeAccess.ALL, left, NativeAccess.ALL, out, length);
     }
 
     @TearDown

@@ -2,6 +2,7 @@ package dev.reprise.testing;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.testing.ChaosMemory.Part;
@@ -198,7 +199,7 @@ final class ChaosOperation {
         if (buffered != null) {
             MemorySegment.copy(buffered, piece.offset, NativeAccess.ALL, to.address() + piece.offset, piece.bytes);
         } else if (isSound(from)) {
-            NativeAccess.copy(from.address() + piece.offset, to.address() + piece.offset, piece.bytes);
+            Copies.copy(from.address() + piece.offset, to.address() + piece.offset, piece.bytes);
         }
     }
 

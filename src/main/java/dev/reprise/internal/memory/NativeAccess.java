@@ -65,10 +65,6 @@ public final class NativeAccess {
         return (long) WORD.getAndSet(ALL, address, value);
     }
 
-    public static void copy(long from, long to, long bytes) {
-        MemorySegment.copy(ALL, from, ALL, to, bytes);
-    }
-
     public static void zero(long address, long bytes) {
         ALL.asSlice(address, bytes).fill((byte) 0);
     }
