@@ -229,7 +229,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
             // Nothing depends on it yet, so no code of the user's runs here.
             transferTo(created);
         } else {
-            waiter.progress().expectAnotherCaller();
+            waiter.progress().callers().expectAnother();
         }
         return created;
     }

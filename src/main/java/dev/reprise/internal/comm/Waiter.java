@@ -80,7 +80,8 @@ public final class Waiter {
             diagnostics.enterWait(label);
             if (limitNanos == FOREVER) {
                 deadlocks.enterWait(
-                        label, () -> progress.hasOneCaller() && !pending.isReached() ? pending.stall() : null);
+                        label,
+                        () -> progress.callers().areOneThread() && !pending.isReached() ? pending.stall() : null);
             }
         });
         try {

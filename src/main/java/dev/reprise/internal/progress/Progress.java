@@ -4,8 +4,8 @@ import dev.reprise.api.RepriseException;
 import dev.reprise.internal.jit.Boundary;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +27,8 @@ public final class Progress {
 
     private static final int REACHED = -1;
 
-    /** After a wake-up for nothing it sleeps this long unarmed, or a busy peer would pay for one at each store. */
-    private static final long FALSE_WAKE_PAUSE_NANOS = 100_000;
-
     private final Handover handover = new Handover();
+    private final Callers callers = new Callers();
     private final Sleepers sleepers;
     private final ProgressLock lock = new ProgressLock();
     private final Tasks tasks = new Tasks(this::breakDown);
@@ -38,28 +36,12 @@ public final class Progress {
     private final Poller transports;
     private final Consumer<Throwable> onFault;
 
+    @SuppressWarnings("UnnecessaryLambda") // Made once, so that a wait allocates nothing.
+    private final ToIntFunction<WaitCondition> idlePoll = goal -> spin(goal, Phase.IDLE);
+
     private int polls;
     /** Calls that have done without, since the transports were last polled. */
     private long skips;
-
-    /** A hint to the background thread that a caller is polling. Each of a caller's polls renews it. */
-    private boolean attended;
-
-    /** A hint to the background thread that work has begun. Cleared without the lock: a lost one costs only a tick. */
-    private boolean used;
-
-    /** As {@link #used}, for any call. */
-    private boolean called;
-
-    /** Whether the background thread's last turn found a task active, and left one so. That thread's alone. */
-    private boolean foundActive;
-
-    private boolean leftActive;
-
-    /** The id of the thread that called last, or 0. */
-    private long lastCaller;
-
-    private boolean severalCallers;
 
     /** The first error that escaped from a task or a background thread. What it left undone never ends. */
     private volatile @Nullable Throwable fault;
@@ -94,7 +76,7 @@ public final class Progress {
      * @param onFault fails the rank, here and on its peers
      */
     public Progress(IdleStrategy idler, Poller transports, List<EventSource> events, Consumer<Throwable> onFault) {
-        sleepers = new Sleepers(events, this::report);
+        sleepers = new Sleepers(lock, events, this::report);
         this.idler = idler;
         this.transports = transports;
         this.onFault = onFault;
@@ -103,22 +85,12 @@ public final class Progress {
     @Boundary
     public void lock() {
         lock.lock();
-        called = true;
-        long caller = Thread.currentThread().threadId();
-        if (caller != lastCaller) {
-            severalCallers |= lastCaller != 0;
-            lastCaller = caller;
-        }
+        callers.onCall();
     }
 
-    /** Whether all calls on this rank so far have come from one thread. Called under the lock. */
-    public boolean hasOneCaller() {
-        return !severalCallers;
-    }
-
-    /** The program may call from a thread that has not been seen yet. Called under the lock. */
-    public void expectAnotherCaller() {
-        severalCallers = true;
+    /** For the background thread, which is no caller. */
+    boolean tryLock() {
+        return lock.tryLock();
     }
 
     public void unlock() {
@@ -127,6 +99,14 @@ public final class Progress {
 
     public Handover handover() {
         return handover;
+    }
+
+    public Callers callers() {
+        return callers;
+    }
+
+    Sleepers sleepers() {
+        return sleepers;
     }
 
     /** This thread has done what another may be waiting for. Called under the lock. */
@@ -154,7 +134,7 @@ public final class Progress {
 
     /** Has a task polled for as long as it is active. Called under the lock. */
     public void activate(Task task) {
-        used = true;
+        callers.onWorkBegun();
         tasks.add(task);
     }
 
@@ -163,7 +143,7 @@ public final class Progress {
      * all the same, so that a loop of such calls still hears from its other peers. Called under the lock.
      */
     public boolean maySkipPolls(long bytes) {
-        used = true;
+        callers.onWorkBegun();
         boolean may = !tasks.anyActive() && skips < MOST_SKIPS && !lock.isContended() && fault == null;
         skips += may ? 1 + bytes / BYTES_PER_SKIP : 0;
         return may;
@@ -200,57 +180,14 @@ public final class Progress {
         return work == REACHED ? Outcome.REACHED : persist(goal, work, limitNanos, interruptible);
     }
 
-    /**
-     * The background thread's turn.
-     *
-     * @return the work done, or -1 if a caller is inside and does it all
-     */
-    public int pollUnattended(IntSupplier chores) {
-        if (!lock.tryLock()) {
-            return -1;
-        }
-        try {
-            foundActive = tasks.anyActive();
-            int work = chores.getAsInt();
-            work = attended ? -1 : work + pollAll(false, true);
-            leftActive = tasks.anyActive();
-            return work;
-        } finally {
-            unlock();
-            standBack();
-        }
-    }
-
-    /** The background thread sleeps until a peer acts. Returns as {@link #pollUnattended} does. */
-    int sleepUnattended(long now, long nanos) {
-        return lock.tryLock() ? sleep(null, now, nanos) : -1;
-    }
-
-    /** Whether the background thread's last turn began with a task active. */
-    boolean hasFoundWork() {
-        return foundActive;
-    }
-
-    /** Whether the background thread has left a task active. */
-    boolean hasLeftWork() {
-        return leftActive;
+    /** Called under the lock. */
+    boolean hasActiveTask() {
+        return tasks.anyActive();
     }
 
     /** Whether each rank has a core of its own. */
     boolean isWorthSpinning() {
         return idler.spins() > 0;
-    }
-
-    /** Before the transports close. */
-    void stopWakeUps() {
-        sleepers.stop();
-    }
-
-    /** Whether a caller has been inside since the last call. */
-    boolean wasCalled() {
-        boolean was = called;
-        called = false;
-        return was;
     }
 
     /** Takes what escaped from a background thread. */
@@ -273,13 +210,6 @@ public final class Progress {
         }
     }
 
-    /** Whether a task has been activated since the last call. */
-    boolean wasUsed() {
-        boolean was = used;
-        used = false;
-        return was;
-    }
-
     /**
      * Polls until something moves, with the lock held. It gives up sooner if another thread wants that. Returns {@link
      * #REACHED}, or else the work done.
@@ -288,12 +218,12 @@ public final class Progress {
         int work;
         lock();
         try {
-            attended = false; // Also if the goal throws.
+            callers.setPolling(false); // Also if the goal throws.
             if (goal.isReached() || (phase == Phase.FIRST && goal.tryWithoutPolls())) {
                 return REACHED;
             }
             work = phase == Phase.IDLE ? poll(goal, false) : pollUntilMoved(goal);
-            attended = work != REACHED;
+            callers.setPolling(work != REACHED);
         } finally {
             unlock();
         }
@@ -336,8 +266,9 @@ public final class Progress {
                 work = spin(goal, Phase.BUSY);
             } else if (IdleStrategy.shouldSleep(now - lastWork)) {
                 checkFault();
+                long nanos = Math.min(IdleStrategy.parkNanos(now - lastWork), limitNanos - (now - began));
                 lock();
-                work = sleep(goal, now, Math.min(IdleStrategy.parkNanos(now - lastWork), limitNanos - (now - began)));
+                work = sleepers.sleep(idlePoll, goal, now, nanos);
             } else {
                 checkFault();
                 IdleStrategy.yieldCore();
@@ -347,51 +278,22 @@ public final class Progress {
         return Outcome.REACHED;
     }
 
-    /**
-     * Sleeps until a peer acts, between two polls. It is entered with the lock, and gives it up. The background thread
-     * has no goal.
-     */
-    private int sleep(@Nullable WaitCondition goal, long now, long nanos) {
-        long ticket;
-        try {
-            ticket = sleepers.enlist();
-        } finally {
-            unlock();
-        }
-        try {
-            int work = look(goal);
-            if (work != 0) {
-                return work;
-            }
-            sleepers.park(ticket, now, nanos);
-        } finally {
-            sleepers.delist();
-        }
-        int work = look(goal);
-        if (work == 0 && sleepers.wasWoken(ticket)) {
-            IdleStrategy.park(Math.min(nanos, FALSE_WAKE_PAUSE_NANOS));
-        }
-        return work;
-    }
-
-    private int look(@Nullable WaitCondition goal) {
-        return goal == null ? pollUnattended(() -> 0) : spin(goal, Phase.IDLE);
-    }
-
     private Outcome leave(Outcome outcome) {
         lock();
-        attended = false;
+        callers.setPolling(false);
         unlock();
         return outcome;
     }
 
-    private void standBack() {
+    /** After an unlock: lets a thread that wants the lock have it. */
+    void standBack() {
         if (lock.isContended()) {
             IdleStrategy.yieldCore();
         }
     }
 
-    private int pollAll(boolean spinning, boolean withTransports) {
+    /** Called under the lock. Returns 0 if nothing moved. */
+    int pollAll(boolean spinning, boolean withTransports) {
         int work = ++polls % POLLS_PER_TRANSPORT_POLL == 0 || withTransports ? pollTransports(spinning) : 0;
         work += tasks.poll();
         if (work > 0) {

@@ -25,6 +25,7 @@ public final class ProgressThread {
     private static final long BRISK_TICK_NANOS = 10_000_000;
 
     private final Progress progress;
+    private final BackgroundPoller poller;
     private final ProgressMode mode;
     private final IntSupplier chores;
     private final List<Thread> threads;
@@ -45,6 +46,7 @@ public final class ProgressThread {
             Runnable heartbeat,
             Duration beatInterval) {
         this.progress = progress;
+        this.poller = new BackgroundPoller(progress);
         this.mode = mode;
         this.chores = chores;
         threads = List.of(
@@ -63,7 +65,7 @@ public final class ProgressThread {
         running = false;
         threads.forEach(LockSupport::unpark);
         threads.forEach(Uninterruptibles::joinUninterruptibly);
-        progress.stopWakeUps();
+        progress.sleepers().stop();
     }
 
     /** Nobody would miss either thread until the job hung, so the end of one fails the rank. */
@@ -91,14 +93,14 @@ public final class ProgressThread {
                 // It has taken the core from the caller, who is on the way out. A yield would not give it back.
                 LockSupport.parkNanos(1);
             }
-            boolean called = progress.wasCalled();
-            int work = progress.pollUnattended(chores);
+            boolean called = progress.callers().takeCalled();
+            int work = poller.poll(chores);
             long now = System.nanoTime();
             lastWork = work > 0 || handedOver ? now : lastWork;
-            lastUse = progress.wasUsed() || work > 0 ? now : lastUse;
+            lastUse = progress.callers().takeBeganWork() || work > 0 ? now : lastUse;
             noteHelp(handedOver, now);
             long tick = Math.max(BRISK_TICK_NANOS, IdleStrategy.parkNanos(now - lastUse));
-            if (work < 0) {
+            if (work == BackgroundPoller.ATTENDED) {
                 park(now, mode == ProgressMode.SPIN || handedOver ? LINGER_NANOS : tick);
             } else if (work == 0 && rest(now, now - lastWork, tick, called) > 0) {
                 lastWork = System.nanoTime();
@@ -108,7 +110,7 @@ public final class ProgressThread {
 
     /** A message is no task, so nothing tells when it is over, and it needs prompt answers until then. */
     private void noteHelp(boolean handedOver, long now) {
-        if (progress.hasFoundWork() && (handedOver || isOnStandby(now))) {
+        if (poller.hasFoundWork() && (handedOver || isOnStandby(now))) {
             lastHelp = now;
         } else if (handedOver) {
             lastHelp = now - STANDBY_NANOS;
@@ -122,7 +124,7 @@ public final class ProgressThread {
     /** After a poll that found nothing. Returns the work that it did on waking. */
     private int rest(long now, long idleNanos, long tick, boolean called) {
         long nanos = Math.min(tick, IdleStrategy.parkNanos(4 * idleNanos));
-        if (mode == ProgressMode.WAKE && isOnStandby(now) && !progress.hasLeftWork()) {
+        if (mode == ProgressMode.WAKE && isOnStandby(now) && !poller.hasLeftWork()) {
             park(now, Handover.SOON_NANOS);
         } else if (idleNanos < LINGER_NANOS && progress.isWorthSpinning()) {
             Thread.onSpinWait(); // After a yield, the program or a compiler would keep the core for milliseconds.
@@ -134,7 +136,7 @@ public final class ProgressThread {
             lookedAgain = !lookedAgain;
             park(now, lookedAgain ? Math.min(nanos, LINGER_NANOS) : nanos);
         } else if (progress.handover().maySleep(now + nanos)) {
-            return progress.sleepUnattended(now, nanos);
+            return poller.sleep(now, nanos);
         }
         return 0;
     }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
 
 /**
  * The threads of a rank that sleep until a peer acts. A sleeper enlists, polls once more, and parks. For each source
@@ -17,6 +18,10 @@ final class Sleepers {
      */
     private static final long SETTLE_NANOS = 50_000;
 
+    /** After a wake-up for nothing it sleeps this long unarmed, or a busy peer would pay for one at each store. */
+    private static final long FALSE_WAKE_PAUSE_NANOS = 100_000;
+
+    private final ProgressLock lock;
     private final List<EventSource> sources;
     private final Consumer<Throwable> onFault;
     private final List<Thread> watchers = new ArrayList<>();
@@ -26,13 +31,43 @@ final class Sleepers {
     private volatile long armedAt = System.nanoTime();
     private volatile boolean running = true;
 
-    Sleepers(List<EventSource> sources, Consumer<Throwable> onFault) {
+    Sleepers(ProgressLock lock, List<EventSource> sources, Consumer<Throwable> onFault) {
+        this.lock = lock;
         this.sources = sources;
         this.onFault = onFault;
     }
 
-    /** Called under the progress lock. Returns the ticket for {@link #park}. */
-    synchronized long enlist() {
+    /**
+     * Sleeps until a peer acts, between two polls. It is entered with the progress lock, and gives that up.
+     *
+     * @param poll takes the argument, and returns 0 if nothing moved
+     * @return the result of the last poll
+     */
+    <T> int sleep(ToIntFunction<T> poll, T argument, long now, long nanos) {
+        long ticket;
+        try {
+            ticket = enlist();
+        } finally {
+            lock.unlock();
+        }
+        try {
+            int work = poll.applyAsInt(argument);
+            if (work != 0) {
+                return work;
+            }
+            park(ticket, now, nanos);
+        } finally {
+            delist();
+        }
+        int work = poll.applyAsInt(argument);
+        if (work == 0 && wasWoken(ticket)) {
+            IdleStrategy.park(Math.min(nanos, FALSE_WAKE_PAUSE_NANOS));
+        }
+        return work;
+    }
+
+    /** Returns the ticket for {@link #park}. */
+    private synchronized long enlist() {
         enlisted.add(Thread.currentThread());
         anyEnlisted = true;
         for (int i = 0; i < sources.size() && running; i++) {
@@ -49,17 +84,17 @@ final class Sleepers {
     /**
      * Parks, unless there has been a wake-up since the ticket. The last poll began no earlier than {@code polledAt}.
      */
-    void park(long ticket, long polledAt, long nanos) {
+    private void park(long ticket, long polledAt, long nanos) {
         if (!wasWoken(ticket)) {
             IdleStrategy.park(polledAt - armedAt < SETTLE_NANOS ? Math.min(nanos, SETTLE_NANOS) : nanos);
         }
     }
 
-    boolean wasWoken(long ticket) {
+    private boolean wasWoken(long ticket) {
         return wakeUps != ticket;
     }
 
-    synchronized void delist() {
+    private synchronized void delist() {
         enlisted.remove(Thread.currentThread());
         anyEnlisted = !enlisted.isEmpty();
     }

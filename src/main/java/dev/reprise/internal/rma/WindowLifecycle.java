@@ -148,7 +148,10 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
      */
     Request<Void> closeAndWatch() {
         Request<Void> request = close();
-        if (closing != null && !leaving && !ended && services.progress().hasOneCaller()) {
+        if (closing != null
+                && !leaving
+                && !ended
+                && services.progress().callers().areOneThread()) {
             watch = services.control().deadlocks().watch(channel);
             wake();
         }
@@ -347,7 +350,7 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
     }
 
     private void breakDeadlock(@Nullable String awaited) {
-        if (awaited != null && services.progress().hasOneCaller()) {
+        if (awaited != null && services.progress().callers().areOneThread()) {
             int self = channel.group().ownWorldRank();
             String deadlock = "deadlock: rank " + self + " closes the window and waits for " + awaited;
             fail(new Failure(Failure.Kind.MISMATCH, self, deadlock, null));

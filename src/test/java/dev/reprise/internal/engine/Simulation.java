@@ -12,6 +12,7 @@ import dev.reprise.internal.config.Config;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.msg.Messenger;
+import dev.reprise.internal.progress.BackgroundPoller;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.Hashes;
@@ -28,6 +29,7 @@ import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 
 /**
@@ -168,9 +170,13 @@ public final class Simulation implements AutoCloseable {
             continuation = next;
         }
 
+        private int poll(IntSupplier chores) {
+            return new BackgroundPoller(engine.progress()).poll(chores);
+        }
+
         private void advance() {
             for (boolean moved = true; moved && isAlive(); ) {
-                moved = engine.progress().pollUnattended(() -> 0) > 0;
+                moved = poll(() -> 0) > 0;
                 try {
                     if (awaited != null && isAlive() && awaited.getAsBoolean()) {
                         awaited = null;
@@ -185,7 +191,7 @@ public final class Simulation implements AutoCloseable {
                     awaitUntil(() -> true, () -> onFailure.accept(e));
                     moved = true;
                 }
-                moved |= isAlive() && engine.progress().pollUnattended(() -> 0) > 0;
+                moved |= isAlive() && poll(() -> 0) > 0;
             }
         }
     }
@@ -221,9 +227,7 @@ public final class Simulation implements AutoCloseable {
                     .forEach(rank -> at(
                             now + TICK_NANOS,
                             rank.number(),
-                            () -> rank.engine
-                                    .progress()
-                                    .pollUnattended(() -> rank.engine.control().checkPeers(now))));
+                            () -> rank.poll(() -> rank.engine.control().checkPeers(now))));
         }
     }
 

@@ -66,6 +66,6 @@ class ProgressTest {
         int[] looks = {0};
         assertThatThrownBy(() -> busy.await(() -> 1 / (2 - looks[0]++) < 0, Long.MAX_VALUE, true))
                 .isInstanceOf(ArithmeticException.class);
-        assertThat(busy.pollUnattended(() -> 0)).isPositive();
+        assertThat(new BackgroundPoller(busy).poll(() -> 0)).isPositive();
     }
 }

@@ -63,6 +63,7 @@ class SleepersTest {
         private final int rank;
         private final Pool pool = new Pool(Long.MAX_VALUE);
         private final Transport transport;
+        private final ProgressLock lock = new ProgressLock();
         private final Sleepers sleepers;
         private final SplittableRandom random;
         private volatile boolean closed;
@@ -73,7 +74,7 @@ class SleepersTest {
             TransportContext context = new TransportContext(
                     rank, 2, Config.of(Settings.defaults()), InetAddress.getLoopbackAddress(), pool, this);
             transport = name.equals("shm") ? new ShmTransport(context) : new TcpTransport(context);
-            sleepers = new Sleepers(List.of(transport.events().orElseThrow()), Throwable::printStackTrace);
+            sleepers = new Sleepers(lock, List.of(transport.events().orElseThrow()), Throwable::printStackTrace);
             random = new SplittableRandom(rank);
         }
 
@@ -104,12 +105,12 @@ class SleepersTest {
         /** Dialling wakes nobody, so the first message is polled for. */
         private void receive(int count, boolean connected) {
             while (received < count && !closed) {
-                long now = System.nanoTime();
-                long ticket = sleepers.enlist();
-                if (transport.poll() == 0 && connected) {
-                    sleepers.park(ticket, now, Long.MAX_VALUE);
+                if (connected) {
+                    lock.lock();
+                    sleepers.sleep(Transport::poll, transport, System.nanoTime(), Long.MAX_VALUE);
+                } else {
+                    transport.poll();
                 }
-                sleepers.delist();
             }
         }
 
