@@ -68,7 +68,7 @@ public final class Kernels {
         }
     }
 
-    /** Says once that the module is missing. Starting the log takes 0.1 s, so this waits until vectors would pay. */
+    /** Says once that the module is missing. */
     static void adviseVectors() {
         if (!ADVISED.getAndSet(true)) {
             Log.get().log(System.Logger.Level.INFO, "Reductions use " + describe());

@@ -11,6 +11,9 @@ final class LoopTable {
     /** The index for three operands that go by address. */
     static final int ALL_RAW = 0;
 
+    /** By now a plain loop has lost about a second. Starting the log stalls the rank for a quarter of that. */
+    static final long BYTES_BEFORE_ADVICE = 32L << 30;
+
     private static final int KINDS = SegmentKind.COUNT;
     private static final Template<Loop> SCALAR = new Template<>(Loop.class, "ScalarLoop");
     private static final Template<Loop> VECTOR = new Template<>(Loop.class, "VectorLoop");
@@ -30,7 +33,7 @@ final class LoopTable {
         VECTOR,
         /** Plain at first, and vectors once they are compiled. */
         TIERED,
-        /** Plain, with advice on vectors where they would have begun. */
+        /** Plain, with advice on vectors once they would have mattered. */
         ADVISING
     }
 
@@ -65,7 +68,7 @@ final class LoopTable {
     private Loop loopFor(Loop.Recipe recipe, int index) {
         if (style == Style.ADVISING) {
             Loop plain = SCALAR.specialise(recipe);
-            return tiered(index, plain, () -> {
+            return tiered(index, plain, BYTES_BEFORE_ADVICE, () -> {
                 Kernels.adviseVectors();
                 return plain;
             });
@@ -76,11 +79,11 @@ final class LoopTable {
         Template<Loop> vectors = type == Datatype.FLOAT16 || type == Datatype.BFLOAT16 ? HALF_VECTOR : VECTOR;
         return style == Style.VECTOR
                 ? vectors.specialise(recipe)
-                : tiered(index, SCALAR.specialise(recipe), () -> vectors.specialise(recipe));
+                : tiered(index, SCALAR.specialise(recipe), TieredLoop.BYTES_BEFORE_TRIALS, () -> vectors.specialise(recipe));
     }
 
-    private Loop tiered(int index, Loop plain, Supplier<Loop> vectors) {
-        return new TieredLoop(plain, vectors, System::nanoTime, successor -> loops[index] = successor);
+    private Loop tiered(int index, Loop plain, long plainBytes, Supplier<Loop> vectors) {
+        return new TieredLoop(plain, plainBytes, vectors, System::nanoTime, successor -> loops[index] = successor);
     }
 
     private boolean suitVectors(SegmentKind... kinds) {

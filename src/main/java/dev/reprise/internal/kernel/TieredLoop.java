@@ -44,13 +44,14 @@ final class TieredLoop extends Loop {
     private final LongSupplier clock;
     private final Consumer<Loop> successor;
 
-    private long bytesLeft = BYTES_BEFORE_TRIALS;
+    private long bytesLeft;
     private int trials;
     private long nextTrial;
 
-    /** Gives {@code successor} the loop that is to replace it. */
-    TieredLoop(Loop plain, Supplier<Loop> vectors, LongSupplier clock, Consumer<Loop> successor) {
+    /** Begins its trials after {@code plainBytes}, and gives {@code successor} the loop that is to replace it. */
+    TieredLoop(Loop plain, long plainBytes, Supplier<Loop> vectors, LongSupplier clock, Consumer<Loop> successor) {
         this.plain = plain;
+        this.bytesLeft = plainBytes;
         this.vectors = Suppliers.memoize(vectors::get);
         this.clock = clock;
         this.successor = successor;

@@ -168,7 +168,7 @@ class WarmKernelsTest {
             System.out.println(digest());
             MemorySegment mebibyte = MemorySegment.ofArray(new byte[1 << 20]);
             for (Op op : List.of(Op.SUM, Op.MAX)) {
-                for (long done = 0; done <= TieredLoop.BYTES_BEFORE_TRIALS; done += mebibyte.byteSize()) {
+                for (long done = 0; done <= LoopTable.BYTES_BEFORE_ADVICE; done += mebibyte.byteSize()) {
                     Kernels.of(Datatype.LONG, op).combine(mebibyte, 0, mebibyte, 0, mebibyte, 0, mebibyte.byteSize());
                 }
             }
