@@ -1,5 +1,6 @@
 package dev.reprise.internal.plan;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.memory.NativeAccess;
@@ -54,6 +55,7 @@ final class SlotReceive extends Action implements Sink {
     }
 
     @Override
+    @Boundary
     int perform(Cursor lane) {
         int outcome = arrival.perform(lane);
         if (outcome == DONE) {
@@ -70,6 +72,7 @@ final class SlotReceive extends Action implements Sink {
     }
 
     @Override
+    @Boundary
     public boolean tryTake(long target, long payload, long bytes) {
         Cursor lane = expectant;
         if (lane == null || !equals(lane.current()) || target != slot.at(lane) || bytes != lane.length) {

@@ -250,9 +250,22 @@ final class UcxEndpoint implements Endpoint, Link {
             long counter,
             long value,
             Completion completion) {
-        if (bytes > Math.min(shared.sizes.eagerBytes(), Tuning.SMALL_BYTES)) {
-            return pushLarge(source, from, target, to, bytes, counters, counter, value, completion);
-        }
+        return bytes > Math.min(shared.sizes.eagerBytes(), Tuning.SMALL_BYTES)
+                ? pushLarge(source, from, target, to, bytes, counters, counter, value, completion)
+                : pushSmall(source, from, target, to, bytes, counters, counter, value, completion);
+    }
+
+    @Boundary
+    private boolean pushSmall(
+            Registration source,
+            long from,
+            RemoteMemory target,
+            long to,
+            long bytes,
+            @Nullable Remote counters,
+            long counter,
+            long value,
+            Completion completion) {
         if (!admits(sendQueue.hasRoomForData(bytes), bytes)) {
             return connection.isSevered();
         }
@@ -319,6 +332,7 @@ final class UcxEndpoint implements Endpoint, Link {
     }
 
     /** A small message that left or landed at once needs no poll. */
+    @Boundary
     private void enlistIfBusy() {
         if (dialling
                 || !sendQueue.isIdle()
