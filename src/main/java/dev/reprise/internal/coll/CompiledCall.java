@@ -66,6 +66,7 @@ final class CompiledCall {
     private final long sendBytes;
     private final long recvBytes;
     private final long shift;
+    private final boolean sendsNative;
 
     /**
      * How a buffer of the call is used. In place, the part that counts may be a block of it.
@@ -107,6 +108,7 @@ final class CompiledCall {
         sendBytes = collective.send().byteSize();
         recvBytes = collective.recv().byteSize();
         shift = shiftOf(collective);
+        sendsNative = collective.send().isNative();
         shortMoves = Arrays.stream(schedule.rounds())
                 .map(round -> Arrays.stream(round.lanes())
                         .flatMap(Arrays::stream)
@@ -155,6 +157,7 @@ final class CompiledCall {
                 && call.schedule().isEmpty()
                 && call.sync() == Sync.AUTO
                 && shiftOf(call) == shift
+                && call.send().isNative() == sendsNative
                 && (vector
                         ? fitsBlocks(call)
                         : call.send().byteSize() == sendBytes && call.recv().byteSize() == recvBytes);
