@@ -79,7 +79,11 @@ final class LoopTable {
         Template<Loop> vectors = type == Datatype.FLOAT16 || type == Datatype.BFLOAT16 ? HALF_VECTOR : VECTOR;
         return style == Style.VECTOR
                 ? vectors.specialise(recipe)
-                : tiered(index, SCALAR.specialise(recipe), TieredLoop.BYTES_BEFORE_TRIALS, () -> vectors.specialise(recipe));
+                : tiered(
+                        index,
+                        SCALAR.specialise(recipe),
+                        TieredLoop.BYTES_BEFORE_TRIALS,
+                        () -> vectors.specialise(recipe));
     }
 
     private Loop tiered(int index, Loop plain, long plainBytes, Supplier<Loop> vectors) {

@@ -28,7 +28,8 @@ class TieredLoopTest {
     private long now = Long.MAX_VALUE - 100_000;
 
     private int definitions;
-    private final TieredLoop tiered = new TieredLoop(plain, BYTES_BEFORE_TRIALS, this::defineVectors, () -> now, successors::add);
+    private final TieredLoop tiered =
+            new TieredLoop(plain, BYTES_BEFORE_TRIALS, this::defineVectors, () -> now, successors::add);
 
     private record Run(Loop loop, long leftAt, long rightAt, long outAt, long bytes) {}
 
