@@ -264,13 +264,14 @@ public final class Progress {
             if (work > 0) {
                 lastWork = now;
                 work = spin(goal, Phase.BUSY);
-            } else if (IdleStrategy.shouldSleep(now - lastWork)) {
+            } else if (fault != null) {
+                stopPolling();
                 checkFault();
+            } else if (IdleStrategy.shouldSleep(now - lastWork)) {
                 long nanos = Math.min(IdleStrategy.parkNanos(now - lastWork), limitNanos - (now - began));
                 lock();
                 work = sleepers.sleep(idlePoll, goal, now, nanos);
             } else {
-                checkFault();
                 IdleStrategy.yieldCore();
                 work = spin(goal, Phase.IDLE);
             }
@@ -279,10 +280,15 @@ public final class Progress {
     }
 
     private Outcome leave(Outcome outcome) {
+        stopPolling();
+        return outcome;
+    }
+
+    /** Leaves the work to the background thread. */
+    private void stopPolling() {
         lock();
         callers.setPolling(false);
         unlock();
-        return outcome;
     }
 
     /** After an unlock: lets a thread that wants the lock have it. */

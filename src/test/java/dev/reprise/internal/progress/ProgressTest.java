@@ -59,6 +59,7 @@ class ProgressTest {
                 .isInstanceOf(RepriseException.class)
                 .hasMessageContaining("deep");
         assertThat(faults).hasSize(1);
+        assertThat(new BackgroundPoller(progress).poll(() -> 0)).isNotEqualTo(BackgroundPoller.ATTENDED);
     }
 
     @Test

@@ -54,8 +54,10 @@ class SleepersTest {
                     assertThat(outcome.get()).isEqualTo(times / 2);
                 }
             } finally {
-                Stream.of(ranks).forEach(Rank::close);
+                Stream.of(ranks).forEach(Rank::stop);
             }
+        } finally {
+            Stream.of(ranks).forEach(Rank::close);
         }
     }
 
@@ -80,7 +82,7 @@ class SleepersTest {
 
         int play(List<byte[]> addresses, int times) {
             transport.connect(addresses, new byte[32]);
-            for (int turn = 0; turn < times; turn++) {
+            for (int turn = 0; turn < times && !closed; turn++) {
                 if (turn % 2 == rank) {
                     sendLate();
                 } else {
@@ -97,6 +99,9 @@ class SleepersTest {
             }
             Link link = transport.link(1 - rank);
             while (link.claim(Long.BYTES) == 0) {
+                if (closed) {
+                    return;
+                }
                 transport.poll();
             }
             link.commit();
@@ -114,9 +119,13 @@ class SleepersTest {
             }
         }
 
-        void close() {
+        /** Ends a sleep that nothing else would. The thread polls once more after that. */
+        void stop() {
             closed = true;
             sleepers.stop();
+        }
+
+        void close() {
             transport.close(System.nanoTime());
             pool.close();
         }
