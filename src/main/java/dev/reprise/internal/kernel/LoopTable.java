@@ -11,7 +11,7 @@ final class LoopTable {
     /** The index for three operands that go by address. */
     static final int ALL_RAW = 0;
 
-    /** By now a plain loop has lost about a second. Starting the log stalls the rank for a quarter of that. */
+    /** By now a plain sum has lost a second or more. Starting the log stalls the rank for a quarter of that. */
     static final long BYTES_BEFORE_ADVICE = 32L << 30;
 
     private static final int KINDS = SegmentKind.COUNT;

@@ -22,7 +22,7 @@ final class ScalarLoop extends Loop {
     private static final int SIZE = TYPE.byteSize();
     private static final boolean INTEGRAL = TYPE.isIntegral();
     private static final boolean UNROLLED = RECIPE.bulk() && RECIPE.isRaw();
-    private static final boolean ON_ARRAYS = RECIPE.isOnArrays();
+    private static final boolean ON_ARRAYS = RECIPE.bulk() && RECIPE.isOnArrays();
     private static final LongBinaryOperator ON_INTEGERS = RECIPE.operator().onIntegers;
     private static final DoubleBinaryOperator ON_FLOATS = RECIPE.operator().onFloats;
 

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -87,6 +88,7 @@ class WarmKernelsTest {
     }
 
     @Test
+    @Tag("slow")
     void withoutTheVectorModuleThereIsTheSameResultAndOneHintOnceItMatters(@TempDir Path folder) throws Exception {
         assertThat(outputOf(Plain.class, folder))
                 .containsOnlyOnce("--add-modules jdk.incubator.vector")
@@ -166,7 +168,7 @@ class WarmKernelsTest {
 
         public static void main(String[] args) {
             System.out.println(digest());
-            MemorySegment mebibyte = MemorySegment.ofArray(new byte[1 << 20]);
+            MemorySegment mebibyte = MemorySegment.ofArray(new long[1 << 17]);
             for (Op op : List.of(Op.SUM, Op.MAX)) {
                 for (long done = 0; done <= LoopTable.BYTES_BEFORE_ADVICE; done += mebibyte.byteSize()) {
                     Kernels.of(Datatype.LONG, op).combine(mebibyte, 0, mebibyte, 0, mebibyte, 0, mebibyte.byteSize());
