@@ -28,6 +28,7 @@ import dev.reprise.testing.Matrix;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -301,6 +302,35 @@ class OneShotTest {
                         .isTrue();
             }
         }
+    }
+
+    /** Each rank chooses by its own buffers whether to send its second half reduced. */
+    @ParameterizedTest
+    @ValueSource(ints = {3_001, 70_001})
+    void twoRanksSumAlikeWhateverBuffersEachHas(int count) {
+        Job.of(2).run(world -> {
+            MemorySegment allocated = world.allocate(Datatype.LONG, count);
+            MemorySegment[] sends = {MemorySegment.ofArray(new long[count]), allocated, allocated};
+            MemorySegment[] sums = {
+                MemorySegment.ofArray(new long[count]), world.allocate(Datatype.LONG, count), allocated
+            };
+            for (int pairing = 0; pairing < sends.length * sends.length; pairing++) {
+                int own = world.rank() == 0 ? pairing / sends.length : pairing % sends.length;
+                long step = pairing + 1L;
+                long[] terms = LongStream.range(0, count)
+                        .map(i -> (i + 1) * step << world.rank())
+                        .toArray();
+                sends[own].copyFrom(MemorySegment.ofArray(terms));
+
+                world.run(Collective.allreduce(sends[own], sums[own], Datatype.LONG, Op.SUM));
+
+                assertThat(sums[own].toArray(ValueLayout.JAVA_LONG))
+                        .as("pairing %d", pairing)
+                        .isEqualTo(LongStream.range(0, count)
+                                .map(i -> (i + 1) * step * 3)
+                                .toArray());
+            }
+        });
     }
 
     @EveryLink

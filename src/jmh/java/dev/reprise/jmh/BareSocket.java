@@ -52,6 +52,7 @@ public final class BareSocket {
     }
 
     private static SocketChannel connect(Communicator world) throws IOException {
+        InTurn.checkRanks(world);
         InetAddress loopback = InetAddress.getLoopbackAddress();
         try (ServerSocketChannel listener = ServerSocketChannel.open().bind(new InetSocketAddress(loopback, 0))) {
             long port = world.allreduce(world.rank() == 0 ? listener.socket().getLocalPort() : 0L, Op.MAX);

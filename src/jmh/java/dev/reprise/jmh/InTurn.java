@@ -1,5 +1,6 @@
 package dev.reprise.jmh;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static dev.reprise.api.Datatype.DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
@@ -33,14 +34,16 @@ public final class InTurn {
 
     /** For blocks of so many bytes, a multiple of 8. */
     public InTurn(Communicator world, int bytes) {
-        if (world.size() != 2 || bytes <= 0 || bytes % Double.BYTES != 0) {
-            throw new IllegalArgumentException(
-                    "it needs 2 ranks and whole doubles, not " + world.size() + " ranks and " + bytes + " bytes");
-        }
+        checkArgument(bytes > 0 && bytes % Double.BYTES == 0, "%s bytes are no whole number of doubles", bytes);
         this.world = world;
         this.bytes = bytes;
         send = world.allocate(DOUBLE, 2L * bytes / Double.BYTES);
         receive = world.allocate(DOUBLE, 2L * bytes / Double.BYTES);
+    }
+
+    /** Call it before connecting the two. */
+    public static void checkRanks(Communicator world) {
+        checkArgument(world.size() == 2, "it needs 2 ranks, not %s", world.size());
     }
 
     /** The block for the peer. */

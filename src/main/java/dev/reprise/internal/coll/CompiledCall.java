@@ -66,6 +66,8 @@ final class CompiledCall {
     private final long sendBytes;
     private final long recvBytes;
     private final long shift;
+
+    /** An allreduce of arrays may have another schedule. */
     private final boolean sendsNative;
 
     /**
@@ -157,7 +159,7 @@ final class CompiledCall {
                 && call.schedule().isEmpty()
                 && call.sync() == Sync.AUTO
                 && shiftOf(call) == shift
-                && call.send().isNative() == sendsNative
+                && (kind != Collective.Kind.ALLREDUCE || call.send().isNative() == sendsNative)
                 && (vector
                         ? fitsBlocks(call)
                         : call.send().byteSize() == sendBytes && call.recv().byteSize() == recvBytes);

@@ -67,9 +67,9 @@ final class RunCompiler {
                 && bytes > MOST_UNHALVED_BYTES
                 && !asksForAlgorithm(collective)
                 && catalog.usesShippedRules(collective.kind())) {
-            // A peer cannot read an array where it lies, so either half is copied, and a reduced one spares it work.
-            boolean pulled = topology.isMapped() && collective.send().isNative();
-            boolean reduced = call.shape().inPlaceShift().isPresent() || !pulled || bytes >= LEAST_UNCACHED_BYTES;
+            // A half that has to be copied to the peer may as well spare it the work.
+            boolean copied = !topology.isMapped() || !collective.send().isNative();
+            boolean reduced = copied || call.shape().inPlaceShift().isPresent() || bytes >= LEAST_UNCACHED_BYTES;
             return MessageLowering.ofPair(group.rank(), bytes, call.unitBytes(), reduced);
         }
         Algorithm algorithm = select(call, bytes);

@@ -37,6 +37,7 @@ public final class BareWorker {
     private long arrived;
 
     private BareWorker(Communicator world) throws IOException {
+        InTurn.checkRanks(world);
         worker = new Worker(
                 Tuning.settings(InetAddress.getLoopbackAddress(), System.getenv(), Path.of("/sys/class/infiniband")),
                 new ResumeThrottle(Duration.ofMinutes(1), System.nanoTime()),
