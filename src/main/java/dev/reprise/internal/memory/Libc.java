@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.jit.Boundary;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -13,6 +14,8 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
 
@@ -33,6 +36,7 @@ public final class Libc {
     private static final int MADV_COLLAPSE = 25;
     private static final long POLLIN = 1;
     private static final int EINTR = 4;
+    private static final int EAGAIN = 11;
     private static final int EFBIG = 27;
     private static final int WORDS = 6;
     /** A signal makes the kernel undo a whole {@code fallocate}, so each must fit between a profiler's signals. */
@@ -45,11 +49,40 @@ public final class Libc {
             .downcallHandle(
                     FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
                     Linker.Option.captureCallState("errno"));
-    private static final MemorySegment SEM_POST = LIBRARY.findOrThrow("sem_post");
-    private static final MemorySegment SEM_WAIT = LIBRARY.findOrThrow("sem_wait");
+    private static final MemorySegment SEM_POST = function("sem_post");
+    private static final MemorySegment SEM_WAIT = function("sem_wait");
     private static final MemorySegment UNREAD_STATE = Arena.global().allocate(CALL_STATE);
 
+    /** Makes calls on nonblocking descriptors, for one thread at a time. It allocates nothing. */
+    public static final class Nonblocking {
+        private final NativeBuffer memory = new NativeBuffer(CALL_STATE.byteSize());
+        private final MemorySegment state = memory.segment();
+        private final ByteBuffer captured = state.asByteBuffer().order(ByteOrder.nativeOrder());
+
+        /** Returns -1 for "not now". */
+        @Boundary
+        public int call(MemorySegment function, long a, long b, long c, long d) throws IOException {
+            int result = (int) invoke(function, state, a, b, c, d, 0, 0);
+            int errno = result == -1 ? captured.getInt((int) ERRNO) : EAGAIN;
+            if (errno != EAGAIN && errno != EINTR) {
+                throw new IOException(describe(errno));
+            }
+            return result;
+        }
+    }
+
     private Libc() {}
+
+    public static MemorySegment function(String name) {
+        return LIBRARY.findOrThrow(name);
+    }
+
+    /** For a call that gives 0 or -1, where the cause of a failure does not matter. */
+    public static boolean succeeds(String name, long... arguments) {
+        long[] words = Arrays.copyOf(arguments, WORDS);
+        return (int) invoke(function(name), UNREAD_STATE, words[0], words[1], words[2], words[3], words[4], words[5])
+                == 0;
+    }
 
     static int memfdCreate(String name) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
@@ -90,9 +123,7 @@ public final class Libc {
 
     /** Makes a huge page of a mapped range, which must have a page already. Returns false if the kernel will not. */
     static boolean tryCollapse(long address) {
-        return (int) invoke(
-                        LIBRARY.findOrThrow("madvise"), UNREAD_STATE, address, HUGE_PAGE_BYTES, MADV_COLLAPSE, 0, 0, 0)
-                == 0;
+        return succeeds("madvise", address, HUGE_PAGE_BYTES, MADV_COLLAPSE);
     }
 
     static void unmap(long address, long bytes) throws IOException {
@@ -131,7 +162,7 @@ public final class Libc {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment entry = arena.allocate(Long.BYTES, Long.BYTES);
             NativeAccess.set(entry.address(), POLLIN << Integer.SIZE | descriptor);
-            return (int) invoke(LIBRARY.findOrThrow("poll"), UNREAD_STATE, entry.address(), 1, millis, 0, 0, 0) > 0;
+            return (int) invoke(function("poll"), UNREAD_STATE, entry.address(), 1, millis, 0, 0, 0) > 0;
         }
     }
 
@@ -142,8 +173,7 @@ public final class Libc {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment state = arena.allocate(CALL_STATE);
             while (true) {
-                long result = invoke(
-                        LIBRARY.findOrThrow(name), state, words[0], words[1], words[2], words[3], words[4], words[5]);
+                long result = invoke(function(name), state, words[0], words[1], words[2], words[3], words[4], words[5]);
                 if ((int) result != -1) {
                     return result;
                 }
@@ -152,12 +182,14 @@ public final class Libc {
                     throw new IOException(
                             name + ": shared memory counts as a file, and this is more than 'ulimit -f' allows");
                 } else if (errno != EINTR) {
-                    throw new IOException(name + ": "
-                            + NativeAccess.ALL.getString(
-                                    invoke(LIBRARY.findOrThrow("strerror"), state, errno, 0, 0, 0, 0, 0)));
+                    throw new IOException(name + ": " + describe(errno));
                 }
             }
         }
+    }
+
+    private static String describe(int errno) {
+        return NativeAccess.ALL.getString(invoke(function("strerror"), UNREAD_STATE, errno, 0, 0, 0, 0, 0));
     }
 
     private static long invoke(

@@ -245,12 +245,15 @@ abstract class Action {
         /** About a millisecond for each lane, and long enough for the JVM to use stores that bypass the cache. */
         private static final long BYTES_PER_POLL = 8 << 20;
 
+        /** A socket runs dry, or full, in less than that. */
+        private static final long BYTES_PER_NETWORK_POLL = 256 << 10;
+
         private final Location from;
         private final Location to;
         private final boolean raw;
 
-        Copy(Location from, Location to) {
-            super(BYTES_PER_POLL);
+        Copy(Location from, Location to, boolean allMapped) {
+            super(allMapped ? BYTES_PER_POLL : BYTES_PER_NETWORK_POLL);
             this.from = from;
             this.to = to;
             raw = from.isRaw() && to.isRaw();

@@ -147,7 +147,7 @@ final class Binder {
 
     private void bindCopy(Place from, Place to, Lane lane, List<Action> actions) {
         if (edges == null) {
-            actions.add(new Action.Copy(addressed(from), addressed(to)));
+            actions.add(new Action.Copy(addressed(from), addressed(to), window.mapsAllPartners()));
         } else {
             edges.copy(from, to, lane.bytes(), this::addressed, actions);
         }

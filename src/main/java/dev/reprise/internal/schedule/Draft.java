@@ -9,6 +9,7 @@ import dev.reprise.spi.ScheduleBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 
 /** One rank's logical schedule, before the ranks have agreed on how to cut it. */
 public final class Draft {
@@ -53,13 +54,19 @@ public final class Draft {
         return whole.demand();
     }
 
+    /** As the other {@code cut}, for a network that is like {@code tcp}. */
+    public Matching cut(ResourceNeeds all) {
+        return cut(all, _ -> true);
+    }
+
     /**
      * Fixes slices and fragments.
      *
      * @param all the merged demand of all ranks
+     * @param skipsSlots whether a peer's large put can skip the slot that it is aimed at
      * @throws IllegalArgumentException on every rank alike, if sends and receives differ or the scratch is too large
      */
-    public Matching cut(ResourceNeeds all) {
+    public Matching cut(ResourceNeeds all, IntPredicate skipsSlots) {
         if (all.balance() != 0) {
             throw new IllegalArgumentException(
                     "the sends of algorithm '" + algorithm.name() + "' do not match its receives in number or size");
@@ -88,7 +95,8 @@ public final class Draft {
                 parts,
                 staging,
                 limits,
-                shape.input().edges() == null);
+                shape.input().edges() == null,
+                skipsSlots);
     }
 
     Traffic traffic() {

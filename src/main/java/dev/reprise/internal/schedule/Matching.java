@@ -22,13 +22,22 @@ public final class Matching {
     private final Staging staging;
     private final Limits limits;
     private final boolean independentLanes;
+    private final IntPredicate skipsSlots;
     private final int[] peers;
 
     /** What becomes one {@link Phase}. */
     record Part(Traffic traffic, long slices, long strideBytes) {}
 
     /** Lanes are not independent in an exchange, whose binding may make one receive wait for another. */
-    Matching(int rank, int size, List<Part> parts, Staging staging, Limits limits, boolean independentLanes) {
+    Matching(
+            int rank,
+            int size,
+            List<Part> parts,
+            Staging staging,
+            Limits limits,
+            boolean independentLanes,
+            IntPredicate skipsSlots) {
+        this.skipsSlots = skipsSlots;
         this.independentLanes = independentLanes;
         this.rank = rank;
         this.size = size;
@@ -49,7 +58,7 @@ public final class Matching {
 
     /** What a peer needs to know of this rank's ends of their transfers. */
     public byte[] offerTo(int peer) {
-        WireWriter out = new WireWriter();
+        WireWriter out = new WireWriter().putBoolean(skipsSlots.test(peer));
         for (Part part : parts) {
             part.traffic().offerTo(peer).write(out);
         }
@@ -79,7 +88,8 @@ public final class Matching {
                 throw new IllegalArgumentException("rank " + rank + " has no offer from its peer " + peer);
             }
             WireReader in = new WireReader(offer);
-            Pair pair = new Pair(rank, peer, mapped.test(peer), sync, staging, limits, independentLanes);
+            boolean bothSkip = in.getBoolean() && skipsSlots.test(peer);
+            Pair pair = new Pair(rank, peer, mapped.test(peer), sync, staging, limits, independentLanes, bothSkip);
             for (int i = 0; i < parts.size(); i++) {
                 pair.match(parts.get(i).traffic().offerTo(peer), TransferList.read(in), matched.get(i));
             }

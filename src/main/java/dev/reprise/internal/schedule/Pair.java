@@ -15,6 +15,7 @@ final class Pair {
     private final boolean mapped;
     private final boolean mayPair;
     private final boolean independentLanes;
+    private final boolean slotsCostNoCopy;
     private final Sync sync;
     private final Staging staging;
     private final Limits limits;
@@ -32,10 +33,19 @@ final class Pair {
         }
     }
 
-    Pair(int self, int peer, boolean mapped, Sync sync, Staging staging, Limits limits, boolean independentLanes) {
+    Pair(
+            int self,
+            int peer,
+            boolean mapped,
+            Sync sync,
+            Staging staging,
+            Limits limits,
+            boolean independentLanes,
+            boolean skipSlots) {
         this.shared = new Layout(Area.sharedBy(self, peer));
         this.mayPair = sync == Sync.PASSIVE && staging.fits();
         this.independentLanes = independentLanes;
+        this.slotsCostNoCopy = skipSlots && independentLanes; // An exchange always uses them.
         this.self = new Party(self, new Layout(Area.port(self, peer)));
         this.peer = new Party(peer, new Layout(Area.port(peer, self)));
         this.mapped = mapped;
@@ -115,7 +125,11 @@ final class Pair {
         if (ends.send.isSignal()) {
             return false;
         }
-        return mapped ? !ends.send.direct() || ends.send.bytes() <= limits.sharedInlineBytes() : !isPush(ends);
+        if (mapped) {
+            return !ends.send.direct() || ends.send.bytes() <= limits.sharedInlineBytes();
+        }
+        // That saves a ready signal, which a second fragment would cost again.
+        return !isPush(ends) || (slotsCostNoCopy && fragmentsOf(ends) == 1);
     }
 
     private boolean isPush(Ends ends) {

@@ -76,6 +76,11 @@ public interface Endpoint {
         return 0;
     }
 
+    /** Whether a {@link Sink} gets the peer's large puts too, so that a slot costs them no copy. */
+    default boolean offersLargePuts() {
+        return false;
+    }
+
     /** The peer's puts may be offered to this sink from now on, and must no longer be to the one before. */
     default void expect(Sink sink) {}
 

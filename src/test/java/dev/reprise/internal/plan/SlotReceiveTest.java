@@ -77,6 +77,27 @@ class SlotReceiveTest {
         assertThat(sink.tryTake(slots + SLOT_BYTES, payload, Integer.BYTES)).isFalse();
     }
 
+    @Test
+    void onlyAnAwaitedCopyByAddressHasADestination() {
+        replay.begin();
+        replay.poll();
+        assertThat(sink.destinationOf(slots + SLOT_BYTES, Long.BYTES)).isZero();
+
+        long output = memory.address() + 96;
+        Replay copying = bind(SlotReceive.copyTo(Location.streaming(NativeAccess.ALL, output)));
+        copying.begin();
+        copying.poll();
+        assertThat(sink.destinationOf(slots, Long.BYTES)).isZero();
+        assertThat(sink.destinationOf(slots + SLOT_BYTES, Long.BYTES)).isEqualTo(output);
+
+        NativeAccess.set(output, 7);
+        assertThat(sink.tryTake(slots + SLOT_BYTES, output, Long.BYTES)).isTrue();
+        NativeAccess.raise(flags + SLOT_BYTES, 1);
+        copying.poll();
+        assertThat(NativeAccess.get(output)).isEqualTo(7);
+        assertThat(sink.destinationOf(slots, Long.BYTES)).isEqualTo(output + Long.BYTES);
+    }
+
     /** As a transport does. The value is the tick. Returns whether the sink took it. */
     private boolean deliver(long tick) {
         long place = tick % 2 * SLOT_BYTES;
@@ -90,18 +111,18 @@ class SlotReceiveTest {
     }
 
     private Replay bind() {
+        Location array = Location.streaming(MemorySegment.ofArray(sums), 0);
+        return bind(SlotReceive.asRightOperand(Kernels.of(Datatype.LONG, Op.SUM), array, array));
+    }
+
+    private Replay bind(SlotReceive.Use use) {
         Endpoint endpoint = (Endpoint) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {Endpoint.class}, (_, method, arguments) -> {
                     assertThat(method.getName()).isEqualTo("expect");
                     sink = (Sink) arguments[0];
                     return null;
                 });
-        Location array = Location.streaming(MemorySegment.ofArray(sums), 0);
-        Action receive = new SlotReceive(
-                new Action.Await(inTurn(flags), 0, 1),
-                endpoint,
-                inTurn(slots),
-                SlotReceive.asRightOperand(Kernels.of(Datatype.LONG, Op.SUM), array, array));
+        Action receive = new SlotReceive(new Action.Await(inTurn(flags), 0, 1), endpoint, inTurn(slots), use);
         Cursor[] lanes = {new Cursor(new Lane(3 * Long.BYTES, Long.BYTES, List.of()), List.of(receive))};
         return new Replay(List.of(new Replay.BoundRound(lanes, 1, 1, 1, 0)), memory.address() + 64);
     }

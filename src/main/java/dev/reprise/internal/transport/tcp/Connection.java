@@ -26,8 +26,6 @@ final class Connection implements FrameReader.Listener {
     private boolean delivering;
     private boolean finished;
 
-    Sink sink = Sink.NONE;
-
     /** Whether the transport has it on its list of those to pump. */
     boolean listed;
 
@@ -61,10 +59,21 @@ final class Connection implements FrameReader.Listener {
         return channel != null && channel.hasBufferedInput();
     }
 
-    void establish(Duplex authenticated, Regions regions) {
+    void establish(Duplex authenticated, Regions regions) throws IOException {
         channel = authenticated;
-        reader = new FrameReader(authenticated, regions, this);
-        sendQueue.writer().attach(authenticated);
+        DirectIo io = authenticated
+                .descriptor()
+                .<DirectIo>map(descriptor -> new SyscallIo(descriptor, Sockets.isLocal(authenticated.socket())))
+                .orElseGet(() -> new ChannelIo(authenticated));
+        reader = new FrameReader(io, regions, this);
+        sendQueue.writer().attach(authenticated, io);
+    }
+
+    /** As {@link FrameReader#expect}. Until there is a channel nothing comes, and a waiting sink asks again. */
+    void expect(Sink sink) {
+        if (reader != null) {
+            reader.expect(sink);
+        }
     }
 
     long bytesRead() {
@@ -93,16 +102,11 @@ final class Connection implements FrameReader.Listener {
 
     /** Completes all that is pending, and closes the channel. */
     void abandon() {
-        sink = Sink.NONE;
+        expect(Sink.NONE);
         sendQueue.abandon();
         if (channel != null) {
             Sockets.close(channel);
         }
-    }
-
-    @Override
-    public Sink sink() {
-        return sink;
     }
 
     @Override

@@ -1,6 +1,9 @@
 package dev.reprise.internal.transport.tcp;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.reprise.internal.jit.Boundary;
+import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.transport.Sink;
@@ -8,7 +11,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ReadableByteChannel;
 
 /**
  * Decodes one authenticated stream, and applies its puts and signals. It never waits for anything but bytes. Small
@@ -21,11 +23,6 @@ final class FrameReader {
 
     /** What the frames mean beyond memory. */
     interface Listener {
-        /** Is offered each payload that lies whole in the reader's buffer. */
-        default Sink sink() {
-            return Sink.NONE;
-        }
-
         void onAckWanted(boolean unhurried);
 
         void onAck(int frames) throws ProtocolException;
@@ -41,12 +38,11 @@ final class FrameReader {
         void onMessage(long address, int length);
     }
 
-    private final ReadableByteChannel channel;
+    private final DirectIo io;
     private final Regions regions;
     private final Listener listener;
     private final NativeBuffer memory = new NativeBuffer(CAPACITY);
     private final ByteBuffer buffer = Frames.view(memory);
-    private final ByteBuffer incoming = Frames.view(memory);
     private final long address = memory.address();
     private int head;
     private int tail;
@@ -57,17 +53,22 @@ final class FrameReader {
     private long bytesRead;
     private long beatBytes;
 
+    private Sink sink = Sink.NONE;
+
     // The frame whose payload is arriving.
     private long header;
     private TcpRegion target = TcpRegion.GONE;
     private long targetOffset;
     private int missing;
+    /** Where the sink has this payload gathered instead of at its target, or 0. */
+    private long diversion;
+
     private TcpRegion counters = TcpRegion.GONE;
     private long counter;
     private long value;
 
-    FrameReader(ReadableByteChannel channel, Regions regions, Listener listener) {
-        this.channel = channel;
+    FrameReader(DirectIo io, Regions regions, Listener listener) {
+        this.io = io;
         this.regions = regions;
         this.listener = listener;
     }
@@ -94,7 +95,7 @@ final class FrameReader {
 
     /** Throws away what has arrived, and returns whether there was any. */
     boolean discard() throws IOException {
-        return read(incoming.clear()) > 0;
+        return read(address, CAPACITY) > 0;
     }
 
     void readInto(TcpRegion region, long offset) {
@@ -102,8 +103,29 @@ final class FrameReader {
         targetOffset = offset;
     }
 
+    /** Offers the puts to this sink from now on. What was being gathered for the last one moves to its target. */
+    @SuppressWarnings("ReferenceEquality")
+    void expect(Sink next) {
+        if (diversion != 0 && next != sink) {
+            if (target.isOpen()) {
+                Copies.copy(diversion, target.address() + targetOffset, received());
+            }
+            diversion = 0;
+        }
+        sink = next;
+    }
+
+    private int received() {
+        return Frames.length(header) - missing;
+    }
+
+    /** Where the payload's next byte belongs. */
+    private long destination() {
+        return (diversion != 0 ? diversion : target.address() + targetOffset) + received();
+    }
+
     private boolean readPayload() throws IOException {
-        int bytes = read(target.view(targetOffset, missing));
+        int bytes = read(destination(), missing);
         if (bytes > 0) {
             advance(bytes);
         }
@@ -120,7 +142,7 @@ final class FrameReader {
             head = 0;
         }
         int limit = missing > 0 ? CAPACITY : Math.min(CAPACITY, tail + readAhead);
-        int bytes = read(incoming.limit(limit).position(tail));
+        int bytes = read(address + tail, limit - tail);
         if (bytes == 0) {
             return false;
         }
@@ -133,8 +155,8 @@ final class FrameReader {
         return tail == limit || missing > 0;
     }
 
-    private int read(ByteBuffer into) throws IOException {
-        int bytes = channel.read(into);
+    private int read(long into, int most) throws IOException {
+        int bytes = io.read(into, most);
         if (bytes < 0) {
             boolean cut = missing > 0 || head < tail;
             throw cut ? new ProtocolException("a truncated frame, and then its connection closed") : new EOFException();
@@ -145,26 +167,30 @@ final class FrameReader {
 
     private boolean copyPayload() throws ProtocolException {
         int bytes = Math.min(missing, tail - head);
-        boolean whole = bytes == Frames.length(header);
-        if (target.isOpen()
-                && !(whole && listener.sink().tryTake(target.address() + targetOffset, address + head, bytes))) {
-            copyToTarget(bytes);
+        if (target.isOpen() && !(received() == 0 && offer(bytes))) {
+            Copies.copy(address + head, destination(), bytes);
         }
         head += bytes;
         advance(bytes);
         return true;
     }
 
-    @Boundary
-    private void copyToTarget(int bytes) {
-        ByteBuffer view = target.view(targetOffset, bytes);
-        view.put(view.position(), buffer, head, bytes);
+    /** Shows the sink the first bytes of a payload. Returns whether they were all, and it took them. */
+    private boolean offer(int bytes) {
+        if (bytes == missing) {
+            return sink.tryTake(target.address() + targetOffset, address + head, bytes);
+        }
+        diversion = sink.destinationOf(target.address() + targetOffset, missing);
+        return false;
     }
 
     private void advance(int bytes) throws ProtocolException {
-        targetOffset += bytes;
         missing -= bytes;
         if (missing == 0) {
+            if (diversion != 0 && target.isOpen()) {
+                checkState(sink.tryTake(target.address() + targetOffset, diversion, received()));
+            }
+            diversion = 0;
             land();
         }
     }
@@ -188,7 +214,7 @@ final class FrameReader {
                 if (has(Frames.SIGNALLED)) {
                     readSignal(body + 2 * Long.BYTES);
                 }
-                expect(length);
+                awaitPayload(length);
             }
             case Frames.SIGNAL -> {
                 readSignal(body);
@@ -198,7 +224,7 @@ final class FrameReader {
                 listener.onGet(regions.find(word(body, 0), word(body, 1), length), word(body, 1), length);
             case Frames.REPLY -> {
                 listener.onReplyBegun(length);
-                expect(length);
+                awaitPayload(length);
             }
             case Frames.GONE -> listener.onReplyEnded();
             case Frames.ACK -> listener.onAck(length);
@@ -211,9 +237,11 @@ final class FrameReader {
         return true;
     }
 
-    private void expect(int payloadBytes) {
+    private void awaitPayload(int payloadBytes) {
         missing = payloadBytes;
-        readAhead = payloadBytes > Frames.SMALL_BYTES ? SHORT_READ_BYTES : CAPACITY;
+        if (payloadBytes > 0) {
+            readAhead = payloadBytes > Frames.SMALL_BYTES ? SHORT_READ_BYTES : CAPACITY;
+        }
     }
 
     private void land() throws ProtocolException {

@@ -1,6 +1,9 @@
 package dev.reprise.internal.transport.tcp;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.internal.jit.Boundary;
+import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.net.Duplex;
@@ -19,16 +22,16 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>All is guarded by this object's monitor, because {@link #beat} comes from a thread without the progress lock. The
- * two parts go in two writes: the JDK's gathering write allocates for each view of a segment.
+ * two parts go in two writes: {@code sendfile} takes no head, and the JDK's gathering write allocates.
  */
 final class FrameWriter {
     private static final int CAPACITY = 2 * Frames.SMALL_BYTES;
 
     private final NativeBuffer memory = new NativeBuffer(CAPACITY);
     private final ByteBuffer buffer = Frames.view(memory);
-    private final ByteBuffer outgoing = Frames.view(memory);
     private final long address = memory.address();
     private @Nullable Duplex channel;
+    private @Nullable DirectIo io;
     private @Nullable IOException failure;
     private int head;
     private int mark;
@@ -40,12 +43,14 @@ final class FrameWriter {
     private TcpRegion lender = TcpRegion.GONE;
     private long lentOffset;
     private int lentBytes;
+    private boolean zeroCopy;
 
     /** Holds the rest of a payload whose region was closed. */
-    private @Nullable ByteBuffer rescued;
+    private @Nullable NativeBuffer rescued;
 
-    synchronized void attach(Duplex connected) {
+    synchronized void attach(Duplex connected, DirectIo direct) {
         channel = connected;
+        io = direct;
     }
 
     /** After this nothing is written, and no lent memory is read. */
@@ -136,6 +141,17 @@ final class FrameWriter {
         payload(source, from, length, staged);
     }
 
+    /** As {@link DirectIo#favoursZeroCopy}; only once attached. */
+    synchronized boolean favoursZeroCopy(TcpRegion source, long bytes) {
+        return requireNonNull(io).favoursZeroCopy(source, bytes);
+    }
+
+    /** A put whose source must stay as it is until the peer has it. */
+    synchronized void putZeroCopy(int flags, TcpRegion source, long from, RemoteMemory target, long to, int length) {
+        put(flags, source, from, target, to, length, null, 0, 0);
+        zeroCopy = lentBytes > 0;
+    }
+
     /** The answer to a get. */
     synchronized void reply(int flags, TcpRegion source, long from, int length) {
         int staged = stagedPart(length);
@@ -154,37 +170,23 @@ final class FrameWriter {
     /** Stops reading a region that is being closed. A reply that has begun must go on, so its rest is copied. */
     synchronized void release(TcpRegion region) {
         if (lentBytes > 0 && lender == region && rescued == null) {
-            rescued = ByteBuffer.allocateDirect(lentBytes)
-                    .put(region.view(lentOffset, lentBytes))
-                    .flip();
+            rescued = new NativeBuffer(lentBytes);
+            Copies.copy(region.address() + lentOffset, rescued.address(), lentBytes);
         }
     }
 
     /** Writes what the socket takes, and returns whether it took any. */
     synchronized boolean write() {
-        return write(true);
-    }
-
-    /** Gets some bytes to the peer: those that are due, which may be the middle of a frame, or else a beat. */
-    synchronized void beat() {
-        if (channel != null && isEmpty() && claimed < 0) {
-            begin(Frames.BEAT, 0, 0, 0);
-        }
-        write(false);
-    }
-
-    private boolean write(boolean underLock) {
-        Duplex out = channel;
-        if (out == null) {
+        if (channel == null || io == null) {
             return false;
         }
         try {
-            int bytes = out.flush() ? 1 : 0;
+            int bytes = channel.flush() ? 1 : 0;
             if (lentBytes > 0) {
-                bytes += writeStaged(out, mark);
-                bytes += head == mark ? writeLent(out, underLock) : 0;
+                bytes += writeStaged(io, mark);
+                bytes += head == mark ? writeLent(io) : 0;
             }
-            bytes += lentBytes == 0 ? writeStaged(out, tail) : 0;
+            bytes += lentBytes == 0 ? writeStaged(io, tail) : 0;
             return bytes > 0;
         } catch (IOException e) {
             // The reader reports it, once it has delivered what the peer sent before the connection broke.
@@ -194,27 +196,34 @@ final class FrameWriter {
         }
     }
 
-    private int writeStaged(Duplex out, int end) throws IOException {
-        int bytes = head == end ? 0 : out.write(outgoing.limit(end).position(head));
+    /** Gets some bytes to the peer: those that are due, which may be the middle of a frame, or else a beat. */
+    synchronized void beat() {
+        if (channel != null && isEmpty() && claimed < 0) {
+            begin(Frames.BEAT, 0, 0, 0);
+        }
+        write();
+    }
+
+    private int writeStaged(DirectIo out, int end) throws IOException {
+        int bytes = head == end ? 0 : out.write(address + head, end - head);
         head += bytes;
         return bytes;
     }
 
-    private int writeLent(Duplex out, boolean underLock) throws IOException {
-        ByteBuffer source = rescued;
-        if (source == null) {
-            // A region's cached view belongs to the holder of the progress lock.
-            source = underLock
-                    ? lender.view(lentOffset, lentBytes)
-                    : NativeAccess.ALL
-                            .asSlice(lender.address() + lentOffset, lentBytes)
-                            .asByteBuffer();
+    private int writeLent(DirectIo out) throws IOException {
+        int bytes;
+        if (rescued != null) {
+            bytes = out.write(rescued.address() + rescued.bytes() - lentBytes, lentBytes);
+        } else if (zeroCopy) {
+            bytes = out.writeZeroCopy(lender, lentOffset, lentBytes);
+        } else {
+            bytes = out.write(lender.address() + lentOffset, lentBytes);
         }
-        int bytes = out.write(source);
         lentOffset += bytes;
         lentBytes -= bytes;
         if (lentBytes == 0) {
             rescued = null;
+            zeroCopy = false;
         }
         return bytes;
     }
@@ -266,19 +275,13 @@ final class FrameWriter {
     }
 
     private void payload(TcpRegion source, long from, int length, int staged) {
-        copy(source, from, staged);
+        Copies.copy(source.address() + from, address + tail, staged);
+        tail += staged;
         if (staged < length) {
             mark = tail;
             lender = source;
             lentOffset = from + staged;
             lentBytes = length - staged;
         }
-    }
-
-    @Boundary
-    private void copy(TcpRegion source, long from, int length) {
-        ByteBuffer view = source.view(from, length);
-        buffer.put(tail, view, view.position(), length);
-        tail += length;
     }
 }

@@ -2,6 +2,8 @@ package dev.reprise.internal.transport.tcp;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.reprise.internal.memory.Slab;
+import dev.reprise.internal.memory.Span;
 import java.net.ProtocolException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,14 +27,20 @@ final class Regions {
         this.onClose = onClose;
     }
 
-    TcpRegion register(long address, long bytes) {
+    TcpRegion register(Span memory) {
         if (freeSlots.isEmpty()) {
             checkState(slots.size() <= SLOT_MASK, "tcp has %s registered regions, which is its limit", slots.size());
             freeSlots.push(slots.size());
             slots.add(TcpRegion.GONE);
         }
         int slot = freeSlots.pop();
-        TcpRegion region = new TcpRegion(++lastSerial << SLOT_BITS | slot, address, bytes, this::forget);
+        Slab slab = memory.block().slab();
+        TcpRegion region = new TcpRegion(
+                ++lastSerial << SLOT_BITS | slot,
+                memory.address(),
+                memory.bytes(),
+                slab.hasInFile(memory) ? slab : null,
+                this::forget);
         slots.set(slot, region);
         return region;
     }

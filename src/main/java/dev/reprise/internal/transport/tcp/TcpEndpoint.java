@@ -109,10 +109,15 @@ final class TcpEndpoint implements Endpoint {
     }
 
     @Override
+    public boolean offersLargePuts() {
+        return true;
+    }
+
+    @Override
     public void expect(Sink sink) {
         Connection connection = transport.find(peer);
         if (connection != null) {
-            connection.sink = sink;
+            connection.expect(sink);
         }
     }
 

@@ -1,33 +1,34 @@
 package dev.reprise.internal.transport.tcp;
 
-import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.wire.WireWriter;
-import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Registered memory, with the views through which channels read and write it in place. */
+/** Registered memory. */
 final class TcpRegion implements Registration {
-    /** Stands for any region that has been closed. */
-    static final TcpRegion GONE = new TcpRegion(0, 0, 0, region -> {});
+    static final int NO_FILE = -1;
 
-    /** A buffer spans less than 2 GiB, so views begin every GiB, and overlap by a fragment. */
-    private static final long VIEW_STRIDE = 1L << 30;
+    /** Stands for any region that has been closed. */
+    static final TcpRegion GONE = new TcpRegion(0, 0, 0, null, region -> {});
 
     private final long id;
     private final long address;
     private final long bytes;
+    private final int file;
+    private final long fileOffset;
     private final Consumer<TcpRegion> onClose;
-    private final @Nullable ByteBuffer[] views;
     private boolean open;
 
-    TcpRegion(long id, long address, long bytes, Consumer<TcpRegion> onClose) {
+    /** The slab is the one that holds it, if that is a file. */
+    TcpRegion(long id, long address, long bytes, @Nullable Slab slab, Consumer<TcpRegion> onClose) {
         this.id = id;
         this.address = address;
         this.bytes = bytes;
+        this.file = slab == null ? NO_FILE : slab.name().descriptor();
+        this.fileOffset = slab == null ? 0 : address - slab.address();
         this.onClose = onClose;
-        this.views = new ByteBuffer[(int) (bytes / VIEW_STRIDE) + 1];
         this.open = id != 0;
     }
 
@@ -60,18 +61,12 @@ final class TcpRegion implements Registration {
         return open;
     }
 
-    /** A buffer whose remaining bytes are these, at most a fragment. It is good until the next call. */
-    ByteBuffer view(long offset, int length) {
-        int index = (int) (offset / VIEW_STRIDE);
-        long base = index * VIEW_STRIDE;
-        ByteBuffer view = views[index];
-        if (view == null) {
-            view = NativeAccess.ALL
-                    .asSlice(address + base, Math.min(bytes - base, VIEW_STRIDE + Frames.FRAGMENT_BYTES))
-                    .asByteBuffer();
-            views[index] = view;
-        }
-        int position = (int) (offset - base);
-        return view.limit(position + length).position(position);
+    /** The descriptor of the file that this is a part of, or {@link #NO_FILE}. */
+    int file() {
+        return file;
+    }
+
+    long fileOffset() {
+        return fileOffset;
     }
 }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * All that is on its way to one peer, from acceptance until the peer's answer. It exists before the connection does.
  * Acknowledgements, messages and requests go first, and fragments one at a time, so that nothing waits here
  * behind more than one of them.
+ *
+ * <p>The source of a zero-copy put is free only once the peer has it, and only then does the signal follow. So a peer
+ * that wakes after it was severed, and reads what the source has become, is never told that the data is whole.
  */
 final class TcpSendQueue {
     private static final int WRITES_PER_PUMP = 4;
@@ -34,6 +37,9 @@ final class TcpSendQueue {
     private final ArrayDeque<Flush> flushes = new ArrayDeque<>();
     private final ArrayDeque<Fragment> pulls = new ArrayDeque<>();
     private final ArrayDeque<Fragment> pushes = new ArrayDeque<>();
+
+    /** The last fragments of zero-copy puts that have landed, until their signals are staged. */
+    private final ArrayDeque<Fragment> unsignalled = new ArrayDeque<>();
 
     private int acksOwed;
     private int ackPatience;
@@ -115,7 +121,12 @@ final class TcpSendQueue {
             if (waiter == lent) {
                 lent = null;
             }
-            settle(unacknowledged.remove(), true);
+            unacknowledged.remove();
+            if (waiter instanceof Fragment fragment && signalsAfterLanding(fragment)) {
+                unsignalled.add(fragment);
+            } else {
+                settle(waiter, true);
+            }
         }
     }
 
@@ -146,7 +157,9 @@ final class TcpSendQueue {
             stagePushes();
             boolean wrote = writer.write();
             if (lent != null && !writer.isLending()) {
-                limiter.sent(lent);
+                if (!isZeroCopy(lent.transfer())) {
+                    limiter.sent(lent);
+                }
                 lent = null;
                 moved = true;
             }
@@ -168,7 +181,7 @@ final class TcpSendQueue {
         writer.detach();
         lent = null;
 
-        for (ArrayDeque<?> queue : List.of(unacknowledged, unanswered, pushes, pulls, flushes)) {
+        for (ArrayDeque<?> queue : List.of(unacknowledged, unsignalled, unanswered, pushes, pulls, flushes)) {
             while (!queue.isEmpty()) {
                 settle(queue.remove(), false);
             }
@@ -184,7 +197,21 @@ final class TcpSendQueue {
     }
 
     private boolean hasFramesToStage() {
-        return !pulls.isEmpty() || !pushes.isEmpty();
+        return !pulls.isEmpty() || !pushes.isEmpty() || !unsignalled.isEmpty();
+    }
+
+    /** Never a reply: nothing follows that, so its reader could not tell that the source had changed. */
+    private boolean isZeroCopy(BulkTransfer transfer) {
+        return !isReply(transfer) && writer.favoursZeroCopy((TcpRegion) transfer.local(), transfer.bytes());
+    }
+
+    private static boolean isReply(BulkTransfer transfer) {
+        return RemoteRegion.idOf(transfer.remote()) == RemoteRegion.REQUESTER.id();
+    }
+
+    /** Fragments land in order, and none is sent after one was dropped, so the last speaks for all. */
+    private boolean signalsAfterLanding(Fragment fragment) {
+        return fragment.isLast() && fragment.transfer().counters() != null && isZeroCopy(fragment.transfer());
     }
 
     /** Counts a small operation, whose source is free at once, and gives its frame's flags. */
@@ -238,11 +265,30 @@ final class TcpSendQueue {
             acksOwed = 0;
             ackPatience = 0;
         }
+        while (!unsignalled.isEmpty() && writer.hasRoom(0)) {
+            stageSignal(unsignalled.remove());
+        }
         while (!pulls.isEmpty() && unanswered.size() < Frames.MAX_GETS && canStageFragment()) {
             Fragment fragment = pulls.remove();
             writer.get(fragment.transfer().remote(), fragment.remoteOffset(), fragment.bytes());
             unanswered.add(fragment);
         }
+    }
+
+    /** As an empty put, so that a target which has closed the region and dropped data drops the signal too. */
+    private void stageSignal(Fragment last) {
+        BulkTransfer transfer = last.transfer();
+        writer.put(
+                track(transfer.completion()),
+                (TcpRegion) transfer.local(),
+                0,
+                transfer.remote(),
+                0,
+                0,
+                transfer.counters(),
+                transfer.counter(),
+                transfer.value());
+        limiter.landed(last);
     }
 
     /** A flush waits for the large puts before it, and costs a round trip only if a small one is in doubt. */
@@ -273,7 +319,7 @@ final class TcpSendQueue {
         BulkTransfer transfer = fragment.transfer();
         TcpRegion source = (TcpRegion) transfer.local();
         int bytes = fragment.bytes();
-        if (RemoteRegion.idOf(transfer.remote()) == RemoteRegion.REQUESTER.id()) {
+        if (isReply(transfer)) {
             repliesOwed--;
             if (!source.isOpen()) {
                 writer.bare(Frames.GONE, 0, 0);
@@ -290,6 +336,14 @@ final class TcpSendQueue {
                     expectAck(fragment) | (repliesOwed == 0 ? Frames.UNHURRIED : 0),
                     source,
                     fragment.localOffset(),
+                    bytes);
+        } else if (isZeroCopy(transfer)) {
+            writer.putZeroCopy(
+                    expectAck(fragment),
+                    source,
+                    fragment.localOffset(),
+                    transfer.remote(),
+                    fragment.remoteOffset(),
                     bytes);
         } else {
             writer.put(

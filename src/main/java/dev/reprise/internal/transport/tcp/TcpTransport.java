@@ -98,7 +98,7 @@ public final class TcpTransport implements ControlTransport {
 
     @Override
     public Registration register(Span memory) {
-        return regions.register(memory.address(), memory.bytes());
+        return regions.register(memory);
     }
 
     @Override
@@ -347,8 +347,8 @@ public final class TcpTransport implements ControlTransport {
             Connection waiting = connections[peer];
             Connection connection = waiting == null ? new Connection(peer, context.handler(), limiter) : waiting;
             connections[peer] = connection;
-            connection.establish(channel, regions);
             try {
+                connection.establish(channel, regions);
                 size(peer, channel.socket());
                 established.add(connection);
                 list(connection);

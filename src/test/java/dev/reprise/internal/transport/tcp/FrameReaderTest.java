@@ -18,8 +18,8 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.ByteChannel;
 import java.nio.channels.Channels;
-import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,10 +45,10 @@ class FrameReaderTest {
     // source, guard, sink, guard, closed, guard
     private final Span source = block.span().slice(0, BYTES);
     private final Span sink = block.span().slice(BYTES + GUARD, BYTES);
-    private final TcpRegion from = regions.register(source.address(), BYTES);
-    private final TcpRegion counters = regions.register(sink.address(), Long.BYTES);
-    private final TcpRegion data = regions.register(sink.address() + Long.BYTES, BYTES - Long.BYTES);
-    private final TcpRegion closed = regions.register(sink.address() + BYTES + GUARD, BYTES);
+    private final TcpRegion from = regions.register(source);
+    private final TcpRegion counters = regions.register(sink.slice(0, Long.BYTES));
+    private final TcpRegion data = regions.register(sink.slice(Long.BYTES, BYTES - Long.BYTES));
+    private final TcpRegion closed = regions.register(block.span().slice(2 * (BYTES + GUARD), BYTES));
     private final byte[] sent = fill(source, 1);
     private final List<String> heard = new ArrayList<>();
     private FrameReader reader;
@@ -159,7 +159,7 @@ class FrameReaderTest {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         FrameWriter writer = new FrameWriter();
         frames.accept(writer);
-        writer.attach(new Duplex() {
+        Duplex channel = new Duplex() {
             @Override
             public SocketChannel socket() {
                 throw new UnsupportedOperationException();
@@ -174,15 +174,16 @@ class FrameReaderTest {
             public int write(ByteBuffer from) throws IOException {
                 return Channels.newChannel(bytes).write(from);
             }
-        });
+        };
+        writer.attach(channel, new ChannelIo(channel));
         writer.write();
         return bytes.toByteArray();
     }
 
     /** Gives the exception that ends the stream. */
     private IOException decode(byte[] stream, long seed) {
-        reader =
-                new FrameReader(new Trickle(ByteBuffer.wrap(stream), new SplittableRandom(seed)), regions, new Notes());
+        reader = new FrameReader(
+                new ChannelIo(new Trickle(ByteBuffer.wrap(stream), new SplittableRandom(seed))), regions, new Notes());
         try {
             while (true) {
                 reader.poll();
@@ -192,7 +193,12 @@ class FrameReaderTest {
         }
     }
 
-    private record Trickle(ByteBuffer stream, SplittableRandom random) implements ReadableByteChannel {
+    private record Trickle(ByteBuffer stream, SplittableRandom random) implements ByteChannel {
+        @Override
+        public int write(ByteBuffer from) {
+            throw new UnsupportedOperationException();
+        }
+
         @Override
         public int read(ByteBuffer into) {
             if (!stream.hasRemaining()) {

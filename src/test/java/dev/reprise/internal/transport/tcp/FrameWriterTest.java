@@ -19,7 +19,7 @@ class FrameWriterTest {
     void aLentPayloadFollowsWholeCacheLinesThatEndInItsLead() {
         List<Integer> writes = new ArrayList<>();
         FrameWriter writer = new FrameWriter();
-        writer.attach(new Duplex() {
+        Duplex channel = new Duplex() {
             @Override
             public SocketChannel socket() {
                 throw new AssertionError();
@@ -36,9 +36,10 @@ class FrameWriterTest {
                 from.position(from.limit());
                 return writes.getLast();
             }
-        });
+        };
+        writer.attach(channel, new ChannelIo(channel));
         NativeBuffer memory = new NativeBuffer(LARGE);
-        TcpRegion source = new TcpRegion(1, memory.address(), LARGE, _ -> {});
+        TcpRegion source = new TcpRegion(1, memory.address(), LARGE, null, _ -> {});
         RemoteRegion target = new RemoteRegion(2);
 
         writer.reply(0, source, 0, LARGE);

@@ -330,7 +330,7 @@ class TcpTransferTest extends TcpFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {8, 100_000})
+    @ValueSource(ints = {8, 100_000, 2 << 20})
     void aWarmPutAllocatesNothing(int bytes) {
         connect();
         Near source = route.near(bytes);
