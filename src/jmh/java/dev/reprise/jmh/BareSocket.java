@@ -13,12 +13,13 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 
 /**
- * A plan on {@code tcp}, {@link InTurn} with a bare socket, and with one that makes the plan's copies and system calls.
+ * A plan on {@code tcp}, {@link InTurn} with a bare socket, and with one that writes and reads a plan's frames.
  * The gap between those two is the price of sharing a connection; the rest is the engine's. usage: BareSocket BYTES...
  */
 public final class BareSocket {
     private static final int HEAD_BYTES = 48;
     private static final int MOST_COPIED_BYTES = 64 << 10;
+    private static final int MOST_PAIRED_BYTES = 256 << 10;
     private static final int READY_BYTES = 40;
     private static final int PADDED_HEAD_BYTES = 64;
     private static final int LEAD_BYTES = 4 << 10;
@@ -76,11 +77,12 @@ public final class BareSocket {
         in.clear().put(0, reader, HEAD_BYTES, bytes);
     }
 
-    /** A ready signal, a head with the first of the data, and the rest from where it lies. */
+    /** A ready signal unless the slots are paired, a head with the first of the data, and the rest in place. */
     private void pushed() {
-        swap(writer.clear().limit(READY_BYTES), reader.clear().limit(0));
+        int readyBytes = out.capacity() > MOST_PAIRED_BYTES ? READY_BYTES : 0;
+        swap(writer.clear().limit(readyBytes), reader.clear().limit(0));
         turns.copyOwnBlock();
-        swap(writer, reader.limit(READY_BYTES));
+        swap(writer, reader.limit(readyBytes));
         writer.clear().put(PADDED_HEAD_BYTES, out.clear(), 0, LEAD_BYTES);
         swap(writer.limit(PADDED_HEAD_BYTES + LEAD_BYTES), reader.clear().limit(0));
         step(out.position(LEAD_BYTES), reader);

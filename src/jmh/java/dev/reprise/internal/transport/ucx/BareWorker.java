@@ -17,18 +17,16 @@ import org.openucx.jucx.ucp.UcpEndpoint;
 
 /**
  * A plan on {@code ucx}, {@link InTurn} with active messages on a {@link Worker} that has no engine above it. What that
- * takes beyond C is the JVM's calls down and up. usage: BareWorker BYTES..., each at most 4096
+ * takes beyond C is the JVM's calls down and up. usage: BareWorker BYTES...
  */
 public final class BareWorker {
-    /** UCX sends these at once, so the buffer is free on return. */
-    private static final int MOST_BYTES = 4 << 10;
-
+    private static final int FRAGMENT_BYTES = Tuning.SOCKETS.fragmentBytes();
     private static final int MOST_ADDRESS_BYTES = 16 << 10;
 
     private final NativeBuffer header = new NativeBuffer(Header.BYTES);
 
-    /** For a message of the peer's next call, which one progress may bring along. */
-    private final NativeBuffer early = new NativeBuffer(MOST_BYTES);
+    /** For the peer's next fragment, which one progress may bring along. */
+    private final NativeBuffer early = new NativeBuffer(FRAGMENT_BYTES);
 
     private final Worker worker;
     private final UcpEndpoint peer;
@@ -63,15 +61,15 @@ public final class BareWorker {
     }
 
     private void compare(Communicator world, int bytes) {
-        if (bytes > MOST_BYTES) {
-            throw new IllegalArgumentException(bytes + " bytes are more than " + MOST_BYTES);
-        }
         InTurn turns = new InTurn(world, bytes);
         long source = turns.outgoing().address();
-        target = turns.incoming().address();
+        long destination = turns.incoming().address();
         turns.compare(new InTurn.Way("worker", () -> {
             turns.copyOwnBlock();
-            exchange(source, bytes);
+            for (int at = 0; at < bytes; at += FRAGMENT_BYTES) {
+                target = destination + at;
+                exchange(source + at, Math.min(FRAGMENT_BYTES, bytes - at));
+            }
         }));
     }
 
