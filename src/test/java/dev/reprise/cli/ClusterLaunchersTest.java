@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("heavy")
 @Timeout(240)
 class ClusterLaunchersTest {
-    private static final Path TOOLS = Path.of(
+    static final Path TOOLS = Path.of(
             System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache"), "reprise");
     private static final String[] SUMS = {"0 of 3: 6", "1 of 3: 6", "2 of 3: 6"};
 
@@ -170,7 +170,7 @@ class ClusterLaunchersTest {
         return Stream.concat(first.stream(), Stream.of(rest)).toList();
     }
 
-    private static void require(boolean condition, String reason) {
+    static void require(boolean condition, String reason) {
         assertThat(condition || !"true".equals(System.getenv("CI"))).as(reason).isTrue();
         assumeTrue(condition, reason);
     }

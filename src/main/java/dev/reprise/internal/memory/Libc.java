@@ -73,8 +73,11 @@ public final class Libc {
 
     private Libc() {}
 
+    /** Before 2.34, as on RHEL 8, glibc keeps its semaphores in a library of their own. */
     public static MemorySegment function(String name) {
-        return LIBRARY.findOrThrow(name);
+        return LIBRARY.find(name)
+                .orElseGet(() -> SymbolLookup.libraryLookup("libpthread.so.0", Arena.global())
+                        .findOrThrow(name));
     }
 
     /** For a call that gives 0 or -1, where the cause of a failure does not matter. */
