@@ -59,6 +59,11 @@ final class SyscallIo implements DirectIo {
     @Override
     public int writeZeroCopy(TcpRegion source, long offset, int bytes) throws IOException {
         NativeAccess.set(fileOffset.address(), source.fileOffset() + offset);
-        return Math.max(writer.call(SENDFILE, socket, source.file(), fileOffset.address(), bytes), 0);
+        try {
+            return Math.max(writer.call(SENDFILE, socket, source.file(), fileOffset.address(), bytes), 0);
+        } catch (IOException refused) {
+            // A sandbox may forbid this call alone. If it was the connection, this fails too.
+            return write(source.address() + offset, bytes);
+        }
     }
 }
