@@ -57,6 +57,9 @@ final class HalfVectorLoop extends Loop {
             MemorySegment out,
             long outAt,
             long bytes) {
+        if (bytes == 0) {
+            return; // As in VectorLoop.
+        }
         for (long i = 0; i < bytes; i += UNROLLED ? STRIDE : opaqueStride) {
             MemorySegment lefts = RECIPE.left().pin(left);
             MemorySegment rights = RECIPE.right().pin(right);

@@ -12,10 +12,13 @@ import java.util.function.Supplier;
  * loop, and allocates. So it gets only a slice of a run now and then, as a trial, and takes over once it was
  * quick.
  *
+ * <p>Empty calls follow each trial, since it is calls that make a method hot. With slices alone, the Vector API's own
+ * slow methods would get there first, and C2 would spend three times as long on those.
+ *
  * <p>Threads share this with no lock: both loops give the same bits, so a lost update only moves a trial.
  */
 final class TieredLoop extends Loop {
-    /** Warming the Vector API takes almost half a second, which a job that reduces less than this never pays. */
+    /** Warming the Vector API takes over a tenth of a second, which a job that reduces less than this never pays. */
     static final long BYTES_BEFORE_TRIALS = 256 << 20;
 
     /** A multiple of every vector's size. */
@@ -27,17 +30,17 @@ final class TieredLoop extends Loop {
     /** A long run offers several trials. A multiple of every vector's size. */
     static final long BYTES_BETWEEN_CHECKS = 256 << 10;
 
-    /** The JIT needs about a thousand. A JVM that has no C2 then stays with the plain loop. */
-    static final int MOST_TRIALS = 100_000;
+    /** The JIT needs about twenty. A JVM that has no C2 then stays with the plain loop. */
+    static final int MOST_TRIALS = 20_000;
+
+    /** C2 takes a method on after some 5,000 calls, and by then has seen enough slices. */
+    static final int EMPTY_CALLS_PER_TRIAL = 400;
+
+    /** Long enough that few trials fall in the time which C2 takes. */
+    static final long PAUSE_NANOS = 4_000_000;
 
     /** Compiled vectors take a tenth of this, and others at least twice as much. */
     private static final long QUICK_NANOS_PER_BYTE = 1;
-
-    /** Trials take about a quarter of the time. */
-    private static final int PAUSE_PER_TRIAL = 3;
-
-    /** A trial that lasted longer has loaded classes or lost its core. */
-    private static final long LONGEST_TRIAL_NANOS = 200_000;
 
     private final Loop plain;
     private final Supplier<Loop> vectors;
@@ -80,13 +83,16 @@ final class TieredLoop extends Loop {
             (trial ? vectors.get() : plain).run(left, leftAt + at, right, rightAt + at, out, outAt + at, step);
             if (trial) {
                 endTrial(began, step);
+                for (int i = 0; i < EMPTY_CALLS_PER_TRIAL; i++) {
+                    vectors.get().run(left, leftAt, right, rightAt, out, outAt, 0);
+                }
             }
         }
     }
 
     private void endTrial(long began, long bytes) {
         long now = clock.getAsLong();
-        nextTrial = now + PAUSE_PER_TRIAL * Math.min(now - began, LONGEST_TRIAL_NANOS);
+        nextTrial = now + PAUSE_NANOS;
         boolean quick = now - began < QUICK_NANOS_PER_BYTE * bytes;
         if (quick || ++trials >= MOST_TRIALS) {
             // The rest of this run is plain, so that no later trial undoes the choice.

@@ -35,6 +35,9 @@ final class VectorLoop extends Loop {
             MemorySegment out,
             long outAt,
             long bytes) {
+        if (bytes == 0) {
+            return; // The empty calls of a TieredLoop must not make this look like a short loop to the JIT.
+        }
         // Pinning inside the loop costs nothing, and also holds for code that is compiled while the loop runs.
         for (long i = 0; i < bytes; i += UNROLLED ? STRIDE : opaqueStride) {
             MemorySegment lefts = RECIPE.left().pin(left);

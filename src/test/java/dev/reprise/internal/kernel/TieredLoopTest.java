@@ -2,7 +2,9 @@ package dev.reprise.internal.kernel;
 
 import static dev.reprise.internal.kernel.TieredLoop.BYTES_BEFORE_TRIALS;
 import static dev.reprise.internal.kernel.TieredLoop.BYTES_BETWEEN_CHECKS;
+import static dev.reprise.internal.kernel.TieredLoop.EMPTY_CALLS_PER_TRIAL;
 import static dev.reprise.internal.kernel.TieredLoop.MOST_TRIALS;
+import static dev.reprise.internal.kernel.TieredLoop.PAUSE_NANOS;
 import static dev.reprise.internal.kernel.TieredLoop.SHORTEST_SLICE_BYTES;
 import static dev.reprise.internal.kernel.TieredLoop.SLICE_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -35,6 +37,7 @@ class TieredLoopTest {
 
     private final class TimedLoop extends Loop {
         private long nanos;
+        private int emptyCalls;
 
         TimedLoop(long nanos) {
             this.nanos = nanos;
@@ -42,6 +45,10 @@ class TieredLoopTest {
 
         @Override
         void run(MemorySegment l, long leftAt, MemorySegment r, long rightAt, MemorySegment o, long outAt, long bytes) {
+            if (bytes == 0) {
+                emptyCalls++;
+                return;
+            }
             assertThat(List.of(l, r, o)).isEqualTo(List.of(LEFT, RIGHT, OUT));
             runs.add(new Run(this, leftAt, rightAt, outAt, bytes));
             now += nanos;
@@ -73,9 +80,10 @@ class TieredLoopTest {
                 .containsExactly(
                         new Run(vectors, 1, 2, 3, SLICE_BYTES),
                         new Run(plain, 1 + SLICE_BYTES, 2 + SLICE_BYTES, 3 + SLICE_BYTES, RUN_BYTES - SLICE_BYTES));
-        now += 1_000_000;
+        now += PAUSE_NANOS;
         assertThat(run(1024)).containsExactly(new Run(vectors, 1, 2, 3, 1024));
         assertThat(definitions).isOne();
+        assertThat(vectors.emptyCalls).isEqualTo(2 * EMPTY_CALLS_PER_TRIAL);
     }
 
     @Test
@@ -88,7 +96,7 @@ class TieredLoopTest {
     @Test
     void aLongRunHasSeveralTrialsAndCoversEachByteOnce() {
         run(BYTES_BEFORE_TRIALS);
-        plain.nanos = 100_000;
+        plain.nanos = PAUSE_NANOS / 2;
         long bytes = 10 * BYTES_BETWEEN_CHECKS + 64;
         long at = 0;
         for (Run run : run(bytes)) {
@@ -100,18 +108,18 @@ class TieredLoopTest {
     }
 
     @Test
-    void slowTrialsTakeAQuarterOfTheTimeAndAQuickOneTakesOver() {
+    void slowTrialsTakeLittleOfTheTimeAndAQuickOneTakesOver() {
         run(BYTES_BEFORE_TRIALS);
         long began = now;
         long inTrials = 0;
         for (int i = 0; i < 15_000; i++) {
             inTrials += run(RUN_BYTES).getFirst().loop() == vectors ? vectors.nanos : 0;
         }
-        assertThat((double) inTrials / (now - began)).isBetween(0.24, 0.26);
+        assertThat((double) inTrials / (now - began)).isBetween(0.01, 0.02);
         assertThat(successors).isEmpty();
 
         vectors.nanos = 200;
-        now += 1_000_000;
+        now += PAUSE_NANOS;
         run(10 * BYTES_BETWEEN_CHECKS);
         assertThat(successors).containsExactly(vectors);
     }
@@ -121,7 +129,7 @@ class TieredLoopTest {
         run(BYTES_BEFORE_TRIALS);
         vectors.nanos = 1_000_000_000;
         run(RUN_BYTES);
-        now += 1_000_000;
+        now += PAUSE_NANOS;
         assertThat(run(RUN_BYTES).getFirst().loop()).isSameAs(vectors);
     }
 
@@ -130,7 +138,7 @@ class TieredLoopTest {
         run(BYTES_BEFORE_TRIALS);
         for (int trial = 0; trial < MOST_TRIALS; trial++) {
             assertThat(successors).isEmpty();
-            now += 1_000_000;
+            now += PAUSE_NANOS;
             run(RUN_BYTES);
         }
         assertThat(successors).containsExactly(plain);
