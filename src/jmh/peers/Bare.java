@@ -8,6 +8,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.Arrays;
@@ -24,10 +26,13 @@ import java.util.stream.IntStream;
  *   tcp-alltoallv BYTES...    a socket; or tcp-allreduce
  *   halo SIDE...              only the copies of a halo, with nothing sent
  *   wake MILLIS...            waking a thread that has slept for so long
+ *   tcp-wake MILLIS...        a byte to a thread that has slept in a selector for so long, and its answer
  * </pre>
  */
 public final class Bare {
     private static final int SLOT_BYTES = 128 << 10;
+    private static final int WARM_UP_CALLS = 50_000;
+
     /** Longs from one counter to the next. */
     private static final int SPACING = 32;
 
@@ -176,6 +181,49 @@ public final class Bare {
         return Arrays.stream(micros).sorted().toArray()[10];
     }
 
+    private static double tcpWake(int millis) throws IOException, InterruptedException {
+        ByteBuffer question = ByteBuffer.allocateDirect(1);
+        ByteBuffer answer = ByteBuffer.allocateDirect(1);
+        double[] micros = new double[21];
+        for (int i = -WARM_UP_CALLS; i < micros.length; i++) {
+            Thread.sleep(i < 0 ? 0 : millis);
+            long begin = System.nanoTime();
+            swap(SOCKETS[0], question.clear(), answer.clear());
+            micros[Math.max(i, 0)] = (System.nanoTime() - begin) / 1e3;
+        }
+        return Arrays.stream(micros).sorted().toArray()[10];
+    }
+
+    private static void echo() {
+        ByteBuffer buffer = ByteBuffer.allocateDirect(1);
+        try (Selector selector = Selector.open()) {
+            SOCKETS[1].register(selector, SelectionKey.OP_READ);
+            while (true) {
+                selector.select(_ -> {});
+                SOCKETS[1].read(buffer.clear());
+                SOCKETS[1].write(buffer.flip());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static double inPairs(String work, int size) {
+        boolean sums = work.endsWith("allreduce");
+        return IntStream.range(0, 2)
+                .parallel()
+                .mapToDouble(rank -> switch (work) {
+                    case "heap-allreduce", "heap-alltoallv" ->
+                        micros(rank, heap(rank, size, sums), 3 + 50_000_000 / (size + 2000));
+                    case "tcp-allreduce", "tcp-alltoallv" ->
+                        micros(rank, tcp(rank, size, sums), 3 + 50_000_000 / (size + 20_000));
+                    case "halo" -> micros(rank, halo(size), 3 + 2_000_000 / (size * size));
+                    default -> throw new IllegalArgumentException("there is no work '" + work + "'");
+                })
+                .max()
+                .orElseThrow();
+    }
+
     public static void main(String[] args) throws IOException, InterruptedException {
         try (ServerSocketChannel listener =
                 ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
@@ -185,23 +233,16 @@ public final class Bare {
         for (SocketChannel socket : SOCKETS) {
             socket.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
         }
-        boolean sums = args[0].endsWith("allreduce");
+        if (args[0].equals("tcp-wake")) {
+            Thread.ofPlatform().daemon().start(Bare::echo);
+        }
         for (String text : Arrays.copyOfRange(args, 1, args.length)) {
             int size = Integer.parseInt(text);
-            double micros = args[0].equals("wake")
-                    ? wake(size)
-                    : IntStream.range(0, 2)
-                            .parallel()
-                            .mapToDouble(rank -> switch (args[0]) {
-                                case "heap-allreduce", "heap-alltoallv" ->
-                                    micros(rank, heap(rank, size, sums), 3 + 50_000_000 / (size + 2000));
-                                case "tcp-allreduce", "tcp-alltoallv" ->
-                                    micros(rank, tcp(rank, size, sums), 3 + 50_000_000 / (size + 20_000));
-                                case "halo" -> micros(rank, halo(size), 3 + 2_000_000 / (size * size));
-                                default -> throw new IllegalArgumentException("there is no work '" + args[0] + "'");
-                            })
-                            .max()
-                            .orElseThrow();
+            double micros = switch (args[0]) {
+                case "wake" -> wake(size);
+                case "tcp-wake" -> tcpWake(size);
+                default -> inPairs(args[0], size);
+            };
             System.out.printf("%s,bare,%d,%.3f%n", args[0], size, micros);
         }
     }

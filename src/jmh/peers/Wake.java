@@ -74,6 +74,7 @@ public final class Wake {
 
     /** Rank 0's share of a core while it waits in a barrier. */
     private static double idle(Communicator world) throws IOException, InterruptedException {
+        cpuNanos(); // Its first call loads classes, which is no cost of the wait.
         world.barrier();
         long before = cpuNanos();
         Thread.sleep(world.rank() * IDLE_MILLIS);
