@@ -19,12 +19,11 @@ import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.schedule.MessageSchedule;
 import dev.reprise.internal.wire.Failure;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -288,9 +287,11 @@ public final class OneShots implements Participant.Calls {
     @Override
     public void onTick() {
         runningCalls().forEach(OneShot::onTick);
-        early.refuseIf(
-                number -> context.isReached(number) ? !queued.containsKey(number) : context.isAborted(number),
-                Failure.cancelled(context.group().ownWorldRank(), "has ended the call"));
+        if (!early.isEmpty()) {
+            early.refuseIf(
+                    number -> context.isReached(number) ? !queued.containsKey(number) : context.isAborted(number),
+                    Failure.cancelled(context.group().ownWorldRank(), "has ended the call"));
+        }
     }
 
     @Override
@@ -304,8 +305,15 @@ public final class OneShots implements Participant.Calls {
         return runningCalls().isEmpty();
     }
 
+    /** Not a stream, which an idle rank's ticks would interpret and then have compiled. */
     private List<OneShot> runningCalls() {
-        return Arrays.stream(running).filter(Objects::nonNull).toList();
+        List<OneShot> found = new ArrayList<>();
+        for (OneShot call : running) {
+            if (call != null) {
+                found.add(call);
+            }
+        }
+        return found;
     }
 
     /** The queued come first, or ending the others would launch them. */

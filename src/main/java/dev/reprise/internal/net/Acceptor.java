@@ -4,6 +4,7 @@ import dev.reprise.internal.wire.Log;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
@@ -122,6 +123,11 @@ public final class Acceptor {
         } else {
             selector.select(_ -> {}, limit.toMillis());
         }
+    }
+
+    /** Has another selector fire when somebody connects, unless a poll could not accept them now. */
+    public synchronized void registerWith(Selector other) throws ClosedChannelException {
+        listener.register(other, failing || strangers.size() == mostStrangers ? 0 : SelectionKey.OP_ACCEPT);
     }
 
     public void wakeUp() {

@@ -4,8 +4,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** What a thread does between polls that moved nothing: spin, then yield, then park for longer and longer. */
 public final class IdleStrategy {
-    /** Waking costs some 0.1 ms on a virtual machine, and an idle rank's threads must stay under 1% of a core. */
-    private static final long LONGEST_PARK_NANOS = 30_000_000;
+    /** A tick costs up to 0.2 ms on a virtual machine, and an idle rank must stay under 1% of a core. */
+    private static final long LONGEST_PARK_NANOS = 100_000_000;
 
     private static final long SHORTEST_PARK_NANOS = 50_000;
     private static final int SPINS = 1000;
@@ -18,7 +18,7 @@ public final class IdleStrategy {
         spins = crowded ? 0 : SPINS;
     }
 
-    /** How many empty polls a caller spins through before it looks at the clock  and yields. */
+    /** How many empty polls a caller spins through before it looks at the clock and yields. */
     int spins() {
         return spins;
     }

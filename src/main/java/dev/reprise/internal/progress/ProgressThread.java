@@ -24,6 +24,9 @@ public final class ProgressThread {
     /** The longest that a started plan goes without help, unless the rank had been quiet for much longer. */
     private static final long BRISK_TICK_NANOS = 10_000_000;
 
+    /** The longest sleep that no peer can end. */
+    private static final long LONGEST_UNARMED_NANOS = 30_000_000;
+
     private final Progress progress;
     private final BackgroundPoller poller;
     private final ProgressMode mode;
@@ -142,8 +145,9 @@ public final class ProgressThread {
     }
 
     private void park(long now, long nanos) {
-        if (progress.handover().maySleep(now + nanos)) {
-            LockSupport.parkNanos(now + nanos - System.nanoTime());
+        long until = now + Math.min(nanos, LONGEST_UNARMED_NANOS);
+        if (progress.handover().maySleep(until)) {
+            LockSupport.parkNanos(until - System.nanoTime());
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.reprise.internal.progress;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.reprise.api.Settings;
 import dev.reprise.internal.config.Config;
@@ -19,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,8 +43,27 @@ class SleepersTest {
         handOver(name, 500_000);
     }
 
-    private static void handOver(String name, int times) throws Exception {
+    @Test
+    void aDialWakesARankThatIsAsleep() throws InterruptedException {
+        Rank caller = new Rank(0, "tcp");
+        Rank callee = new Rank(1, "tcp");
+        List<byte[]> addresses = List.of(caller.transport.address(), callee.transport.address());
+        Stream.of(caller, callee).forEach(rank -> rank.transport.connect(addresses, new byte[32]));
+        Thread sleeper = Thread.ofPlatform().start(callee::sleepUntilWork);
+        try {
+            await().until(() -> sleeper.getState() == Thread.State.TIMED_WAITING);
 
+            caller.transport.link(1).claim(Long.BYTES);
+
+            await().pollInSameThread().until(() -> caller.transport.poll() == 0 && !sleeper.isAlive());
+        } finally {
+            Stream.of(caller, callee).forEach(Rank::stop);
+            sleeper.join();
+            Stream.of(caller, callee).forEach(Rank::close);
+        }
+    }
+
+    private static void handOver(String name, int times) throws Exception {
         Rank[] ranks = {new Rank(0, name), new Rank(1, name)};
         List<byte[]> addresses = List.of(ranks[0].transport.address(), ranks[1].transport.address());
         try (ExecutorService threads = Executors.newFixedThreadPool(2)) {
@@ -107,12 +128,23 @@ class SleepersTest {
             link.commit();
         }
 
-        /** Dialling wakes nobody, so the first message is polled for. */
+        void sleepUntilWork() {
+            int work = 0;
+            while (work == 0 && !closed) {
+                work = sleep();
+            }
+        }
+
+        private int sleep() {
+            lock.lock();
+            return sleepers.sleep(Transport::poll, transport, System.nanoTime(), Long.MAX_VALUE);
+        }
+
+        /** Only a handshake's first step wakes anybody, so the first message is polled for. */
         private void receive(int count, boolean connected) {
             while (received < count && !closed) {
                 if (connected) {
-                    lock.lock();
-                    sleepers.sleep(Transport::poll, transport, System.nanoTime(), Long.MAX_VALUE);
+                    sleep();
                 } else {
                     transport.poll();
                 }

@@ -83,6 +83,10 @@ final class ConnectionManager implements Acceptor.Host {
                 .toBytes();
     }
 
+    Acceptor acceptor() {
+        return acceptor;
+    }
+
     static InetSocketAddress parse(byte[] address) {
         WireReader reader = new WireReader(address);
         try {
@@ -131,8 +135,14 @@ final class ConnectionManager implements Acceptor.Host {
         return now - lastLook < LOOK_NANOS ? 0 : look();
     }
 
+    /** Leaves the look to a poll, whose caller learns from its work that a handshake's next step is due. */
+    void lookAtNextPoll() {
+        pollsUntilClock = 0;
+        lastLook = System.nanoTime() - LOOK_NANOS;
+    }
+
     /** Advances every handshake. */
-    int look() {
+    private int look() {
         Handshake known = handshake;
         if (known == null) {
             return 0;

@@ -1,6 +1,7 @@
 package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.net.Acceptor;
 import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.progress.EventSource;
 import java.io.IOException;
@@ -14,21 +15,23 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Waits until a connection can be read, or written again. The channels are in its selector only while it is armed,
- * since that makes the kernel do more for each packet.
+ * Waits until a peer dials, or a connection can be read or written again. The channels are in its selector only while
+ * it is armed, since that makes the kernel do more for each packet.
  */
 final class SocketEvents implements EventSource {
     /** An idle rank arms again after each heartbeat, so the channels stay registered for this long. */
     private static final long KEEP_NANOS = 1_000_000;
 
     private final ConnectionSet connections;
+    private final Acceptor acceptor;
     private final Selector selector;
     private final AtomicBoolean interrupted = new AtomicBoolean();
     private volatile boolean armed;
     private volatile @Nullable Thread keeper;
 
-    SocketEvents(ConnectionSet connections) {
+    SocketEvents(ConnectionSet connections, Acceptor acceptor) {
         this.connections = connections;
+        this.acceptor = acceptor;
         try {
             selector = Selector.open();
         } catch (IOException e) {
@@ -87,7 +90,8 @@ final class SocketEvents implements EventSource {
         }
     }
 
-    private void register() {
+    private void register() throws ClosedChannelException {
+        acceptor.registerWith(selector);
         for (Connection connection : connections.all()) {
             int operations = SelectionKey.OP_READ | (connection.stalled ? SelectionKey.OP_WRITE : 0);
             try {

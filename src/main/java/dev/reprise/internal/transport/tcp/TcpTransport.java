@@ -68,7 +68,7 @@ public final class TcpTransport implements ControlTransport {
         this.pulses = new long[context.size()];
         this.limiter = new Limiter(context.config(), context.size(), Frames.FRAGMENT_BYTES, this::carry);
         this.manager = new ConnectionManager(context, new Channels());
-        this.events = new SocketEvents(established);
+        this.events = new SocketEvents(established, manager.acceptor());
     }
 
     @Override
@@ -126,7 +126,7 @@ public final class TcpTransport implements ControlTransport {
 
     @Override
     public void checkPeers() {
-        manager.look();
+        manager.lookAtNextPoll();
     }
 
     @Override

@@ -48,7 +48,7 @@ class TcpConnectionTest extends TcpFixture {
                     send(pair / ranks, pair % ranks, message);
                 }
             }
-            tcp(random.nextInt(ranks)).checkPeers();
+            tcp(random.nextInt(ranks)).poll();
         }
 
         cluster.pollUntil("all arrive", () -> controls.size() == ranks * (ranks - 1) * lengths.length);
