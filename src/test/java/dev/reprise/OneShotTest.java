@@ -271,6 +271,26 @@ class OneShotTest {
         });
     }
 
+    @EveryLink
+    void twoRanksBreakTiesAlikeInRunAndInit(Link link) {
+        Op first = Op.of("first", 1, true, (left, _, out) -> out.copyFrom(left));
+        Job.of(2).over(link).run(world -> {
+            for (int count : new int[] {2, 3000, 200_000}) {
+                long[] once = new long[count];
+                Arrays.fill(once, world.rank());
+                long[] planned = once.clone();
+
+                world.run(Collective.allreduce(once, first));
+                try (Plan plan = world.init(Collective.allreduce(planned, first))) {
+                    plan.run();
+                }
+
+                assertThat(Arrays.stream(once).distinct()).containsExactly(0L);
+                assertThat(Arrays.mismatch(once, planned)).as("of %d", count).isEqualTo(-1);
+            }
+        });
+    }
+
     /** Of terms whose sum depends on their order, with every other rank in place. */
     private static void assertSameBits(
             Communicator world, int count, UnaryOperator<Collective> options, Set<Collective.Kind> kinds) {

@@ -1,5 +1,8 @@
 package dev.reprise.internal.algorithm;
 
+import dev.reprise.spi.Operand;
+import dev.reprise.spi.Round;
+
 /** Phases of p-1 rounds, in which every member passes one part to its successor. */
 final class RingPhases {
     private RingPhases() {}
@@ -9,9 +12,14 @@ final class RingPhases {
         for (int step = 1; step < team.size(); step++) {
             int leaving = team.behind(step);
             int arriving = team.behind(step + 1);
-            team.round()
-                    .send(team.rank(team.ahead(1)), (step == 1 ? in : out).at(leaving))
-                    .reduce(team.from(team.behind(1)), in.at(arriving), out.at(arriving));
+            Round round = team.round().send(team.rank(team.ahead(1)), (step == 1 ? in : out).at(leaving));
+            Operand theirs = team.from(team.behind(1));
+            // Two members keep rank order, as a one-shot call does: an operation may break ties by it.
+            if (team.size() == 2 && team.me() == 0) {
+                round.reduce(in.at(arriving), theirs, out.at(arriving));
+            } else {
+                round.reduce(theirs, in.at(arriving), out.at(arriving));
+            }
         }
     }
 
