@@ -23,6 +23,9 @@ public final class BackgroundPoller {
         try {
             foundActive = progress.hasActiveTask();
             int work = chores.getAsInt();
+            if (work > 0) {
+                progress.wakeSleepers(); // They may have taken what a caller is waiting for.
+            }
             work = progress.callers().arePolling() ? ATTENDED : work + progress.pollAll(false, true);
             leftActive = progress.hasActiveTask();
             return work;

@@ -24,8 +24,8 @@ public final class ProgressThread {
     /** The longest that a started plan goes without help, unless the rank had been quiet for much longer. */
     private static final long BRISK_TICK_NANOS = 10_000_000;
 
-    /** The longest sleep that no peer can end. */
-    private static final long LONGEST_UNARMED_NANOS = 30_000_000;
+    /** Shorter than a waiting caller's, since a small call may leave it a step to take, and wakes nobody. */
+    private static final long LONGEST_TICK_NANOS = 30_000_000;
 
     private final Progress progress;
     private final BackgroundPoller poller;
@@ -102,7 +102,7 @@ public final class ProgressThread {
             lastWork = work > 0 || handedOver ? now : lastWork;
             lastUse = progress.callers().takeBeganWork() || work > 0 ? now : lastUse;
             noteHelp(handedOver, now);
-            long tick = Math.max(BRISK_TICK_NANOS, IdleStrategy.parkNanos(now - lastUse));
+            long tick = Math.clamp(IdleStrategy.parkNanos(now - lastUse), BRISK_TICK_NANOS, LONGEST_TICK_NANOS);
             if (work == BackgroundPoller.ATTENDED) {
                 park(now, mode == ProgressMode.SPIN || handedOver ? LINGER_NANOS : tick);
             } else if (work == 0 && rest(now, now - lastWork, tick, called) > 0) {
@@ -145,9 +145,8 @@ public final class ProgressThread {
     }
 
     private void park(long now, long nanos) {
-        long until = now + Math.min(nanos, LONGEST_UNARMED_NANOS);
-        if (progress.handover().maySleep(until)) {
-            LockSupport.parkNanos(until - System.nanoTime());
+        if (progress.handover().maySleep(now + nanos)) {
+            LockSupport.parkNanos(now + nanos - System.nanoTime());
         }
     }
 }

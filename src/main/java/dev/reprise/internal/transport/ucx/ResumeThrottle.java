@@ -9,7 +9,7 @@ import java.time.Duration;
  * its full socket has drained and that the other end has closed.
  */
 final class ResumeThrottle {
-    /** Longer than a peer's tick. */
+    /** Longer than a peer's background tick, which bounds the sleeps that a message cannot end. */
     private static final long SPACING_NANOS = Duration.ofMillis(50).toNanos();
 
     private static final int SPACED_POLLS = 10;
