@@ -30,7 +30,8 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 public abstract class TransportContract {
     protected static final int RANKS = 3;
-    protected static final int LARGE = (5 << 20) + 3;
+    /** Enough for tcp to send with no copy. */
+    protected static final int LARGE = (16 << 20) + 3;
 
     /** On both sides of the sizes at which transports change their ways. */
     private static final int[] SIZES = {

@@ -15,8 +15,8 @@ final class SyscallIo implements DirectIo {
     /** Below this a copy takes less time than a signal of its own, even within a host. */
     static final long LEAST_ZERO_COPY_BYTES = 256 << 10;
 
-    /** A smaller source is likely to be in the cache, from where a copy is as quick. */
-    static final long LEAST_ZERO_COPY_REGION_BYTES = 2 << 20;
+    /** A smaller source is likely to be in the cache, from where a copy is quicker. */
+    static final long LEAST_ZERO_COPY_REGION_BYTES = 16 << 20;
 
     /** Keeps the signal's round trip within a fiftieth of the transfer's time at 10 Gbit/s. */
     private static final long ZERO_COPY_BYTES_PER_MICROSECOND = 64 << 10;

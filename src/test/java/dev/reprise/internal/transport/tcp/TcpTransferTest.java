@@ -333,7 +333,7 @@ class TcpTransferTest extends TcpFixture {
     @ValueSource(ints = {8, 100_000, 2 << 20})
     void aWarmPutAllocatesNothing(int bytes) {
         connect();
-        Near source = route.near(bytes);
+        Near source = route.near(SyscallIo.LEAST_ZERO_COPY_REGION_BYTES);
         Far sink = route.far(bytes);
         Far counters = route.counters(1);
         Completion completion = Completion.remote();
@@ -343,7 +343,18 @@ class TcpTransferTest extends TcpFixture {
         for (int batch = 0; batch < 5; batch++) {
             long before = threads.getCurrentThreadAllocatedBytes();
             for (int i = 0; i < puts; i++) {
-                route.tryPutSignal(source, sink, counters, counters.counter(0) + 1, completion);
+                long value = counters.counter(0) + 1;
+                route.endpoint()
+                        .tryPutSignal(
+                                source.registration(),
+                                0,
+                                sink.opened(),
+                                0,
+                                bytes,
+                                counters.opened(),
+                                0,
+                                value,
+                                completion);
                 while (!completion.isDone()) {
                     tcp(0).poll();
                     tcp(1).poll();
