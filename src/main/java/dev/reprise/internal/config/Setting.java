@@ -29,7 +29,7 @@ public enum Setting {
 
     HEARTBEAT_TIMEOUT("30s", Values::duration),
     STALL_REPORT("60s", Values::duration),
-    CLOSE_TIMEOUT("10s", Values::duration),
+    CLOSE_TIMEOUT("", Values::duration),
     TRACE,
 
     RANK("", Values::natural),

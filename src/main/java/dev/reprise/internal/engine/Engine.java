@@ -14,7 +14,6 @@ import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
-import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.UserMemory;
@@ -25,11 +24,9 @@ import dev.reprise.internal.progress.IdleStrategy;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.progress.ProgressMode;
 import dev.reprise.internal.progress.ProgressThread;
-import dev.reprise.internal.progress.WaitCondition;
 import dev.reprise.internal.rma.Windows;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
-import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.Log;
 import dev.reprise.spi.Rendezvous;
 import java.lang.foreign.Arena;
@@ -51,7 +48,6 @@ public final class Engine {
 
     private final TransportContext context;
     private final Transports transports;
-    private final Profiler profiler;
     private final Control control;
     private final Progress progress;
     private final ProgressThread progressThread;
@@ -59,7 +55,7 @@ public final class Engine {
     private final Windows windows;
     private final UserMemory userMemory;
     private final Communicator world;
-    private boolean closed;
+    private final Departure departure;
 
     /** A rank that has no thread yet. */
     Engine(
@@ -72,7 +68,7 @@ public final class Engine {
         this.context = context;
         this.transports = transports;
         Config config = context.config();
-        profiler = new Profiler(
+        Profiler profiler = new Profiler(
                 context.rank(),
                 config.optional(Setting.TRACE).map(Path::of),
                 peers.getFirst().jobId(),
@@ -104,6 +100,7 @@ public final class Engine {
                 () -> control.checkPeers(System.nanoTime()),
                 control::beat,
                 control.beatInterval());
+        departure = new Departure(context, services, progressThread, transports);
     }
 
     public static Engine join(Rendezvous rendezvous, Config config, Function<TransportContext, Transports> opener) {
@@ -224,17 +221,12 @@ public final class Engine {
 
     /** Leaves the job in good order. */
     public void close() {
-        leave(() -> control.causeOfClosing("closed Reprise"));
+        departure.close();
     }
 
     /** Leaves the job because the program threw. Peers that still need this rank are told so. */
     public void abandon(Throwable thrown) {
-        leave(() -> {
-            Failure earlier = control.causeOfClosing("closed Reprise");
-            return earlier.kind() == Failure.Kind.PEER_FAILED
-                    ? earlier
-                    : Failure.peerFailed(context.rank(), "its program threw " + thrown);
-        });
+        departure.abandon(thrown);
     }
 
     Control control() {
@@ -263,45 +255,5 @@ public final class Engine {
         });
         context.pool().report(sink);
         return Collections.unmodifiableMap(counters);
-    }
-
-    /** What was sent must land before the goodbye, or a slower peer's last replay would be cut short. */
-    private synchronized void leave(Supplier<Failure> reason) {
-        if (closed) {
-            return;
-        }
-        closed = true;
-        Duration patience = context.config().duration(Setting.CLOSE_TIMEOUT);
-        long deadline = System.nanoTime() + patience.toNanos();
-        Failure cause = progress.lockedGet(reason);
-        progress.locked(() -> control.closeAll(cause));
-        boolean delivered = reaches(control::isDrained, deadline);
-        if (delivered) {
-            progress.locked(() -> control.announceLeaving(cause));
-        } else {
-            String why = "it closed Reprise, and a peer did not take its data within REPRISE_CLOSE_TIMEOUT";
-            progress.locked(() -> control.announceFailure(Failure.peerFailed(context.rank(), why)));
-        }
-        if (!reaches(control::isFlushed, deadline) || !delivered) {
-            Log.get()
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "rank {0} leaves although, after {1} ms, a peer has not taken all that was sent to it",
-                            context.rank(),
-                            patience.toMillis());
-        }
-        progressThread.stop();
-        progress.locked(() -> {
-            List<CallContext.Owner> retiring = control.stop();
-            transports.close(deadline);
-            control.messenger().close(cause);
-            context.pool().close();
-            retiring.forEach(CallContext.Owner::dispose);
-        });
-        profiler.close();
-    }
-
-    private boolean reaches(WaitCondition goal, long deadline) {
-        return progress.await(goal, deadline - System.nanoTime(), false) == Progress.Outcome.REACHED;
     }
 }
