@@ -151,6 +151,23 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Only its XML reports need these, and Spark brings other versions. -->
+        <exclusion>
+          <groupId>jakarta.xml.bind</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.glassfish.jaxb</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -399,50 +416,6 @@
         </configuration>
       </plugin>
 
-      <plugin>
-        <groupId>com.github.siom79.japicmp</groupId>
-        <artifactId>japicmp-maven-plugin</artifactId>
-        <version>0.27.0</version>
-        <configuration>
-          <oldVersion>
-            <file>
-              <path>${project.basedir}/config/released/api.jar</path>
-            </file>
-          </oldVersion>
-          <parameter>
-            <accessModifier>protected</accessModifier>
-            <onlyModified>true</onlyModified>
-            <ignoreMissingClasses>true</ignoreMissingClasses>
-            <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-          </parameter>
-        </configuration>
-        <executions>
-          <execution>
-            <id>released-api</id>
-            <goals>
-              <goal>cmp</goal>
-            </goals>
-          </execution>
-          <!-- Programs implement these, so a new abstract method is a break too. -->
-          <execution>
-            <id>released-spi</id>
-            <goals>
-              <goal>cmp</goal>
-            </goals>
-            <configuration>
-              <parameter>
-                <includes>
-                  <include>dev.reprise.spi</include>
-                  <include>dev.reprise.api.RankProgram</include>
-                  <include>dev.reprise.api.Op$Combiner</include>
-                  <include>dev.reprise.spark.PartitionProgram</include>
-                </includes>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-              </parameter>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
         <version>3.4.0</version>

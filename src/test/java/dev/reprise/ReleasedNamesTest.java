@@ -6,6 +6,7 @@ import dev.reprise.api.Window;
 import dev.reprise.cli.Main;
 import dev.reprise.internal.algorithm.ScheduleFile;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.testing.Changelog;
 import dev.reprise.testing.Job;
 import dev.reprise.testing.Link;
 import java.io.IOException;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** What scripts and programs name in text. Each line of the release's list must still hold; more may be added. */
+/** What scripts and programs name in text. Each line of the release's list must still hold, unless an upgrade step in the changelog names its flag, variable or counter. */
 class ReleasedNamesTest {
     @Test
     void commandsKeepTheirFlags() throws IOException {
@@ -55,7 +56,18 @@ class ReleasedNamesTest {
                 .filter(line -> line.startsWith(prefix))
                 .toList();
         assertThat(lines).isNotEmpty();
-        return lines;
+        Changelog changelog = Changelog.read();
+        return lines.stream().filter(line -> !changelog.names(subjectOf(line))).toList();
+    }
+
+    /** A schedule has none, since stored files must always open. */
+    private static String subjectOf(String line) {
+        String[] words = line.split(" ");
+        return switch (words[0]) {
+            case "command", "setting" -> words[2];
+            case "counter" -> words[words.length - 1];
+            default -> line;
+        };
     }
 
     private static List<String> commands() {
