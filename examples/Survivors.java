@@ -2,7 +2,7 @@ import dev.reprise.Reprise;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Op;
-import dev.reprise.api.PeerFailedException;
+import dev.reprise.api.PeerException;
 import dev.reprise.api.Plan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -59,7 +59,7 @@ public final class Survivors {
                 integralUpTo[strips + 1] = integralUpTo[strips] + area[0];
             }
             return true;
-        } catch (PeerFailedException e) {
+        } catch (PeerException e) {
             System.out.println("after " + strips + " strips: " + e.getMessage());
             return false;
         }

@@ -53,7 +53,7 @@ class BackgroundFaultTest {
     @Test
     void aCallThatNeedsARankWhichCannotBeReachedThrows() {
         CountDownLatch told = new CountDownLatch(1);
-        Config config = Config.of(Settings.defaults().with("transports", "tcp").with("close.timeout", "100ms"));
+        Config config = Config.of(Settings.defaults().with("transports", "tcp").with("heartbeat.timeout", "4s"));
         LocalJob.run(
                 2,
                 _ -> config,

@@ -267,7 +267,7 @@ class CancelTest {
             plan.run();
             assertThat(value).containsExactly(42);
             assertThatThrownBy(plan::run)
-                    .isInstanceOf(CancelledException.class)
+                    .isInstanceOf(PeerFailedException.class)
                     .hasMessageContaining("rank 0 closed Reprise");
         });
     }
@@ -279,7 +279,7 @@ class CancelTest {
             world.barrier();
             if (world.rank() != 4) {
                 assertThatThrownBy(world::barrier)
-                        .isInstanceOf(CancelledException.class)
+                        .isInstanceOf(PeerFailedException.class)
                         .hasMessageContaining("rank 4 closed Reprise");
                 meet(informed);
             }
@@ -348,7 +348,8 @@ class CancelTest {
     void aRankThatLeavesBeforeItsDataHasLandedFailsItsPeerAndDoesNotHangIt() {
         ChaosNetwork network = new ChaosNetwork(3);
         network.holdFrom(0, ChaosNetwork.Stage.IN_FLIGHT);
-        Job.of(2).through(network::open).with("close.timeout", "50ms").run(world -> {
+        Job job = Job.of(2).through(network::open).with(0, "close.timeout", "50ms");
+        Throwable closing = catchThrowable(() -> job.run(world -> {
             Plan plan = world.init(Collective.broadcast(new long[1], 0));
             plan.start();
             if (world.rank() == 0) {
@@ -361,7 +362,11 @@ class CancelTest {
                         .untilAsserted(
                                 () -> assertThatThrownBy(world::barrier).hasMessageContaining("REPRISE_CLOSE_TIMEOUT"));
             }
-        });
+        }));
+
+        assertThat(closing)
+                .hasMessageContainingAll("rank 0 has left", "REPRISE_CLOSE_TIMEOUT")
+                .hasNoSuppressedExceptions();
     }
 
     private static Collective transfer(Communicator world, MemorySegment buffer) {

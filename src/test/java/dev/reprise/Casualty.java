@@ -11,6 +11,7 @@ import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.Plan;
+import dev.reprise.api.RepriseException;
 import dev.reprise.api.Request;
 import dev.reprise.api.Settings;
 import dev.reprise.api.Sync;
@@ -107,7 +108,13 @@ final class Casualty {
 
     /** The world ranks that are left. Another may die at any point of this. */
     private static List<Integer> recover(Communicator failed) {
-        Communicator rest = failed.ishrink().await();
+        Communicator rest;
+        try {
+            rest = failed.ishrink().await();
+        } catch (RepriseException noQuorum) {
+            say("refused " + noQuorum.getMessage());
+            return List.of();
+        }
         List<Integer> members =
                 IntStream.range(0, rest.size()).mapToObj(rest::worldRank).toList();
         say("shrunk " + members);

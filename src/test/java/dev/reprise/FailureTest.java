@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real processes, killed and stopped. */
 @Tag("slow")
@@ -115,6 +116,16 @@ class FailureTest {
         assertThat(ranks.get(2).expect("shrunk")).isEqualTo(members).isIn("[1, 2]", "[0, 1, 2]");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"SHM", "TCP"})
+    void theLastRankGoesOnAloneOnceTheOthersAreKilled(Link link) throws Exception {
+        launch(link, 4, "30s");
+        ranks.subList(0, RANKS - 1).forEach(rank -> rank.process.destroyForcibly());
+        ranks.subList(0, RANKS - 1).forEach(rank -> rank.process.onExit().join());
+
+        assertThat(ranks.getLast().expect("survivors")).isEqualTo("[3]");
+    }
+
     @Test
     void nothingRemainsAfterAllRanksAreKilled() throws Exception {
         launch(Link.SHM, 3, "30s");
@@ -131,7 +142,7 @@ class FailureTest {
 
     @Test
     @Tag("heavy")
-    void aCutLinkEndsBothSidesWithAPeerFromTheOther() throws Exception {
+    void aCutLinkEndsBothSidesWithAPeerFromTheOtherAndOnlyOneGoesOn() throws Exception {
         try (TwoHosts hosts = TwoHosts.make()) {
             for (int rank = 0; rank < RANKS; rank++) {
                 ProcessBuilder builder = hosts.rank(rank, RANKS, Casualty.class);
@@ -145,7 +156,7 @@ class FailureTest {
                 assertThat(Integer.parseInt(report.split(" ")[0]) / 2).isNotEqualTo(rank / 2);
                 assertThat(report).contains("heartbeat");
                 assertThat(ranks.get(rank).expect("pair")).isEqualTo("works");
-                assertThat(ranks.get(rank).expect("survivors")).isEqualTo(rank < 2 ? "[0, 1]" : "[2, 3]");
+                assertThat(ranks.get(rank).expect("survivors")).isEqualTo(rank < 2 ? "[0, 1]" : "[]");
             }
         }
     }

@@ -1,11 +1,8 @@
 package dev.reprise.api;
 
-/** A member of the communicator died or fell silent. Survivors may carry on with {@link Communicator#ishrink}. */
-public final class PeerFailedException extends RepriseException {
-    private static final long serialVersionUID = 1;
-
-    /** The failed rank, in the world. */
-    private final int rank;
+/** A member of the communicator died, fell silent, or left the job while it was still needed. */
+public final class PeerFailedException extends PeerException {
+    private static final long serialVersionUID = 2;
 
     /**
      * Creates the exception.
@@ -14,12 +11,6 @@ public final class PeerFailedException extends RepriseException {
      * @param message how it failed
      */
     public PeerFailedException(int rank, String message) {
-        super(message);
-        this.rank = rank;
-    }
-
-    /** {@return the failed rank, in the world communicator} */
-    public int rank() {
-        return rank;
+        super(rank, message);
     }
 }

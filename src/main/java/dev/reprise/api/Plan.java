@@ -18,12 +18,18 @@ public interface Plan extends AutoCloseable {
      */
     void start();
 
-    /** {@return whether the replay is over} True on a plan that is not active. */
+    /**
+     * {@return whether the replay is over} Throws what {@link #await()} would, if it failed.
+     *
+     * @throws IllegalStateException if the plan has never been started
+     */
     boolean test();
 
     /**
-     * Waits until the result is whole and no peer touches this rank's buffers. An interrupt cancels the plan, and the
-     * thread keeps its flag.
+     * Waits until the result is whole and no peer touches this rank's buffers. A failure, too, is thrown only once the
+     * buffers are left alone. An interrupt cancels the plan, and the thread keeps its flag.
+     *
+     * @throws IllegalStateException if the plan has never been started
      */
     void await();
 
@@ -53,13 +59,22 @@ public interface Plan extends AutoCloseable {
     }
 
     /**
-     * Waits for each plan, and throws the first failure that it meets.
+     * Waits for each plan, also after one has failed, so that none still writes its buffers. Then it throws the first
+     * failure, with the others suppressed.
      *
      * @param plans the plans, in any order
      */
     static void awaitAll(Plan... plans) {
+        RuntimeException first = null;
         for (Plan plan : plans) {
-            plan.await();
+            try {
+                plan.await();
+            } catch (RuntimeException e) {
+                first = RepriseException.keepFirst(first, e);
+            }
+        }
+        if (first != null) {
+            throw first;
         }
     }
 

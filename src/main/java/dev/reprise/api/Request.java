@@ -67,11 +67,7 @@ public interface Request<T extends @Nullable Object> {
             try {
                 request.await();
             } catch (RuntimeException e) {
-                if (first == null) {
-                    first = e;
-                } else {
-                    first.addSuppressed(e);
-                }
+                first = RepriseException.keepFirst(first, e);
             }
         }
         if (first != null) {

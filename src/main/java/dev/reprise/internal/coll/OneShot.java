@@ -40,6 +40,10 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
     private long number;
     private boolean running;
     private boolean confined;
+
+    /** Whether a poll may find something to do. Thousands of calls may be waiting, and must cost a poll nothing. */
+    private boolean due;
+
     private boolean ticked;
     private @Nullable CallContext channel;
     private @Nullable Idup idup;
@@ -51,7 +55,7 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
         this.owner = owner;
         this.context = context;
         buffers = new CallBuffers(services.pool());
-        runner = new ScheduleRunner(services, context, buffers);
+        runner = new ScheduleRunner(services, context, buffers, this::wake);
     }
 
     void prepare(Collective collective, CompiledCall what, long callNumber) {
@@ -80,6 +84,11 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
         if (begun != null) {
             runner.resume(begun);
         }
+        wake();
+    }
+
+    private void wake() {
+        due = true;
         services.progress().activate(this);
     }
 
@@ -89,13 +98,15 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
 
     @Override
     protected boolean isActive() {
-        return running;
+        return running && due;
     }
 
     @Override
     protected int poll() {
         int work = !confined || buffers.isAccessible() ? runner.poll() : 0;
+        due = work > 0 || confined;
         if (runner.isDone()) {
+            context.confirm(number);
             end();
             return 1;
         }

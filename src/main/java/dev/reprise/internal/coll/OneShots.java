@@ -55,6 +55,7 @@ public final class OneShots implements Participant.Calls {
     private final EarlyMessages early = new EarlyMessages();
     private final Map<String, Probe> probes = new HashMap<>();
     private final CallPool<OneShot> calls;
+    private int runningCount;
 
     public OneShots(PlanFactory plans, Context context) {
         this.plans = plans;
@@ -79,6 +80,7 @@ public final class OneShots implements Participant.Calls {
             long number = takeNumber();
             ShortRun shortRun = shortRunFor(collective, compiled, number);
             if (shortRun != null && runShort(shortRun, collective, compiled, number)) {
+                context.confirm(number);
                 return;
             }
             call = calls.take();
@@ -179,10 +181,10 @@ public final class OneShots implements Participant.Calls {
         return made;
     }
 
-    /** With no task active, no other call is running or queued. */
     @Boundary
     private boolean isUndisturbed(long number, long bytes) {
-        return early.isEmpty()
+        return runningCount == 0
+                && early.isEmpty()
                 && !context.hasNewsFor(number)
                 && services.control().messenger().isIdle()
                 && progress.maySkipPolls(Math.min(bytes, ShortPath.MOST_EXCHANGED_BYTES));
@@ -221,6 +223,7 @@ public final class OneShots implements Participant.Calls {
 
     private void launch(OneShot call, @Nullable ShortRun begun) {
         running[indexOf(call.number())] = call;
+        runningCount++;
         call.launch(begun);
         early.deliver(call);
     }
@@ -228,6 +231,7 @@ public final class OneShots implements Participant.Calls {
     void onOver(OneShot call) {
         if (call.equals(running[indexOf(call.number())])) {
             running[indexOf(call.number())] = null;
+            runningCount--;
         } else {
             queued.remove(call.number());
         }
@@ -302,11 +306,14 @@ public final class OneShots implements Participant.Calls {
 
     @Override
     public boolean isQuiet() {
-        return runningCalls().isEmpty();
+        return runningCount == 0;
     }
 
     /** Not a stream, which an idle rank's ticks would interpret and then have compiled. */
     private List<OneShot> runningCalls() {
+        if (runningCount == 0) {
+            return List.of();
+        }
         List<OneShot> found = new ArrayList<>();
         for (OneShot call : running) {
             if (call != null) {

@@ -42,6 +42,9 @@ final class ScheduleRunner {
     private final CallLayout layout;
     private final MessageBuffer none;
 
+    /** Asks for a poll. */
+    private final Runnable onEvent;
+
     private @Nullable CompiledCall compiled;
     private @Nullable Kernel kernel;
     private Datatype type = Datatype.BYTE;
@@ -85,6 +88,7 @@ final class ScheduleRunner {
         @Override
         protected void onEnd(@Nullable Failure cause) {
             underWay--;
+            onEvent.run();
             if (cause != null) {
                 // Any other cause is a consequence, and the first one comes by the call's context.
                 failure = failure == null && cause.thrown() != null ? cause : failure;
@@ -93,7 +97,8 @@ final class ScheduleRunner {
         }
     }
 
-    ScheduleRunner(Services services, Context context, CallBuffers buffers) {
+    ScheduleRunner(Services services, Context context, CallBuffers buffers, Runnable onEvent) {
+        this.onEvent = onEvent;
         this.services = services;
         this.group = context.group();
         this.context = context.id();
@@ -313,6 +318,7 @@ final class ScheduleRunner {
 
     void onReceived(@Nullable Failure cause) {
         underWay--;
+        onEvent.run();
         if (cause != null) {
             failure = failure == null ? cause : failure;
             halted = true;
@@ -321,11 +327,12 @@ final class ScheduleRunner {
 
     void reject(Envelope message) {
         message.refuse(Failure.cancelled(group.ownWorldRank(), "has ended the call"));
-        halted = true;
+        halt();
     }
 
     void halt() {
         halted = true;
+        onEvent.run();
     }
 
     private void fail(Throwable thrown) {

@@ -98,9 +98,14 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
         return begin(services, () -> parent.openNamed(key), "isubgroup", channel -> new Subset(channel, members), wrap);
     }
 
-    public static <T> Request<T> ishrink(Services services, Context parent, Function<Context, T> wrap) {
+    public static <T> Request<T> ishrink(
+            Services services, Context parent, boolean needsQuorum, Function<Context, T> wrap) {
         return begin(
-                services, parent::openRecovery, "ishrink", channel -> new Shrink(channel, services.control()), wrap);
+                services,
+                parent::openRecovery,
+                "ishrink",
+                channel -> new Shrink(channel, services.control(), needsQuorum),
+                wrap);
     }
 
     private static <T> Request<T> begin(

@@ -89,6 +89,7 @@ public final class Idup {
                 if (all == null) {
                     yield null;
                 }
+                channel.context().confirm(channel.number());
                 yield all.balance == 0
                         ? new Complete(new Duplicate(channel, all.placed ? placement : null))
                         : beginAudit(requireNonNull(pairCheck));

@@ -171,6 +171,14 @@ public final class CallContext {
         return endedPeers != null && endedPeers.contains(group().worldRank(peer));
     }
 
+    /** Whether a member has said that it takes no part: it has left, closed the communicator, or ended this call. */
+    public boolean hasWithdrawn(int peer) {
+        int worldRank = group().worldRank(peer);
+        return hasEnded(peer)
+                || context.closureBefore(worldRank, number) != null
+                || context.peers().hasSaidGoodbye(worldRank);
+    }
+
     /** How many replays can still finish on every rank. */
     public long limit() {
         return limit;

@@ -7,12 +7,14 @@ import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.Hashes;
 import dev.reprise.internal.wire.WireReader;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -30,6 +32,9 @@ public final class Context {
     /** In place of a call's number, the sends and receives. */
     public static final long MESSAGES = Long.MIN_VALUE;
 
+    /** Each such call costs a member that has not made it some 700 bytes. */
+    private static final int MOST_UNCONFIRMED = 1 << 17;
+
     private final Control control;
     private final long id;
     private final Map<Long, CallContext> channels = new HashMap<>();
@@ -44,6 +49,12 @@ public final class Context {
     private final Set<Envelope> early = new LinkedHashSet<>();
 
     private long creations;
+
+    /** The last call that every member is known to have made. */
+    private long confirmed = -1;
+
+    /** The numbers of the creating calls that a slower member may have to keep messages for. */
+    private final Queue<Long> unconfirmed = new ArrayDeque<>(1);
 
     /** No peer has named a call above this before this rank made it. */
     private long furthestNamed = -1;
@@ -67,7 +78,20 @@ public final class Context {
 
     /** The next creating call. If a member has failed, it is aborted from the start. */
     public CallContext open() {
-        return openLate(takeNumber());
+        while (!unconfirmed.isEmpty() && unconfirmed.element() <= confirmed) {
+            unconfirmed.remove();
+        }
+        checkState(
+                unconfirmed.size() < MOST_UNCONFIRMED,
+                "this rank has set up %s plans, windows and communicators that other members have not, which is the limit",
+                MOST_UNCONFIRMED);
+        unconfirmed.add(takeNumber());
+        return openLate(creations - 1);
+    }
+
+    /** Notes that every member has made a call, and so all before it. */
+    public void confirm(long number) {
+        confirmed = Math.max(confirmed, number);
     }
 
     /** The number of the next call, which may do without a context. */
@@ -121,6 +145,10 @@ public final class Context {
 
     void tick() {
         participants().forEach(Participant::onTick);
+        CallContext recovery = recoveries == 0 ? null : channels.get(-recoveries);
+        if (recovery != null) {
+            recovery.wake();
+        }
     }
 
     /** Why a rank is gone, if it has failed or its program threw. */

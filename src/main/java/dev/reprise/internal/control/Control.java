@@ -1,10 +1,13 @@
 package dev.reprise.internal.control;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.transport.ControlTransport;
+import dev.reprise.internal.transport.Liveness;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.Failure;
@@ -49,7 +52,11 @@ public final class Control {
     /** At first it is long ago on any clock. */
     private long lastCheck = Long.MIN_VALUE / 2;
 
+    private long checks;
     private boolean stopped;
+
+    /** It was an error that stopped it, and not the rank's departure. */
+    private boolean broken;
 
     /** {@code controlTransports} are in order of preference. */
     public Control(
@@ -117,6 +124,9 @@ public final class Control {
         if (!stopped && now - lastCheck >= interval) {
             // Time in which this rank did not run, as when the whole job was suspended, is not held against its peers.
             long elapsed = Math.min(now - lastCheck, 2 * interval);
+            if (checks++ > 0 && now - lastCheck > heartbeatTimeout.toNanos() / 2) {
+                peers.onOverslept(heartbeatTimeout);
+            }
             lastCheck = now;
             controlTransports.forEach(ControlTransport::checkPeers);
             work = poll(false);
@@ -127,10 +137,30 @@ public final class Control {
         return work;
     }
 
+    /** How often this rank has checked its peers. */
+    public long checks() {
+        return checks;
+    }
+
+    /** Whether a peer that is gone may have given up on this rank first, and gone on without it. */
+    public boolean isEstranged(int peer) {
+        return peers.isEstranged(peer);
+    }
+
+    /** Whether the process of a peer that is gone has exited. */
+    public Liveness livenessOf(int peer) {
+        return messenger.controlTransportTo(peer).livenessOf(peer);
+    }
+
     /** What peers are told when this rank closes something: a failure that may have made it do so comes first. */
     public Failure causeOfClosing(String deed) {
         Failure first = peers.firstFailure();
         return first == null ? Failure.cancelled(rank, deed) : first;
+    }
+
+    /** The same for a rank that leaves the job. */
+    public Failure causeOfLeaving() {
+        return requireNonNullElse(peers.firstFailure(), Failure.leaving(rank));
     }
 
     /** The program has dealt with the failures so far. */
@@ -158,8 +188,9 @@ public final class Control {
         peers.sendFinalMessage(ownFailure.write(MessageType.FAILED.begin().putBoolean(false)));
     }
 
-    public boolean isFlushed() {
-        return stopped || messenger.isFlushed();
+    /** Whether all that this rank has sent, up to its last word, would reach its peers if it exited now. */
+    public boolean isHeard() {
+        return stopped || (messenger.isFlushed() && peers.haveHungUp());
     }
 
     /** Polls no more. Returns the work that is still retiring, to be disposed of. */
@@ -282,15 +313,19 @@ public final class Control {
         List.copyOf(contexts.values()).forEach(context -> context.onPeerChanged(peer));
     }
 
-    /** After an unforeseen error nothing is certain, so this rank fails as a whole rather than let anyone hang. */
+    /**
+     * After an unforeseen error nothing is certain, so this rank fails as a whole rather than let anyone hang. If the
+     * heap is full this throws, and is called again, so each step must bear repeating.
+     */
     public void breakDown(Throwable error) {
-        Log.get().log(System.Logger.Level.ERROR, "rank " + rank + " cannot go on", error);
-        if (!stopped) {
-            stopped = true;
+        broken |= !stopped;
+        stopped = true;
+        if (broken) {
             Failure cause = new Failure(Failure.Kind.PEER_FAILED, rank, "rank " + rank + " failed: " + error, error);
             announceFailure(cause);
             peers.onExpelled(cause);
         }
+        Log.get().log(System.Logger.Level.ERROR, "rank " + rank + " cannot go on", error);
     }
 
     private final class Arrivals implements Messenger.Listener {

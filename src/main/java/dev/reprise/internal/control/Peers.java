@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.transport.ControlTransport;
+import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireWriter;
 import java.time.Duration;
@@ -50,6 +51,9 @@ final class Peers {
         boolean lostAccess;
         long pulse;
         long silentNanos;
+
+        /** After a long silence either way, how much longer it must stay to show that it has not given up on this rank. */
+        long probationNanos;
 
         Peer(int rank, ControlTransport transport) {
             this.rank = rank;
@@ -129,6 +133,30 @@ final class Peers {
         return peer(rank).watched;
     }
 
+    /**
+     * Whether the peers on the network have gone or hung up, as they do on hearing a last word. Until then, closing a
+     * socket could discard what it holds. Mapped peers can read their rings after this rank has exited.
+     */
+    boolean haveHungUp() {
+        return watched.stream().allMatch(peer -> {
+            Endpoint endpoint = peer.absence == null ? peer.transport.query(peer.rank) : null;
+            return peer.absence != null || (endpoint != null && endpoint.maps());
+        });
+    }
+
+    boolean hasSaidGoodbye(int rank) {
+        return peer(rank).saidGoodbye;
+    }
+
+    boolean isEstranged(int rank) {
+        return peer(rank).probationNanos > 0;
+    }
+
+    /** This rank has not run for so long that its peers may have given up on it. */
+    void onOverslept(Duration timeout) {
+        watched.forEach(peer -> peer.probationNanos = timeout.toNanos());
+    }
+
     boolean isExpelled() {
         return expelled;
     }
@@ -187,9 +215,9 @@ final class Peers {
         messenger.sever(self, cause);
         firstFailure = firstFailure == null ? cause : firstFailure;
         for (Peer peer : byRank) {
-            if (peer != null && peer.failure == null) {
-                peer.failure = cause;
-                giveUp(peer, cause, false);
+            if (peer != null) {
+                peer.failure = peer.failure == null ? cause : peer.failure;
+                giveUp(peer, peer.failure, false);
             }
         }
     }
@@ -202,6 +230,9 @@ final class Peers {
                 long pulse = peer.transport.pulse(peer.rank);
                 peer.silentNanos = pulse == peer.pulse ? peer.silentNanos + elapsedNanos : 0;
                 peer.pulse = pulse;
+                peer.probationNanos = peer.silentNanos > timeout.toNanos() / 2
+                        ? timeout.toNanos()
+                        : Math.max(0, peer.probationNanos - elapsedNanos);
                 if (peer.silentNanos > timeout.toNanos()) {
                     String why = "rank " + self + " has had no heartbeat from it for " + timeout.toMillis() / 1000.0
                             + " s; it is stopped or cut off";

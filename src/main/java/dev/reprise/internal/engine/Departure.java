@@ -12,6 +12,7 @@ import dev.reprise.internal.progress.ProgressThread;
 import dev.reprise.internal.progress.WaitCondition;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.Failure;
+import dev.reprise.internal.wire.Log;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -44,14 +45,14 @@ final class Departure {
 
     /** Leaves in good order, and throws if the user's limit made it leave data behind. */
     void close() {
-        leave(() -> control.causeOfClosing("closed Reprise"));
+        leave(control::causeOfLeaving);
     }
 
     /** Leaves because the program threw. That exception matters more than one from leaving, so it carries the other. */
     void abandon(Throwable thrown) {
         try {
             leave(() -> {
-                Failure earlier = control.causeOfClosing("closed Reprise");
+                Failure earlier = control.causeOfLeaving();
                 return earlier.kind() == Failure.Kind.PEER_FAILED
                         ? earlier
                         : Failure.peerFailed(context.rank(), "its program threw " + thrown);
@@ -81,7 +82,7 @@ final class Departure {
                 String why = "it closed Reprise, and a peer did not take its data within REPRISE_CLOSE_TIMEOUT";
                 progress.locked(() -> control.announceFailure(Failure.peerFailed(context.rank(), why)));
             }
-            delivered &= reaches(control::isFlushed, began, limitNanos);
+            delivered &= reaches(control::isHeard, began, limitNanos);
         } finally {
             release(cause, Math.min(SHUTDOWN_PATIENCE.toNanos(), limitNanos - (System.nanoTime() - began)));
         }
@@ -93,6 +94,17 @@ final class Departure {
     }
 
     private boolean reaches(WaitCondition goal, long began, long limitNanos) {
+        Duration reportAfter = context.config().duration(Setting.STALL_REPORT);
+        long left = limitNanos - (System.nanoTime() - began);
+        if (left > reportAfter.toNanos()
+                && progress.await(goal, reportAfter.toNanos(), false) == Progress.Outcome.TIMED_OUT) {
+            Log.get()
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "close: rank {0} has waited {1} s for a peer to take what was sent to it",
+                            context.rank(),
+                            reportAfter.toMillis() / 1000.0);
+        }
         return progress.await(goal, limitNanos - (System.nanoTime() - began), false) == Progress.Outcome.REACHED;
     }
 

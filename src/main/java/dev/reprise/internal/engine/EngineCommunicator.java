@@ -6,6 +6,8 @@ import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
+import dev.reprise.api.Edge;
+import dev.reprise.api.Edges;
 import dev.reprise.api.Message;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
@@ -29,6 +31,7 @@ import dev.reprise.internal.progress.Progress;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -99,9 +102,19 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Void> irun(Collective collective) {
-        return handOver(
-                oneShots.irun(collective),
-                Math.max(collective.send().byteSize(), collective.recv().byteSize()));
+        return handOver(oneShots.irun(collective), bytesOf(collective));
+    }
+
+    /** The larger of what a call sends and receives. An exchange has its data in its edges. */
+    private static long bytesOf(Collective collective) {
+        Edges edges = collective.edges().orElse(null);
+        return edges == null
+                ? Math.max(collective.send().byteSize(), collective.recv().byteSize())
+                : Math.max(bytesOf(edges.sends()), bytesOf(edges.receives()));
+    }
+
+    private static long bytesOf(List<Edge> edges) {
+        return edges.stream().mapToLong(edge -> edge.data().byteSize()).sum();
     }
 
     @Override
@@ -221,7 +234,12 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Communicator> ishrink() {
-        return Creation.ishrink(services, context, this::child);
+        return Creation.ishrink(services, context, true, this::child);
+    }
+
+    @Override
+    public Request<Communicator> ishrinkWithoutQuorum() {
+        return Creation.ishrink(services, context, false, this::child);
     }
 
     @Override

@@ -196,17 +196,22 @@ final class Lifecycle extends Task implements CallContext.Owner {
         return completed == started;
     }
 
-    /**
-     * Whether the last start has come to an end, good or bad. A bad one must also have stopped reading the buffers: if
-     * the user overwrote them under a put that is draining, a peer could finish with a wrong result.
-     */
-    boolean isSettled() {
-        return completed == started || (failure != null && (teardown == null || teardown.isLocallyDone()));
+    boolean wasEverStarted() {
+        return started > 0;
     }
 
+    /**
+     * Whether the last start has come to an end, good or bad. After a bad one, this rank's puts must have stopped
+     * reading the buffers, and its peers' must have stopped writing them, since the user may now refill them.
+     */
     @Override
     public boolean isQuiet() {
-        return isSettled() && (!endedInReplay || requireNonNull(teardown).pushers().length == 0);
+        if (completed == started) {
+            return true;
+        }
+        return failure != null
+                && (teardown == null
+                        || (teardown.isLocallyDone() && (!endedInReplay || teardown.pushers().length == 0)));
     }
 
     @Override

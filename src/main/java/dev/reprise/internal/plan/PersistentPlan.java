@@ -1,5 +1,6 @@
 package dev.reprise.internal.plan;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -159,7 +160,7 @@ final class PersistentPlan implements Plan, Pending, RequestImpl.Work, Lifecycle
 
     @Override
     public boolean isReached() {
-        return life.isSettled();
+        return life.isQuiet();
     }
 
     @Override
@@ -198,6 +199,7 @@ final class PersistentPlan implements Plan, Pending, RequestImpl.Work, Lifecycle
             call.checkThread();
         } else {
             checkOpen();
+            checkState(life.wasEverStarted(), "%s has never been started, so it has no result: call start first", this);
         }
         return active;
     }
@@ -212,8 +214,9 @@ final class PersistentPlan implements Plan, Pending, RequestImpl.Work, Lifecycle
     private RuntimeException refuseStart() {
         checkOpen();
         Failure failure = life.failure();
-        // A replay that finished before the plan ended still has its result to give.
-        if (failure != null && !(active && life.hasCompleted())) {
+        // A replay that finished before the plan ended still has its result to give, and one that was cut short
+        // may still be writing the buffers.
+        if (failure != null && !(active && (life.hasCompleted() || !life.isQuiet()))) {
             return failure.toException(label());
         }
         UserBuffer buffer = call.closedBuffer();

@@ -37,7 +37,6 @@ final class PlannedRun implements RequestImpl.Work, Lifecycle.Observer {
         life.end(Failure.cancelled(life.channel().group().ownWorldRank(), "is through with it"));
     }
 
-    /** A caller of {@code run} has no plan to close, so it learns of a failure only once its buffers are left alone. */
     @Override
     public void onChange() {
         Failure failure = life.failure();

@@ -7,7 +7,11 @@ public final class BackgroundPoller {
     /** In place of the work done: a caller is inside, and does it all. */
     static final int ATTENDED = -1;
 
+    /** The chores find dead peers, so a caller who always holds the lock may put them off for no longer than this. */
+    private static final long OVERDUE_NANOS = 100_000_000;
+
     private final Progress progress;
+    private long lastChores = System.nanoTime();
     private boolean foundActive;
     private boolean leftActive;
 
@@ -17,9 +21,11 @@ public final class BackgroundPoller {
 
     /** Runs the chores under the lock, and polls once. Returns the work done, or {@link #ATTENDED}. */
     public int poll(IntSupplier chores) {
-        if (!progress.tryLock()) {
+        long now = System.nanoTime();
+        if (!progress.lockInBackground(now - lastChores > OVERDUE_NANOS)) {
             return ATTENDED;
         }
+        lastChores = now;
         try {
             foundActive = progress.hasActiveTask();
             int work = chores.getAsInt();
@@ -37,7 +43,9 @@ public final class BackgroundPoller {
 
     /** Sleeps until a peer acts. Returns as {@link #poll} does. */
     int sleep(long now, long nanos) {
-        return progress.tryLock() ? progress.sleepers().sleep(self -> self.poll(() -> 0), this, now, nanos) : ATTENDED;
+        return progress.lockInBackground(false)
+                ? progress.sleepers().sleep(self -> self.poll(() -> 0), this, now, nanos)
+                : ATTENDED;
     }
 
     /** Whether the last poll began with a task active. */

@@ -25,6 +25,7 @@ public final class Progress {
     /** A call counts once more for each so many bytes, which take about as long. */
     private static final int BYTES_PER_SKIP = 2 << 10;
 
+    private static final long FAULT_RETRY_NANOS = 10_000_000;
     private static final int REACHED = -1;
 
     private final Handover handover = new Handover();
@@ -45,6 +46,9 @@ public final class Progress {
 
     /** The first error that escaped from a task or a background thread. What it left undone never ends. */
     private volatile @Nullable Throwable fault;
+
+    /** Whether the peers and the pending work have been told of the fault. */
+    private volatile boolean faultHandled;
 
     /** Polls the transports, and handles the messages that they deliver. */
     public interface Poller {
@@ -88,9 +92,12 @@ public final class Progress {
         callers.onCall();
     }
 
-    /** For the background thread, which is no caller. */
-    boolean tryLock() {
-        return lock.tryLock();
+    /** For the background thread, which is no caller. If it insists, the callers stand back for it. */
+    boolean lockInBackground(boolean insist) {
+        if (insist) {
+            lock.lock();
+        }
+        return insist || lock.tryLock();
     }
 
     public void unlock() {
@@ -165,10 +172,11 @@ public final class Progress {
                 return true;
             }
             checkFault();
-            return false;
         } finally {
             unlock();
         }
+        standBack();
+        return false;
     }
 
     /**
@@ -190,17 +198,40 @@ public final class Progress {
         return idler.spins() > 0;
     }
 
-    /** Takes what escaped from a background thread. */
+    /** Takes what escaped from a background thread, and keeps that thread until the rank has been failed. */
     void report(Throwable escaped) {
-        locked(() -> breakDown(escaped));
+        fault = fault == null ? escaped : fault;
+        while (!faultHandled) {
+            try {
+                locked(() -> breakDown(escaped));
+                IdleStrategy.park(FAULT_RETRY_NANOS);
+            } catch (OutOfMemoryError stillFull) {
+                // Even the first use of a lambda or a class needs memory. The fault is noted, so callers tell of it
+                // too.
+            }
+        }
     }
 
-    /** Fails the rank, and ends every wait on it. Called under the lock. */
+    /**
+     * Fails the rank, and ends every wait on it. The error may be a lack of memory, so noting it allocates nothing.
+     * Telling the peers does, and is tried again at each poll until it has worked. Called under the lock.
+     */
     public void breakDown(Throwable escaped) {
-        if (fault == null) {
-            fault = escaped;
-            onFault.accept(escaped);
+        Throwable first = fault == null ? escaped : fault;
+        fault = first;
+        sleepers.wakeIfAny();
+        if (!faultHandled) {
+            try {
+                onFault.accept(first);
+                faultHandled = true;
+            } catch (OutOfMemoryError stillFull) {
+                // Nothing is lost: the fault is noted, and the next call tells of it.
+            }
         }
+    }
+
+    boolean isBroken() {
+        return fault != null;
     }
 
     private void checkFault() {
@@ -313,6 +344,10 @@ public final class Progress {
     private int pollTransports(boolean spinning) {
         boolean soonAgain = spinning && idler.spins() > 0 && skips < MOST_SKIPS;
         skips = 0;
+        Throwable earlier = fault;
+        if (earlier != null) {
+            breakDown(earlier);
+        }
         try {
             return transports.poll(soonAgain);
         } catch (RuntimeException | Error e) {

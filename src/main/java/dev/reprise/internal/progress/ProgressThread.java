@@ -80,8 +80,9 @@ public final class ProgressThread {
                 .unstarted(loop);
     }
 
+    /** A broken rank falls silent, so its peers find that out even if it cannot tell them. */
     private void beat(Runnable heartbeat, Duration interval) {
-        while (running) {
+        while (running && !progress.isBroken()) {
             heartbeat.run();
             IdleStrategy.park(interval.toNanos());
         }

@@ -19,4 +19,12 @@ public interface ControlTransport extends Transport {
 
     /** Looks for lost peers in ways too slow for {@link #poll}. Called some times a second. */
     default void checkPeers() {}
+
+    /**
+     * Whether the process of a severed peer has exited. A lost connection is no proof, since the peer or the network
+     * may have closed it. The first call may begin a check.
+     */
+    default Liveness livenessOf(int peer) {
+        return sever(peer) ? Liveness.EXITED : Liveness.UNKNOWN;
+    }
 }

@@ -23,7 +23,17 @@ public record Failure(
         CANCELLED,
         PEER_FAILED,
         ILLEGAL_ARGUMENT,
-        ERROR
+        ERROR,
+
+        /** This rank is leaving in good order. To its own work that is a cancellation. */
+        LEAVING,
+
+        /** The same as its peers hear it: those that still need the rank have lost a member. */
+        LEFT
+    }
+
+    public static Failure leaving(int rank) {
+        return new Failure(Kind.LEAVING, rank, "rank " + rank + " closed Reprise", null);
     }
 
     public static Failure cancelled(int rank, String deed) {
@@ -61,7 +71,7 @@ public record Failure(
     }
 
     public WireWriter write(WireWriter out) {
-        return out.putEnum(kind).putInt(rank).putString(message);
+        return out.putEnum(kind == Kind.LEAVING ? Kind.LEFT : kind).putInt(rank).putString(message);
     }
 
     /** A new exception each time, so that its stack is the caller's. {@code work} names what failed. */
@@ -69,8 +79,8 @@ public record Failure(
         String text = work + ": " + message;
         RuntimeException exception = switch (kind) {
             case MISMATCH -> new MismatchException(text);
-            case CANCELLED -> new CancelledException(text);
-            case PEER_FAILED -> new PeerFailedException(rank, text);
+            case CANCELLED, LEAVING -> new CancelledException(rank, text);
+            case PEER_FAILED, LEFT -> new PeerFailedException(rank, text);
             case ILLEGAL_ARGUMENT -> new IllegalArgumentException(text);
             case ERROR -> new RepriseException(text);
         };

@@ -11,6 +11,7 @@ import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
+import dev.reprise.internal.transport.Liveness;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.transport.TransportContext;
@@ -43,6 +44,8 @@ final class SimulatedTransport implements ControlTransport {
     private long sent;
     private long diesAt = Long.MAX_VALUE;
     private boolean silent;
+    private boolean far;
+    private boolean cutResets;
     private boolean alive = true;
 
     private record Local(Map<Long, Span> table, long id, long address) implements Registration {
@@ -115,7 +118,22 @@ final class SimulatedTransport implements ControlTransport {
 
     @Override
     public long pulse(int peer) {
-        return simulation.transportOf(peer).alive ? simulation.now() : 0;
+        return simulation.transportOf(peer).alive && !isCutFrom(peer) ? simulation.now() : 0;
+    }
+
+    @Override
+    public Liveness livenessOf(int peer) {
+        SimulatedTransport there = simulation.transportOf(peer);
+        return there.alive || there.silent || isCutFrom(peer) ? Liveness.UNKNOWN : Liveness.EXITED;
+    }
+
+    void moveTo(boolean farSide, boolean resets) {
+        far = farSide;
+        cutResets = resets;
+    }
+
+    private boolean isCutFrom(int peer) {
+        return simulation.transportOf(peer).far != far;
     }
 
     @Override
@@ -365,6 +383,13 @@ final class SimulatedTransport implements ControlTransport {
                 return earliest;
             }
             connected = true;
+            if (isCutFrom(peer)) {
+                if (cutResets) {
+                    simulation.transportOf(peer).way(context.rank()).connected = true;
+                    simulation.transportOf(peer).way(context.rank()).tellLoss();
+                }
+                return earliest;
+            }
             long leaves = Math.max(simulation.now(), sendingUntil);
             sendingUntil = leaves + durationOf(bytes);
             long arrives = Math.max(
@@ -395,7 +420,7 @@ final class SimulatedTransport implements ControlTransport {
 
         void hangUp(boolean noticeably) {
             pending.forEach(Pending::finish);
-            if (noticeably && connected) {
+            if (noticeably && connected && (cutResets || !isCutFrom(peer))) {
                 tellLoss();
             }
         }

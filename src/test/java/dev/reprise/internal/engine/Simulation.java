@@ -29,6 +29,7 @@ import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 
@@ -143,7 +144,7 @@ public final class Simulation implements AutoCloseable {
         /** The steps of {@link Engine#close}, without its waits. */
         public void leave() {
             Control control = engine.control();
-            Failure cause = control.causeOfClosing("closed Reprise");
+            Failure cause = control.causeOfLeaving();
             engine.progress().locked(() -> control.closeAll(cause));
             awaitUntil(control::isDrained, () -> {
                 engine.progress().locked(() -> control.announceLeaving(cause));
@@ -196,6 +197,11 @@ public final class Simulation implements AutoCloseable {
         }
     }
 
+    /** Cuts the network between some ranks and the rest. With {@code resets}, the connections across it are closed. */
+    public void cut(IntPredicate farSide, boolean resets) {
+        ranks.forEach(rank -> rank.transport.moveTo(farSide.test(rank.number()), resets));
+    }
+
     public List<Rank> ranks() {
         return ranks;
     }
@@ -242,7 +248,7 @@ public final class Simulation implements AutoCloseable {
             rank.transport.close(0);
             Failure cause = Failure.cancelled(rank.number(), "is through");
             IntStream.range(0, ranks.size()).forEach(peer -> rank.messenger.sever(peer, cause));
-            rank.engine.close();
+            rank.engine.abandon(new IllegalStateException("the simulation is over"));
         }
         memory.close();
     }

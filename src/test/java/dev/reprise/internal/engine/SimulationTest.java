@@ -138,6 +138,9 @@ class SimulationTest {
 
         boolean anyDied;
 
+        /** Such a death looks like a cut, after which the survivors may lack a quorum. */
+        private boolean anySilent;
+
         Casualties(long seed) {
             this.seed = seed;
         }
@@ -149,10 +152,12 @@ class SimulationTest {
                 for (int left = random.nextInt(1, 4); left > 0; left--) {
                     int victim = random.nextInt(random.nextBoolean() ? size : Math.min(size, 3));
                     victims.add(victim);
+                    boolean silently = random.nextInt(4) == 0;
                     simulation
                             .ranks()
                             .get(victim)
-                            .killAfter(random.nextInt(1, 10 * (int) (1 + Math.log(size) * 5)), random.nextInt(4) == 0);
+                            .killAfter(random.nextInt(1, 10 * (int) (1 + Math.log(size) * 5)), silently);
+                    anySilent |= silently;
                 }
                 simulation.run(rank -> work(rank, rank.world(), "", 2));
                 anyDied = simulation.ranks().stream().anyMatch(rank -> !rank.isAlive());
@@ -189,7 +194,7 @@ class SimulationTest {
             rank.onFailure(failure -> {
                 throw new AssertionError("a shrink failed", failure);
             });
-            rank.await(ranks.ishrink(), rest -> {
+            rank.await(anySilent ? ranks.ishrinkWithoutQuorum() : ranks.ishrink(), rest -> {
                 List<Integer> members = IntStream.range(0, rest.size())
                         .mapToObj(rest::worldRank)
                         .toList();

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reprise.api.RepriseException;
+import dev.reprise.testing.Eventually;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -68,5 +70,38 @@ class ProgressTest {
         assertThatThrownBy(() -> busy.await(() -> 1 / (2 - looks[0]++) < 0, Long.MAX_VALUE, true))
                 .isInstanceOf(ArithmeticException.class);
         assertThat(new BackgroundPoller(busy).poll(() -> 0)).isPositive();
+    }
+
+    @Test
+    void aFaultIsToldOnceThereIsMemoryForThat() {
+        AtomicInteger attempts = new AtomicInteger();
+        Progress progress = new Progress(new IdleStrategy(false), _ -> 0, List.of(), _ -> {
+            if (attempts.incrementAndGet() < 3) {
+                throw new OutOfMemoryError();
+            }
+        });
+
+        progress.report(new OutOfMemoryError("first"));
+
+        assertThatThrownBy(() -> progress.test(() -> false)).hasMessageContaining("first");
+        assertThat(attempts).hasValue(3);
+    }
+
+    @Test
+    void overdueChoresWaitForTheLockInsteadOfBeingSkipped() {
+        BackgroundPoller poller = new BackgroundPoller(busy);
+        AtomicInteger chores = new AtomicInteger();
+        busy.lock();
+        Thread background = Thread.ofPlatform().daemon().start(() -> {
+            while (chores.get() == 0) {
+                poller.poll(chores::incrementAndGet);
+            }
+        });
+
+        Eventually.eventually().until(() -> background.getState() == Thread.State.TIMED_WAITING);
+        busy.unlock();
+
+        Eventually.eventually().until(() -> !background.isAlive());
+        assertThat(chores).hasValue(1);
     }
 }

@@ -1,0 +1,112 @@
+package dev.reprise;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.reprise.api.CancelledException;
+import dev.reprise.api.Collective;
+import dev.reprise.api.Communicator;
+import dev.reprise.api.Datatype;
+import dev.reprise.api.Op;
+import dev.reprise.api.Plan;
+import dev.reprise.testing.Job;
+import dev.reprise.testing.Link;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A wait for a plan gives a result or an exception, and either way leaves the buffers to the program. */
+class PlanResultTest {
+    private static final int BYTES = 8 << 20;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TCP", "CHAOS"})
+    void noPeerWritesTheBufferAfterAwaitHasThrown(Link link) {
+        MemorySegment sevens = MemorySegment.ofArray(new byte[BYTES]).fill((byte) 7);
+        AtomicInteger thrown = new AtomicInteger();
+        Job.of(2).over(link).run(world -> {
+            MemorySegment buffer = world.allocate(Datatype.BYTE, BYTES);
+            for (int round = 0; round < 10; round++) {
+                boolean refilled = false;
+                try (Plan plan = world.init(Collective.broadcast(buffer, Datatype.BYTE, 0))) {
+                    buffer.fill((byte) (1 - world.rank()));
+                    plan.start();
+                    while (world.rank() == 1 && buffer.get(JAVA_BYTE, 0) == 0 && !plan.test()) {
+                        Thread.onSpinWait();
+                    }
+                    if (world.rank() == 1) {
+                        plan.cancel();
+                    }
+                    if (catchThrowable(plan::await) instanceof CancelledException && world.rank() == 1) {
+                        buffer.fill((byte) 7);
+                        refilled = true;
+                        thrown.incrementAndGet();
+                    }
+                }
+                world.barrier();
+                assertThat(refilled ? buffer.mismatch(sevens) : -1).isEqualTo(-1);
+            }
+        });
+        assertThat(thrown).hasPositiveValue();
+    }
+
+    @Test
+    void aPlanThatWasNeverStartedHasNoResult() {
+        Job.of(2).run(world -> {
+            float[] values = {1};
+            try (Plan sum = world.init(Collective.allreduce(values, Op.SUM))) {
+                for (Runnable wait : List.<Runnable>of(sum::await, sum::test, () -> Plan.awaitAll(sum))) {
+                    assertThatThrownBy(wait::run)
+                            .isInstanceOf(IllegalStateException.class)
+                            .hasMessageContaining("never been started");
+                }
+                sum.run();
+                sum.await();
+                assertThat(values).containsExactly(2);
+            }
+        });
+    }
+
+    @Test
+    void awaitAllFinishesTheOtherPlansBeforeItThrows() {
+        Job.of(2).run(world -> {
+            long[] values = {world.rank() + 1};
+            Plan failing = world.init(Collective.barrier());
+            Plan sum = world.init(Collective.allreduce(values, Op.SUM));
+            if (world.rank() == 0) {
+                Plan.startAll(failing, sum);
+                world.barrier();
+                assertThatThrownBy(() -> Plan.awaitAll(failing, sum)).isInstanceOf(CancelledException.class);
+                assertThat(values).containsExactly(3);
+                sum.run();
+            } else {
+                world.barrier();
+                failing.cancel().await();
+                sum.run();
+                sum.run();
+            }
+        });
+    }
+
+    @Test
+    void aRankMayNotRunAheadOfItsPeersWithoutBound() {
+        Job.of(2).run(world -> {
+            Communicator ahead = world.idup().await();
+            if (world.rank() == 0) {
+                for (int call = 0; call < 1 << 17; call++) {
+                    ahead.init(Collective.barrier()).cancel();
+                }
+                assertThatThrownBy(ahead::idup)
+                        .isInstanceOf(IllegalStateException.class)
+                        .hasMessageContaining("131072");
+                assertThatThrownBy(() -> ahead.init(Collective.barrier())).hasMessageContaining("the limit");
+            }
+            assertThat(world.allreduce(1, Op.SUM)).isEqualTo(2);
+        });
+    }
+}
