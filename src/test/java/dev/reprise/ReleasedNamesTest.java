@@ -21,7 +21,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** What scripts and programs name in text. Each line of the release's list must still hold, unless an upgrade step in the changelog names its flag, variable or counter. */
+/**
+ * What scripts and programs name in text. Each line of the release's list must still hold, unless an upgrade step in
+ * the changelog names its flag, variable or counter.
+ */
 class ReleasedNamesTest {
     @Test
     void commandsKeepTheirFlags() throws IOException {

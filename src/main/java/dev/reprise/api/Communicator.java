@@ -154,8 +154,8 @@ public interface Communicator extends Messaging, AutoCloseable {
      * {@return a new communicator of the members that have neither failed nor left, in their order} All survivors call
      * this, whatever other calls each has made, and all get the same members.
      *
-     * <p>If the network is cut, only one side goes on. It needs more than half of the members that are not known to have
-     * ended, or half with the lowest of them. On any other side the request fails with a {@link RepriseException}.
+     * <p>If the network is cut, only one side goes on. It needs more than half of the members that are not known to
+     * have ended, or half with the lowest of them. On any other side the request fails with a {@link RepriseException}.
      */
     Request<Communicator> ishrink();
 

@@ -83,7 +83,7 @@ public final class Context {
         }
         checkState(
                 unconfirmed.size() < MOST_UNCONFIRMED,
-                "this rank has set up %s plans, windows and communicators that other members have not, which is the limit",
+                "this rank is %s plans, windows and communicators ahead of another member, which is the limit",
                 MOST_UNCONFIRMED);
         unconfirmed.add(takeNumber());
         return openLate(creations - 1);

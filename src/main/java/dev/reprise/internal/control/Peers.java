@@ -52,7 +52,9 @@ final class Peers {
         long pulse;
         long silentNanos;
 
-        /** After a long silence either way, how much longer it must stay to show that it has not given up on this rank. */
+        /**
+         * After a long silence either way, how much longer it must stay to show that it has not given up on this rank.
+         */
         long probationNanos;
 
         Peer(int rank, ControlTransport transport) {
