@@ -9,12 +9,10 @@ import dev.reprise.api.Op;
 import dev.reprise.api.Request;
 import dev.reprise.testing.Eventually;
 import dev.reprise.testing.Job;
-import dev.reprise.testing.Warnings;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -36,22 +34,5 @@ class AllocatedMemoryTest {
                 assertThat(values.get(JAVA_INT, 0)).isEqualTo(2);
             }
         });
-    }
-
-    @Test
-    void anotherTypeIsWarnedOfOnce() {
-        try (Warnings warnings = new Warnings()) {
-            Job.of(1).run(world -> {
-                MemorySegment bytes = world.allocate(Datatype.BYTE, 8);
-                MemorySegment doubles = world.allocate(Datatype.DOUBLE, 1);
-                world.run(Collective.allreduce(bytes, bytes, Datatype.FLOAT, Op.SUM));
-                world.run(Collective.broadcast(doubles, Datatype.BYTE, 0));
-                assertThat(warnings.lines()).isEmpty();
-                world.run(Collective.allreduce(doubles, doubles, Datatype.FLOAT, Op.SUM));
-                world.init(Collective.allreduce(doubles, doubles, Datatype.INT, Op.SUM))
-                        .run();
-            });
-            assertThat(warnings.lines()).singleElement().asString().contains("DOUBLE", "FLOAT");
-        }
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The factories of {@link Collective} that take arrays in place of segments and a type. Both arrays of a call are of
  * one of {@code byte}, {@code short}, {@code int}, {@code long}, {@code float} and {@code double}. One that a rank does
- * not use may be null.
+ * not use may be null. Shorts are {@link Datatype#SHORT}; 16-bit floats take the forms that name a type.
  */
 @CheckReturnValue
 public abstract sealed class ArrayCollectives permits Collective {
@@ -219,6 +219,7 @@ public abstract sealed class ArrayCollectives permits Collective {
 
     private static IllegalArgumentException notAnArray(Object buffer) {
         return new IllegalArgumentException("a " + buffer.getClass().getSimpleName()
-                + " is not an array of numbers; a segment needs a Datatype beside it");
+                + " is not an array of numbers; a segment needs a Datatype beside it, and a java.nio buffer"
+                + " becomes one through NioBuffers.segmentOf");
     }
 }

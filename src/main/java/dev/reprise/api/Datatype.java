@@ -1,6 +1,9 @@
 package dev.reprise.api;
 
-/** The type of a buffer's elements. Data is in native byte order. */
+/**
+ * The type of a buffer's elements. Data is in native byte order. An array or allocated memory is refused as any type
+ * but its own, unless one of the two is {@link #BYTE}, or it holds shorts and the call names a 16-bit float.
+ */
 public enum Datatype {
     /** Signed, 8 bits. */
     BYTE(1),

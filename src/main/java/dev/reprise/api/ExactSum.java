@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.types.MemoryTypes;
 import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -71,11 +72,7 @@ public final class ExactSum {
                 doubles.byteSize() % Double.BYTES == 0,
                 "%s bytes are not a whole number of DOUBLE elements",
                 doubles.byteSize());
-        Object array = doubles.heapBase().orElse(null);
-        if (array != null && !(array instanceof double[] || array instanceof byte[])) {
-            throw new IllegalArgumentException(
-                    "the buffer is a " + array.getClass().getSimpleName() + ", which does not hold doubles");
-        }
+        MemoryTypes.check("terms'", doubles, Datatype.DOUBLE);
         long count = doubles.byteSize() / Double.BYTES;
         // The loop reads an array, so its speed does not depend on the kinds of segment that a program uses.
         double[] batch = new double[(int) Math.min(count, TERMS_PER_CARRY)];

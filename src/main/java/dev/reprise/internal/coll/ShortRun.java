@@ -70,7 +70,6 @@ final class ShortRun {
         for (int index = compiled.shortMoves.length - 1; index >= 0; index--) {
             prepend(index);
         }
-        first = first == null ? new TypeCheck() : first;
     }
 
     private void prepend(int index) {
@@ -80,9 +79,6 @@ final class ShortRun {
                 Arrays.stream(compiled.shortMoves[index]).map(Move::peer).collect(toSet());
         for (Post post : posts) {
             steps.add(new Sending(post, heard.contains(post.peer())));
-        }
-        if (index == 0) {
-            steps.add(new TypeCheck());
         }
         List<Arrival> arrivals = new ArrayList<>();
         List<Step> moves = new ArrayList<>();
@@ -226,20 +222,6 @@ final class ShortRun {
             header.source = group.rank();
             header.bytes = bytes;
             return requireNonNull(path).trySend(header, source.in(send, recv), source.at);
-        }
-    }
-
-    private final class TypeCheck extends Step {
-        @Override
-        @Boundary
-        boolean run(MemorySegment send, MemorySegment recv) {
-            if (compiled.input.used()) {
-                services.pool().checkType(send, compiled.type);
-            }
-            if (compiled.output.used()) {
-                services.pool().checkType(recv, compiled.type);
-            }
-            return true;
         }
     }
 

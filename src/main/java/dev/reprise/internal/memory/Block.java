@@ -3,6 +3,7 @@ package dev.reprise.internal.memory;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.reprise.api.Datatype;
+import dev.reprise.internal.types.AllocatedTypes;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -13,7 +14,9 @@ public final class Block {
     private final long address;
     private final long bytes;
     private final AtomicInteger holders = new AtomicInteger(1);
-    private volatile Datatype type = Datatype.BYTE;
+
+    /** Set by the first holder, whose release in {@link #holders} pairs with that of the last, who reads it. */
+    private boolean typed;
 
     Block(Pool pool, Slab slab, long address, long bytes) {
         this.pool = pool;
@@ -43,24 +46,15 @@ public final class Block {
         return new Span(this, address, bytes);
     }
 
+    /** Records what the user allocated it as. Memory of which nothing is recorded counts as bytes. */
     void setType(Datatype allocatedAs) {
-        type = allocatedAs;
-    }
-
-    /** Warns, once for the pool, if the user allocated this for other elements. Bytes fit anything. */
-    public void checkType(Datatype used) {
-        if (!suits(used)) {
-            pool.warnOfType(type, used);
+        if (allocatedAs != Datatype.BYTE) {
+            typed = true;
+            AllocatedTypes.add(address, bytes, allocatedAs);
         }
     }
 
-    boolean suits(Datatype used) {
-        Datatype own = type;
-        boolean halves = own == Datatype.SHORT && used.byteSize() == Short.BYTES;
-        return own == used || own == Datatype.BYTE || used == Datatype.BYTE || halves;
-    }
-
-    boolean contains(MemorySegment segment) {
+    private boolean contains(MemorySegment segment) {
         return segment.address() >= address && segment.byteSize() <= address + bytes - segment.address();
     }
 
@@ -83,6 +77,9 @@ public final class Block {
         int left = holders.decrementAndGet();
         checkState(left >= 0, "a block was released more often than it was held");
         if (left == 0) {
+            if (typed) {
+                AllocatedTypes.remove(address);
+            }
             pool.reclaim(this);
         }
     }

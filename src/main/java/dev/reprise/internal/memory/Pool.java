@@ -3,10 +3,8 @@ package dev.reprise.internal.memory;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import dev.reprise.api.Datatype;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.jit.Boundary;
-import dev.reprise.internal.wire.Log;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
@@ -14,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +50,6 @@ public final class Pool {
     private long usedBytes;
     private long ringBytes;
     private boolean closed;
-    private final AtomicBoolean warnedOfType = new AtomicBoolean();
 
     /** A pool whose blocks add up to at most {@code limit} bytes. */
     public Pool(long limit) {
@@ -102,25 +98,6 @@ public final class Pool {
         return block == null ? null : new Span(block, segment.address(), segment.byteSize());
     }
 
-    /** Warns if a segment was allocated as another type. It is quick for memory that was used a moment ago. */
-    public void checkType(MemorySegment segment, Datatype used) {
-        if (segment.isNative()) {
-            Block known = recent[slotOf(segment)];
-            if (known == null || !known.contains(segment) || !known.suits(used)) {
-                checkTypeAnew(segment, used);
-            }
-        }
-    }
-
-    @Boundary
-    private void checkTypeAnew(MemorySegment segment, Datatype used) {
-        Block block = hold(segment);
-        if (block != null) {
-            block.checkType(used);
-            block.release();
-        }
-    }
-
     private static int slotOf(MemorySegment segment) {
         return (int) ((segment.address() * 0x9E3779B97F4A7C15L) >>> -RECENT_BITS);
     }
@@ -138,19 +115,6 @@ public final class Pool {
     private synchronized @Nullable Block search(MemorySegment segment) {
         Map.Entry<Long, Block> below = blocks.floorEntry(segment.address());
         return below != null && below.getValue().tryRetain(segment) ? below.getValue() : null;
-    }
-
-    /** Reusing memory as another type is allowed, but more often a slip. */
-    void warnOfType(Datatype allocated, Datatype used) {
-        if (!warnedOfType.getAndSet(true)) {
-            Log.get()
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "memory that was allocated as {0} is used as {1}; to reuse memory so on purpose, allocate"
-                                    + " it as BYTE",
-                            allocated,
-                            used);
-        }
     }
 
     /** Counts a ring against the limit for good. Returns the refusal if it does not fit. */

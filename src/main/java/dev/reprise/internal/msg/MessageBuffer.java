@@ -13,8 +13,8 @@ import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
+import dev.reprise.internal.types.MemoryTypes;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +26,6 @@ public final class MessageBuffer {
             .name("reprise-unstarted")
             .inheritInheritableThreadLocals(false)
             .unstarted(() -> {});
-
-    private static final Class<?>[] HEAP_CLASSES =
-            Arrays.stream(Datatype.values()).map(MessageBuffer::heapClassOf).toArray(Class<?>[]::new);
 
     private final Pool pool;
     private MemorySegment memory = MemorySegment.NULL;
@@ -53,37 +50,13 @@ public final class MessageBuffer {
         }
         checkState(memory.scope().isAlive(), "the %s buffer's arena is closed", name);
         checkArgument(!written || !memory.isReadOnly(), "the %s buffer is read-only, and must be writable", name);
-        if (!memory.isNative() && !holds(memory, type) && memory.heapBase().isPresent()) {
-            Object array = memory.heapBase().get();
-            throw new IllegalArgumentException("the " + name + " buffer is a "
-                    + array.getClass().getSimpleName() + ", which contradicts the datatype " + type);
-        }
+        MemoryTypes.check(name, memory, type);
     }
 
-    /** Asks the segment's class, since asking for its array allocates. */
-    private static boolean holds(MemorySegment heap, Datatype type) {
-        return type == Datatype.BYTE
-                || heap.getClass() == HEAP_CLASSES[type.ordinal()]
-                || heap.getClass() == HEAP_CLASSES[Datatype.BYTE.ordinal()];
-    }
-
-    private static Class<?> heapClassOf(Datatype type) {
-        MemorySegment example = switch (type) {
-            case BYTE -> MemorySegment.ofArray(new byte[0]);
-            case SHORT, FLOAT16, BFLOAT16 -> MemorySegment.ofArray(new short[0]);
-            case INT -> MemorySegment.ofArray(new int[0]);
-            case LONG -> MemorySegment.ofArray(new long[0]);
-            case FLOAT -> MemorySegment.ofArray(new float[0]);
-            case DOUBLE -> MemorySegment.ofArray(new double[0]);
-        };
-        return example.getClass();
-    }
-
-    /** Only while it is empty, or has been {@linkplain #release released}. */
+    /** Takes memory that has been {@linkplain #check checked}. Only while it is empty, or has been released. */
     public void set(MemorySegment segment, Datatype type) {
         memory = segment;
         confined = isConfined(segment);
-        pool.checkType(segment, type);
         if (confined) {
             pin();
         }

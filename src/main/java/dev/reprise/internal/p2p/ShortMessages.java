@@ -32,7 +32,6 @@ final class ShortMessages {
         if (path == null || data.byteSize() > ShortPath.MOST_BYTES || !members.isKnownPresent(to)) {
             return false;
         }
-        services.pool().checkType(data, type);
         header.source = group.rank();
         header.type = type;
         header.tag = tag;
@@ -43,11 +42,7 @@ final class ShortMessages {
     /** For a receive with no wildcard, that comes after no other message or receive. Returns the message's bytes. */
     long tryReceive(MemorySegment into, Datatype type, int from, int tag) {
         ShortPath path = await(into.byteSize(), type, from, tag);
-        if (path == null || !path.tryRead(into, 0)) {
-            return NOT_RECEIVED;
-        }
-        services.pool().checkType(into, type);
-        return path.consume(header);
+        return path != null && path.tryRead(into, 0) ? path.consume(header) : NOT_RECEIVED;
     }
 
     /** The same for one that has been posted. */

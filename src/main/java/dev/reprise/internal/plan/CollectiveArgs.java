@@ -68,10 +68,9 @@ public final class CollectiveArgs {
                 .map(given ->
                         new EdgeArgs(given, op, group.size(), plans.services().pool()))
                 .orElse(null);
-        input = UserBuffer.of(
-                "send", layout.input().memory(), type, plans.services().pool());
+        input = UserBuffer.of("send", layout.input().memory(), plans.services().pool());
         output = UserBuffer.of(
-                "receive", layout.output().memory(), type, plans.services().pool());
+                "receive", layout.output().memory(), plans.services().pool());
         buffers = edges == null ? new UserBuffer[] {input, output} : edges.buffers();
         confined = Arrays.stream(buffers).anyMatch(UserBuffer::confined);
     }

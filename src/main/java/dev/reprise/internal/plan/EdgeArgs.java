@@ -112,8 +112,7 @@ final class EdgeArgs {
         for (int i = 0; i < edges.size(); i++) {
             View view = edges.get(i).data();
             if (moves(edges.get(i))) {
-                UserBuffer buffer =
-                        held.computeIfAbsent(view.memory(), memory -> UserBuffer.of(role, memory, view.type(), pool));
+                UserBuffer buffer = held.computeIfAbsent(view.memory(), memory -> UserBuffer.of(role, memory, pool));
                 int unitBytes = view.type().byteSize() * (op == null ? 1 : op.width());
                 flat.add(new FlatEdge(
                         edges.get(i).peer(),

@@ -1,6 +1,5 @@
 package dev.reprise.internal.plan;
 
-import dev.reprise.api.Datatype;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.Span;
 import java.lang.foreign.MemorySegment;
@@ -16,7 +15,7 @@ record UserBuffer(
         String name, MemorySegment memory, @Nullable Span span, boolean confined) {
     private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
 
-    static UserBuffer of(String name, MemorySegment memory, Datatype type, Pool pool) {
+    static UserBuffer of(String name, MemorySegment memory, Pool pool) {
         if (memory.byteSize() == 0) {
             return new UserBuffer(name, MemorySegment.NULL, null, false);
         }
@@ -24,7 +23,6 @@ record UserBuffer(
         if (span == null) {
             return new UserBuffer(name, memory, null, !memory.isAccessibleBy(STRANGER));
         }
-        span.block().checkType(type);
         return new UserBuffer(name, memory, span, false);
     }
 
