@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A window. Its sizes and displacement units count the elements of its buffer, and its memory is in the machine's byte
- * order.
+ * order, unless it is a {@code ByteBuffer} that is accessed only as bytes.
  */
 public final class Win extends Attributes implements Freeable {
     /** No window. */
@@ -35,7 +35,7 @@ public final class Win extends Attributes implements Freeable {
 
     /** {@code MPI_Win_create}. */
     public Win(Buffer base, int size, int dispUnit, @Nullable Info info, Comm comm) {
-        this(memoryOf(base, size), dispUnit * Buffers.elementOf(base).bytes, info, comm);
+        this(memoryOf(base, size), Buffers.isSwapped(base), dispUnit * Buffers.elementOf(base).bytes, info, comm);
     }
 
     /**
@@ -45,6 +45,7 @@ public final class Win extends Attributes implements Freeable {
     public Win(int size, int dispUnit, @Nullable Info info, Comm comm, Buffer base, int flavor) {
         this(
                 MemorySegment.ofBuffer(MPI.newByteBuffer(Math.multiplyExact(size, Buffers.elementOf(base).bytes))),
+                false,
                 dispUnit * Buffers.elementOf(base).bytes,
                 info,
                 comm);
@@ -52,10 +53,10 @@ public final class Win extends Attributes implements Freeable {
 
     /** {@code MPI_Win_create_dynamic}. Displacements in it come from {@link #getDisplacement}. */
     public Win(@Nullable Info info, Comm comm) {
-        this((MemorySegment) null, 1, info, comm);
+        this((MemorySegment) null, false, 1, info, comm);
     }
 
-    private Win(@Nullable MemorySegment own, int unitBytes, @Nullable Info info, Comm parent) {
+    private Win(@Nullable MemorySegment own, boolean swapped, int unitBytes, @Nullable Info info, Comm parent) {
         if (!(parent instanceof Intracomm members)) {
             throw MPIException.of(MPI.ERR_COMM, "a window needs an intracommunicator");
         }
@@ -68,7 +69,7 @@ public final class Win extends Attributes implements Freeable {
         comm = members.dup();
         window = MPIException.translate(
                 () -> comm.getCommunicator().icreateWindow().await());
-        memory = MPIException.translate(() -> new WinMemory(comm.getCommunicator(), window, own, unitBytes));
+        memory = MPIException.translate(() -> new WinMemory(comm.getCommunicator(), window, own, swapped, unitBytes));
         accesses = new WinAccesses(window, memory);
     }
 
@@ -154,7 +155,7 @@ public final class Win extends Attributes implements Freeable {
 
     /** {@code MPI_Win_attach}. */
     public void attach(Buffer base, int size) {
-        call(() -> memory.attach(memoryOf(base, size)));
+        call(() -> memory.attach(memoryOf(base, size), Buffers.isSwapped(base)));
     }
 
     /** {@code MPI_Win_detach}. */

@@ -76,7 +76,7 @@ final class WinAccesses {
                         target.type,
                         part,
                         old == null ? null : old.asSlice(at, bytes),
-                        new WinMemory.Place(region, offset));
+                        new WinMemory.Place(region, offset, false));
             } else if (old == null) {
                 window.accumulate(part, region, offset, type, own);
             } else {
@@ -115,7 +115,7 @@ final class WinAccesses {
 
     void compareAndSwap(Data value, Data expected, Data result, Target target) {
         Element word = wordOf(value.bytes(), "compareAndSwap of " + value.type);
-        WinMemory.Place place = memory.locate(target.rank, target.displacement);
+        WinMemory.Place place = locate(target, value.type);
         MemorySegment old = Buffers.temporary(word.bytes);
         word.write(
                 old,
@@ -127,6 +127,22 @@ final class WinAccesses {
                         place.offset(),
                         requireNonNull(word.own)));
         result.unpack(old);
+    }
+
+    /** A ByteBuffer of either order may serve for bytes, so each access checks the order, not the attach. */
+    private WinMemory.Place locate(Target target, Datatype type) {
+        WinMemory.Place place = memory.locate(target.rank, target.displacement);
+        if (place.swapped()
+                && target.count > 0
+                && type.layout.runs().stream().anyMatch(run -> run.element().bytes > 1)) {
+            throw MPIException.of(
+                    MPI.ERR_BUFFER,
+                    "the window's buffer on rank %d must be in the machine's byte order to hold %s; take it from"
+                            + " MPI.newByteBuffer",
+                    target.rank,
+                    type);
+        }
+        return place;
     }
 
     private static Element wordOf(long bytes, String what) {
@@ -176,7 +192,7 @@ final class WinAccesses {
                     target.count,
                     target.type);
         }
-        WinMemory.Place place = memory.locate(target.rank, target.displacement);
+        WinMemory.Place place = locate(target, target.type);
         long end = place.offset() + (target.count - 1) * target.type.extent() + target.type.trueUpper;
         if (origin.bytes() > 0
                 && (place.offset() + target.type.trueLower < 0

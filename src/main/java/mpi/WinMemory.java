@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * in a directory, which the others read when they meet a displacement that is new to them.
  *
  * <pre>
- *   entry:   | start | bytes | length of the description | the region's description ... |
+ *   entry:   | start | bytes | swapped | length of the description | the region's description ... |
  * </pre>
  */
 final class WinMemory {
@@ -36,51 +36,69 @@ final class WinMemory {
     private final Window window;
     private final List<Region> regions;
     private final int[] units;
+    private final byte[] swapped;
     private final @Nullable MemorySegment directory;
-    private final List<NavigableMap<Long, Region>> known;
+    private final List<NavigableMap<Long, Place>> known;
     private final @Nullable Attached[] attached = new Attached[MOST_ATTACHED];
 
     /** Displacements are never used twice, so what others have looked up stays true. */
     private long nextStart = Long.BYTES;
 
-    /** A region, and a byte in it. */
-    record Place(Region region, long offset) {}
+    /**
+     * A region, and a byte in it.
+     *
+     * @param swapped whether its buffer's byte order is not the machine's
+     */
+    record Place(Region region, long offset, boolean swapped) {
+        Place plus(long bytes) {
+            return new Place(region, offset + bytes, swapped);
+        }
+    }
 
     private record Attached(MemorySegment memory, long start, Region region) {}
 
     /** With no memory, the window is dynamic. */
-    WinMemory(Communicator members, Window window, @Nullable MemorySegment memory, int unit) {
+    WinMemory(Communicator members, Window window, @Nullable MemorySegment memory, boolean isSwapped, int unit) {
         this.window = window;
         directory =
                 memory == null ? members.allocate(dev.reprise.api.Datatype.BYTE, MOST_ATTACHED * ENTRY_BYTES) : null;
-        regions = window.iexchange(window.attach(memory != null ? memory : requireNonNull(directory)))
+        regions = window.iexchange(attachBytes(memory != null ? memory : requireNonNull(directory)))
                 .await();
         units = new int[members.size()];
         members.run(Collective.allgather(new int[] {unit}, units));
-        known = Stream.<NavigableMap<Long, Region>>generate(TreeMap::new)
+        swapped = new byte[members.size()];
+        members.run(Collective.allgather(new byte[] {(byte) (isSwapped ? 1 : 0)}, swapped));
+        known = Stream.<NavigableMap<Long, Place>>generate(TreeMap::new)
                 .limit(directory == null ? 0 : members.size())
                 .toList();
     }
 
-    synchronized Place locate(int rank, int displacement) {
-        if (directory == null) {
-            return new Place(regions.get(rank), (long) displacement * units[rank]);
-        }
-        Map.Entry<Long, Region> below = known.get(rank).floorEntry((long) displacement);
-        if (below == null || displacement >= below.getKey() + below.getValue().byteSize()) {
-            below = lookUp(rank, displacement);
-        }
-        return new Place(below.getValue(), displacement - below.getKey());
+    /** In MPI a window's memory has no type: each access names its own. */
+    private Region attachBytes(MemorySegment memory) {
+        return window.attach(memory, dev.reprise.api.Datatype.BYTE);
     }
 
-    private Map.Entry<Long, Region> lookUp(int rank, long displacement) {
+    synchronized Place locate(int rank, int displacement) {
+        if (directory == null) {
+            return new Place(regions.get(rank), (long) displacement * units[rank], swapped[rank] != 0);
+        }
+        Map.Entry<Long, Place> below = known.get(rank).floorEntry((long) displacement);
+        if (below == null
+                || displacement >= below.getKey() + below.getValue().region.byteSize()) {
+            below = lookUp(rank, displacement);
+        }
+        return below.getValue().plus(displacement - below.getKey());
+    }
+
+    private Map.Entry<Long, Place> lookUp(int rank, long displacement) {
         LongUnaryOperator read =
                 at -> window.fetchAndOp(0, regions.get(rank), at, dev.reprise.api.Datatype.LONG, dev.reprise.api.Op.OR);
         for (long entry = 0; entry < MOST_ATTACHED * ENTRY_BYTES; entry += ENTRY_BYTES) {
             long start = read.applyAsLong(entry);
             if (start > 0 && start <= displacement && displacement < start + read.applyAsLong(entry + Long.BYTES)) {
-                long first = entry + 3 * Long.BYTES;
-                long length = read.applyAsLong(entry + 2 * Long.BYTES);
+                boolean isSwapped = read.applyAsLong(entry + 2 * Long.BYTES) != 0;
+                long length = read.applyAsLong(entry + 3 * Long.BYTES);
+                long first = entry + 4 * Long.BYTES;
                 long[] words = LongStream.iterate(first, at -> at < first + length, at -> at + Long.BYTES)
                         .map(read)
                         .toArray();
@@ -89,14 +107,15 @@ final class WinMemory {
                 }
                 Region region = window.region(
                         MemorySegment.ofArray(words).asSlice(0, length).toArray(JAVA_BYTE));
-                known.get(rank).put(start, region);
-                return Map.entry(start, region);
+                Place place = new Place(region, 0, isSwapped);
+                known.get(rank).put(start, place);
+                return Map.entry(start, place);
             }
         }
         throw MPIException.of(MPI.ERR_DISP, "rank %d has attached nothing at displacement %d", rank, displacement);
     }
 
-    synchronized void attach(MemorySegment memory) {
+    synchronized void attach(MemorySegment memory, boolean isSwapped) {
         int slot = Arrays.asList(attached).indexOf(null);
         if (directory == null) {
             throw MPIException.of(MPI.ERR_WIN, "the window is not dynamic");
@@ -105,11 +124,12 @@ final class WinMemory {
             throw MPIException.of(
                     MPI.ERR_NO_MEM, "a window takes %d buffers at a time, and 2 GiB over its life", MOST_ATTACHED);
         }
-        Region region = window.attach(memory);
+        Region region = attachBytes(memory);
         byte[] description = region.toBytes();
         MemorySegment entry = directory.asSlice((long) slot * ENTRY_BYTES, ENTRY_BYTES);
-        entry.asSlice(3 * Long.BYTES).copyFrom(MemorySegment.ofArray(description));
-        entry.setAtIndex(JAVA_LONG, 2, description.length);
+        entry.asSlice(4 * Long.BYTES).copyFrom(MemorySegment.ofArray(description));
+        entry.setAtIndex(JAVA_LONG, 3, description.length);
+        entry.setAtIndex(JAVA_LONG, 2, isSwapped ? 1 : 0);
         entry.setAtIndex(JAVA_LONG, 1, memory.byteSize());
         // Keeps the entry before its start: pairs with the atomic read of the start in lookUp.
         VarHandle.releaseFence();

@@ -1,6 +1,7 @@
 package dev.reprise.api;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.types.MemoryTypes;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +18,22 @@ import java.util.Map;
  */
 public interface Window extends AutoCloseable {
     /**
-     * {@return the region through which members reach some memory of this rank's} Never waits for a peer.
+     * {@return the region through which members reach some memory of this rank's} It holds the type of its array, or
+     * the one that it was allocated as, and otherwise bytes. Never waits for a peer.
      *
      * @param memory writable, not confined to a thread, and not overlapping a region of this window
      */
-    Region attach(MemorySegment memory);
+    default Region attach(MemorySegment memory) {
+        return attach(memory, MemoryTypes.of(memory));
+    }
+
+    /**
+     * {@return a region that holds a given type} Accesses must have that type, and cover whole elements.
+     *
+     * @param memory as for {@link #attach(MemorySegment)}
+     * @param type one that fits the memory; {@code BYTE} admits any access at any offset
+     */
+    Region attach(MemorySegment memory, Datatype type);
 
     /**
      * Takes a region out of the window. Afterwards no member touches the memory, and each that tries gets an exception.

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Region;
+import dev.reprise.internal.types.MemoryTypes;
 import dev.reprise.internal.wire.Failure;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ final class Accesses {
         this.ordered = ordered;
     }
 
-    /** {@code type} is null unless the access is atomic. */
+    /** {@code type} is null for a put or get of a segment, which names none. */
     @CanIgnoreReturnValue
     Operation issue(
             String call, Operands operands, Region target, long offset, @Nullable Datatype type, boolean signals) {
@@ -39,15 +40,13 @@ final class Accesses {
         rules.checkAccess(call, owner);
         region.checkBounds(offset, bytes);
         checkBuffers(operands, region, offset);
-        if (type != null) {
-            region.checkElements(offset, bytes, type);
-            Segments.checkHolds("source", Segments.elementType(operands.source()), type);
-            Segments.checkHolds("result", Segments.elementType(operands.result()), type);
+        if (bytes > 0) {
+            checkTypes(operands, region, offset, type);
         }
         Operation operation = bytes > 0
                 ? new Operation(operands, region, offset)
                 : Operation.raising(OpCode.SIGNAL, Operation.SILENT, 0);
-        operation.ordered = ordered && type != null;
+        operation.ordered = ordered && operands.opCode().isAtomic();
         if (signals) {
             synchronisation.addSignal(operation, owner);
         }
@@ -82,6 +81,15 @@ final class Accesses {
         guarded(() -> members.submit(owner, operation));
     }
 
+    private static void checkTypes(Operands operands, WindowRegion region, long offset, @Nullable Datatype named) {
+        OpCode opCode = operands.opCode();
+        Datatype type =
+                named != null ? named : region.typeOfCopy(opCode.fetches() ? operands.result() : operands.source());
+        MemoryTypes.check("source", operands.source(), type);
+        MemoryTypes.check(opCode == OpCode.GET ? "destination" : "result", operands.result(), type);
+        region.checkElements(offset, operands.bytes(), type, opCode.isAtomic());
+    }
+
     private void checkBuffers(Operands operands, WindowRegion region, long offset) {
         Segments.checkReadable("source", operands.source());
         if (operands.opCode().fetches()) {
@@ -96,7 +104,7 @@ final class Accesses {
                     operands.bytes());
             checkArgument(!Segments.overlap(operands.source(), operands.result()), "the source overlaps the result");
         }
-        if (region.owner() == members.rank() && operands.scatter() == null) {
+        if (region.owner() == members.rank() && operands.view() == null) {
             MemorySegment accessed = region.slice(offset, operands.bytes());
             checkArgument(
                     !Segments.overlap(accessed, operands.source()) && !Segments.overlap(accessed, operands.result()),

@@ -15,7 +15,7 @@ import java.util.List;
  * @param window the number that the window's members drew for it
  * @param id never used twice by one owner
  * @param skew how far its first byte lies past a multiple of 8
- * @param elementType see {@link Segments#elementType}
+ * @param elementType what it holds; {@code BYTE} if that may be anything
  * @param keys for each transport; empty unless the memory is allocated
  */
 record Descriptor(long window, int owner, long id, long bytes, int skew, Datatype elementType, byte[] keys) {

@@ -4,7 +4,6 @@ import dev.reprise.api.View;
 import dev.reprise.internal.datatype.MapCopier;
 import dev.reprise.internal.datatype.Typemap;
 import dev.reprise.internal.kernel.Copies;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +13,9 @@ record Operands(
         @Nullable Update update,
         MemorySegment source,
         MemorySegment result,
-        @Nullable Scatter scatter) {
-    /** Where in {@code result} the bytes of a get go, unless they fill it in order. */
-    record Scatter(MapCopier copier, long bytes) {}
+        @Nullable ViewCopy view) {
+    /** Gathers the bytes of a put from {@code source}, or scatters those of a get over {@code result}. */
+    record ViewCopy(MapCopier copier, long bytes) {}
 
     Operands(OpCode opCode, @Nullable Update update, MemorySegment source, MemorySegment result) {
         this(opCode, update, source, result, null);
@@ -24,10 +23,12 @@ record Operands(
 
     static Operands put(View source) {
         Typemap map = Typemap.of(source);
-        MemorySegment packed = Arena.ofAuto().allocate(map.bytes(), Long.BYTES);
-        Segments.checkReadable("source", source.memory());
-        MapCopier.packing(map).copy(source.memory(), 0, packed, 0, 0, map.bytes());
-        return put(packed);
+        return new Operands(
+                OpCode.PUT,
+                null,
+                source.memory(),
+                MemorySegment.NULL,
+                new ViewCopy(MapCopier.packing(map), map.bytes()));
     }
 
     static Operands get(View destination) {
@@ -39,7 +40,7 @@ record Operands(
                         null,
                         MemorySegment.NULL,
                         destination.memory(),
-                        new Scatter(MapCopier.unpacking(map), map.bytes()));
+                        new ViewCopy(MapCopier.unpacking(map), map.bytes()));
     }
 
     static Operands put(MemorySegment source) {
@@ -56,7 +57,7 @@ record Operands(
 
     /** How many bytes of the target it covers. */
     long bytes() {
-        return scatter != null ? scatter.bytes : opCode.fetches() ? result.byteSize() : source.byteSize();
+        return view != null ? view.bytes : opCode.fetches() ? result.byteSize() : source.byteSize();
     }
 
     /** Works on {@code memory} from {@code at}, with the operands from {@code from}. */
@@ -64,7 +65,9 @@ record Operands(
         if (opCode.fetches()) {
             deliver(memory, at, from, bytes);
         }
-        if (opCode == OpCode.PUT) {
+        if (opCode == OpCode.PUT && view != null) {
+            view.copier.copy(source, 0, memory, at - from, from, bytes);
+        } else if (opCode == OpCode.PUT) {
             Copies.copy(source, from, memory, at, bytes);
         } else if (update != null) {
             update.kernel().combine(memory, at, source, from, memory, at, bytes);
@@ -76,11 +79,16 @@ record Operands(
 
     /** Copies what was fetched into the result, from its position {@code from} on. */
     void deliver(MemorySegment memory, long at, long from, long bytes) {
-        if (scatter == null) {
+        if (view == null) {
             Copies.copy(memory, at, result, from, bytes);
         } else {
-            scatter.copier.copy(memory, at - from, result, 0, from, bytes);
+            view.copier.copy(memory, at - from, result, 0, from, bytes);
         }
+    }
+
+    /** Whether it is the put of a view, whose memory is the user's again when the call returns. */
+    boolean gathers() {
+        return opCode == OpCode.PUT && view != null;
     }
 
     boolean isConfined() {

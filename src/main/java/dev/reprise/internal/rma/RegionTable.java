@@ -7,12 +7,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import dev.reprise.api.Datatype;
 import dev.reprise.api.Region;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.types.MemoryTypes;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -65,8 +67,9 @@ final class RegionTable {
         self = window.routes().channel().group().rank();
     }
 
-    WindowRegion attach(MemorySegment memory) {
+    WindowRegion attach(MemorySegment memory, Datatype type) {
         Segments.checkWritable("memory to attach", memory);
+        MemoryTypes.check("attached", memory, requireNonNull(type, "type"));
         RangeSet<Long> taken = occupied.get(baseOf(memory));
         if (taken != null && taken.intersects(rangeOf(memory))) {
             throw new IllegalArgumentException("the memory to attach overlaps " + overlapping(memory));
@@ -82,8 +85,7 @@ final class RegionTable {
         }
         byte[] keys = attachment == null ? new byte[0] : attachment.keys();
         int skew = (int) (memory.address() % Long.BYTES);
-        Descriptor descriptor =
-                new Descriptor(windowId, self, ++lastId, memory.byteSize(), skew, Segments.elementType(memory), keys);
+        Descriptor descriptor = new Descriptor(windowId, self, ++lastId, memory.byteSize(), skew, type, keys);
         WindowRegion region = new WindowRegion(this, descriptor);
         region.reachAt(span == null ? memory : NativeAccess.ALL, span == null ? 0 : span.address());
         own.put(lastId, new Own(region, memory, attachment, new BitSet()));

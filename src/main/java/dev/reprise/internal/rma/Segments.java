@@ -34,26 +34,6 @@ final class Segments {
         return one.asOverlappingSlice(other).isPresent();
     }
 
-    /** The type of a heap array's elements; {@code BYTE} for memory that may hold anything. */
-    static Datatype elementType(MemorySegment memory) {
-        return switch (memory.isNative() ? null : memory.heapBase().orElse(null)) {
-            case short[] _, char[] _ -> Datatype.SHORT;
-            case int[] _ -> Datatype.INT;
-            case long[] _ -> Datatype.LONG;
-            case float[] _ -> Datatype.FLOAT;
-            case double[] _ -> Datatype.DOUBLE;
-            case null, default -> Datatype.BYTE;
-        };
-    }
-
-    static void checkHolds(String name, Datatype elementType, Datatype type) {
-        boolean fits = elementType == type
-                || elementType == Datatype.BYTE
-                || type == Datatype.BYTE
-                || (elementType == Datatype.SHORT && type.byteSize() == Short.BYTES);
-        checkArgument(fits, "the %s is an array of %s, which contradicts the datatype %s", name, elementType, type);
-    }
-
     /** New memory that holds integers of a type. */
     static MemorySegment ofIntegers(Datatype type, long... values) {
         checkArgument(type.isIntegral(), "%s is not an integer type; getAccumulate takes every type", type);

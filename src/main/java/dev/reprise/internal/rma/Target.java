@@ -69,7 +69,13 @@ final class Target {
         if (region != null && inFlight != null && region.remote == null && region.descriptor.isAllocated()) {
             open(region);
         }
-        if (unsent.isEmpty() && operation.bytes <= TURN_BYTES && isInReach(operation) && trySend(operation)) {
+        // A view in this rank's own window may overlap the bytes that it is put to, so it is packed first.
+        boolean mayOverlap = inFlight == null && operation.operands.gathers();
+        if (unsent.isEmpty()
+                && operation.bytes <= TURN_BYTES
+                && !mayOverlap
+                && isInReach(operation)
+                && trySend(operation)) {
             return;
         }
         if (region != null) {
@@ -158,16 +164,25 @@ final class Target {
         }
     }
 
-    /** Keeps the buffers of an operation that outlasts its call. Allocated ones are held, and used by address. */
+    /**
+     * Keeps the buffers of an operation that outlasts its call. Allocated ones are held, and used by address. A view to
+     * be put is packed into a block, which is freed with its attachment: once it has left, or when the window ends.
+     */
     private void borrow(Operation operation) {
         Operands operands = operation.operands;
         boolean put = operands.opCode() == OpCode.PUT;
-        Span span = operands.opCode().isAtomic() || operands.scatter() != null
-                ? null
-                : pool.retain(put ? operands.source() : operands.result());
+        Span span = null;
+        if (operands.gathers()) {
+            span = pool.allocate(operation.bytes).span().slice(0, operation.bytes);
+        } else if (!operands.opCode().isAtomic() && operands.view() == null) {
+            span = pool.retain(put ? operands.source() : operands.result());
+        }
         if (span != null) {
             operation.pinned = window.attach(span);
             span.block().release();
+            if (operands.gathers()) {
+                operands.apply(NativeAccess.ALL, span.address(), 0, span.bytes());
+            }
             MemorySegment memory = NativeAccess.ALL.asSlice(span.address(), span.bytes());
             operation.operands = put ? Operands.put(memory) : Operands.get(memory);
         } else if (operands.isConfined()) {

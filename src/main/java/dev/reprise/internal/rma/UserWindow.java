@@ -49,8 +49,8 @@ final class UserWindow implements Window {
     }
 
     @Override
-    public Region attach(MemorySegment memory) {
-        return usable(() -> regionTable.attach(memory));
+    public Region attach(MemorySegment memory, Datatype type) {
+        return usable(() -> regionTable.attach(memory, type));
     }
 
     @Override
@@ -82,12 +82,12 @@ final class UserWindow implements Window {
 
     @Override
     public void put(View source, Region target, long byteOffset) {
-        issue("put", Operands.put(source), target, byteOffset, null, false);
+        issue("put", Operands.put(source), target, byteOffset, source.type(), false);
     }
 
     @Override
     public void get(View destination, Region target, long byteOffset) {
-        issue("get", Operands.get(destination), target, byteOffset, null, false);
+        issue("get", Operands.get(destination), target, byteOffset, destination.type(), false);
     }
 
     @Override

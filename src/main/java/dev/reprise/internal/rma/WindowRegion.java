@@ -8,6 +8,7 @@ import dev.reprise.api.Datatype;
 import dev.reprise.api.Region;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.RemoteMemory;
+import dev.reprise.internal.types.MemoryTypes;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -80,14 +81,27 @@ final class WindowRegion implements Region {
         }
     }
 
-    void checkElements(long offset, long bytes, Datatype type) {
+    /** The type of a put or get that names none: the region's, unless the buffer says which 16-bit type that is. */
+    Datatype typeOfCopy(MemorySegment buffer) {
+        Datatype held = descriptor.elementType();
+        return held == Datatype.SHORT && MemoryTypes.of(buffer).byteSize() == Short.BYTES
+                ? MemoryTypes.of(buffer)
+                : held;
+    }
+
+    /** Throws unless an access has the region's type, and covers whole elements of it. */
+    void checkElements(long offset, long bytes, Datatype type, boolean atomic) {
+        Datatype held = descriptor.elementType();
+        checkArgument(MemoryTypes.fits(held, type), "%s holds %s, which contradicts the datatype %s", this, held, type);
         int lowBits = type.byteSize() - 1;
         checkArgument((bytes & lowBits) == 0, "%s bytes are not a whole number of %s elements", bytes, type);
-        if (((descriptor.skew() + offset) & lowBits) != 0) {
-            throw new IllegalArgumentException("a %s at offset %d of %s is misaligned: it must lie on a multiple of %d"
-                    .formatted(type, offset, this, type.byteSize()));
+        // Among bytes an element may begin anywhere, but an atomic one needs an aligned address.
+        boolean cutsElement = held != Datatype.BYTE && (offset & lowBits) != 0;
+        if (cutsElement || (atomic && ((descriptor.skew() + offset) & lowBits) != 0)) {
+            throw new IllegalArgumentException(
+                    "a %s at offset %d of %s is misaligned: offsets count bytes, and it must lie on a multiple of %d"
+                            .formatted(type, offset, this, type.byteSize()));
         }
-        Segments.checkHolds("region", descriptor.elementType(), type);
     }
 
     /**

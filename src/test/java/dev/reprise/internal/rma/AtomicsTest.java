@@ -211,7 +211,9 @@ class AtomicsTest {
     void narrowIntegersAndFloatsLeaveTheirNeighboursAlone(Link link) {
         Scene.play(Job.of(2).over(link), BufferKind.ALLOCATED, 3, s -> {
             Window window = s.window();
-            Region peer = s.of(1 - s.rank());
+            window.detach(s.of(s.rank()));
+            Region peer =
+                    window.iexchange(window.attach(s.memory(), BYTE)).await().get(1 - s.rank());
             window.lockAll();
             assertThat(window.fetchAndOp(-1, peer, 1, BYTE, Op.SUM)).isZero();
             assertThat(window.fetchAndOp(1, peer, 1, BYTE, Op.SUM)).isEqualTo(-1);
