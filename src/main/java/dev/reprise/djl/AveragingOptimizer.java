@@ -31,6 +31,9 @@ final class AveragingOptimizer extends Optimizer {
     private List<Weight> weights = List.of();
     private int missing;
 
+    /** The same on every rank, since those without data take each step too. */
+    private long steps;
+
     /** How many ranks have data for a step. All ranks sum it before the step's gradients. */
     private final int[] stepping = new int[1];
 
@@ -69,6 +72,7 @@ final class AveragingOptimizer extends Optimizer {
             missing = 0;
             count(0);
             if (awaitCount() == 0) {
+                compareWeights();
                 return;
             }
             buckets.forEach(Bucket::addNothing);
@@ -92,6 +96,17 @@ final class AveragingOptimizer extends Optimizer {
     private void applyAverages() {
         int ranks = awaitCount();
         buckets.forEach(full -> full.applyAverages(original, ranks));
+        // A loop without epochs never joins. This finds its drift too, at a cost that vanishes in a long run.
+        if (Long.bitCount(++steps) == 1) {
+            compareWeights();
+        }
+    }
+
+    /** Ranks that give a collective different names all get a {@code MismatchException}, which quotes those. */
+    private void compareWeights() {
+        world.run(Collective.barrier()
+                .withName("trained weights with hash " + Weight.hashOfTrained(weights)
+                        + "; every rank needs the same optimizer settings"));
     }
 
     void close() {

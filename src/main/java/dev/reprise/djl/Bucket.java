@@ -10,12 +10,12 @@ import ai.djl.training.optimizer.Optimizer;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
+import dev.reprise.api.NioBuffers;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -80,7 +80,7 @@ final class Bucket {
         sum.await();
         gradients.forEach((parameterId, memory) -> {
             NDArray weight = requireNonNull(weights.get(parameterId));
-            ByteBuffer bytes = memory.asByteBuffer().order(ByteOrder.nativeOrder());
+            ByteBuffer bytes = NioBuffers.bufferOf(memory);
             // The total may be a view of the bucket. The optimizer gets an array of its own.
             try (NDArray total = weight.getManager().create(bytes, weight.getShape(), sumType);
                     NDArray share = total.div(ranks);

@@ -14,7 +14,6 @@ import dev.reprise.api.Communicator;
 import dev.reprise.api.MismatchException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -34,7 +33,7 @@ public final class RepriseDjl {
     private RepriseDjl() {}
 
     /**
-     * {@return DJL's own trainer, initialized with rank 0's weights} Its {@code step} averages the gradients over all
+     * {@return a trainer, initialized with rank 0's weights} Its {@code step} averages the gradients over all
      * ranks before the optimizer sees them. All ranks call this. Those with less data {@linkplain #join join} the
      * others' steps. Closing the trainer frees its plans and buffers.
      *
@@ -50,20 +49,15 @@ public final class RepriseDjl {
 
     /**
      * Lets a rank that has run out of data take part in the others' steps, until all have called this. It adds no
-     * gradient, and applies their averages. {@code EasyTrain.fit} does this at the end of each epoch, as does any loop
-     * that tells the trainer's listeners of one.
+     * gradient, and applies their averages. {@code EasyTrain.fit} does this in each epoch before it validates. Any
+     * other loop does it when it tells the trainer's listeners of an epoch.
      *
      * @param trainer from {@link #newTrainer}
+     * @throws MismatchException if the ranks' trained weights have come to differ
      */
     public static void join(Trainer trainer) {
-        List<AveragingConfig.Listener> own = new ArrayList<>();
-        trainer.notifyListeners(listener -> {
-            if (listener instanceof AveragingConfig.Listener found) {
-                own.add(found);
-            }
-        });
-        checkArgument(!own.isEmpty(), "the trainer is not from RepriseDjl.newTrainer");
-        own.getFirst().onEpoch(trainer);
+        checkArgument(trainer instanceof AveragingTrainer, "the trainer is not from RepriseDjl.newTrainer");
+        ((AveragingTrainer) trainer).join();
     }
 
     static Trainer newTrainer(
@@ -74,7 +68,7 @@ public final class RepriseDjl {
                 Arrays.toString(config.getDevices()));
         Block block = requireNonNull(model.getBlock(), "the model has no block");
         AveragingOptimizer optimizer = new AveragingOptimizer(world, block, config.getOptimizer(), bucketBytes);
-        Trainer trainer = model.newTrainer(new AveragingConfig(config, optimizer));
+        Trainer trainer = AveragingTrainer.of(model, config, optimizer);
         try {
             // The trainer copies the weights to its device as it initializes, so they must be rank 0's by then.
             block.initialize(model.getNDManager(), model.getDataType(), inputShapes);

@@ -3,6 +3,7 @@ package dev.reprise.djl;
 import ai.djl.ndarray.types.DataType;
 import ai.djl.nn.Block;
 import ai.djl.nn.Parameter;
+import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +28,15 @@ record Weight(String name, Parameter parameter) {
                 .toString()
                 .substring(0, 12);
         return "%d parameters (%d frozen, %d values, layout %s)".formatted(weights.size(), frozen, values, layout);
+    }
+
+    /** The others may differ by right, as the running means of a batch normalization do. */
+    static String hashOfTrained(List<Weight> weights) {
+        Hasher hasher = Hashing.murmur3_128().newHasher();
+        weights.stream()
+                .filter(Weight::isTrained)
+                .forEach(weight -> hasher.putBytes(weight.parameter.getArray().toByteBuffer()));
+        return hasher.hash().toString().substring(0, 16);
     }
 
     boolean isTrained() {

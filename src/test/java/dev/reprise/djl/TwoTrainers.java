@@ -22,6 +22,8 @@ import ai.djl.training.EasyTrain;
 import ai.djl.training.GradientCollector;
 import ai.djl.training.Trainer;
 import ai.djl.training.dataset.ArrayDataset;
+import ai.djl.training.listener.TrainingListener;
+import ai.djl.training.listener.TrainingListenerAdapter;
 import ai.djl.training.loss.Loss;
 import ai.djl.training.optimizer.Optimizer;
 import ai.djl.training.tracker.Tracker;
@@ -31,6 +33,7 @@ import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.Op;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -70,6 +73,13 @@ final class TwoTrainers {
             checks.aRankThatStopsEarlyEndsTheOthersStep();
             checks.aClosedTrainerHoldsNoMemory();
             checks.unevenSharesEndWithTheSameWeights();
+            for (int rowsOfRankOne : new int[] {32, 0}) {
+                checks.aShortRankValidatesTheEpochsLastWeights(rowsOfRankOne, true);
+                checks.aShortRankValidatesTheEpochsLastWeights(rowsOfRankOne, false);
+            }
+            checks.oneRankMayEvaluateBetweenSteps();
+            checks.otherOptimizerSettingsAreFoundWithoutEpochs();
+            checks.aDriftIsFoundAtTheEndOfItsEpoch();
             checks.largeHalvesHaveAFiniteMean();
             System.out.println("rank " + reprise.world().rank() + " passed");
         }
@@ -128,12 +138,7 @@ final class TwoTrainers {
     private void unevenSharesEndWithTheSameWeights() throws Exception {
         try (Model model = model(0, WIDTH);
                 Trainer trainer = RepriseDjl.newTrainer(world, model, config(ADAM), INPUT)) {
-            NDArray data = trainer.getManager().randomUniform(0, 1, new Shape(513 - world.rank(), WIDTH));
-            ArrayDataset share = new ArrayDataset.Builder()
-                    .setData(data)
-                    .optLabels(data.sum(new int[] {1}, true))
-                    .setSampling(32, false)
-                    .build();
+            ArrayDataset share = rows(trainer, 513 - world.rank());
             for (int epoch = 0; epoch < 2; epoch++) {
                 EasyTrain.fit(trainer, 1, share, null);
                 assertThat(world.allreduce(1L, Op.SUM)).isEqualTo(2);
@@ -146,6 +151,81 @@ final class TwoTrainers {
             world.run(Collective.broadcast(ofRankZero, 0));
             assertThat(values(model.getBlock())).containsExactly(ofRankZero);
         }
+    }
+
+    private void aShortRankValidatesTheEpochsLastWeights(int rowsOfRankOne, boolean bothValidate) throws Exception {
+        List<double[]> validated = new ArrayList<>();
+        List<double[]> atEpochEnd = new ArrayList<>();
+        TrainingListener watcher = new TrainingListenerAdapter() {
+            @Override
+            public void onValidationBatch(Trainer trainer, BatchData batch) {
+                validated.add(values(trainer.getModel().getBlock()));
+            }
+
+            @Override
+            public void onEpoch(Trainer trainer) {
+                atEpochEnd.add(values(trainer.getModel().getBlock()));
+            }
+        };
+        try (Model model = model(0, WIDTH);
+                Trainer trainer =
+                        RepriseDjl.newTrainer(world, model, config(ADAM).addTrainingListeners(watcher), INPUT)) {
+            boolean validates = bothValidate || world.rank() == 1;
+            EasyTrain.fit(
+                    trainer,
+                    3,
+                    rows(trainer, world.rank() == 0 ? 128 : rowsOfRankOne),
+                    validates ? rows(trainer, 8) : null);
+            assertThat(atEpochEnd).hasSize(3);
+            assertThat(validated).containsExactlyElementsOf(validates ? atEpochEnd : List.of());
+        }
+    }
+
+    private void oneRankMayEvaluateBetweenSteps() throws Exception {
+        try (Model model = model(0, WIDTH);
+                Trainer trainer = RepriseDjl.newTrainer(world, model, config(ADAM), INPUT)) {
+            double[] before = train(trainer, 0, BATCH, _ -> false);
+            if (world.rank() == 0) {
+                EasyTrain.evaluateDataset(trainer, rows(trainer, 8));
+                assertThat(values(model.getBlock())).containsExactly(before);
+            }
+            train(trainer, 0, BATCH, _ -> false);
+            world.barrier();
+        }
+    }
+
+    private void otherOptimizerSettingsAreFoundWithoutEpochs() {
+        Supplier<Optimizer> own = () -> Optimizer.sgd()
+                .setLearningRateTracker(Tracker.fixed(0.01f * (1 + world.rank())))
+                .build();
+        try (Model model = model(0, WIDTH);
+                Trainer trainer = RepriseDjl.newTrainer(world, model, config(own), INPUT)) {
+            assertThatThrownBy(() -> train(trainer, 0, BATCH, _ -> false))
+                    .isInstanceOf(MismatchException.class)
+                    .hasMessageContaining("the same optimizer settings");
+        }
+    }
+
+    /** The rates part after step 4, and the epoch ends before step 8. */
+    private void aDriftIsFoundAtTheEndOfItsEpoch() {
+        Supplier<Optimizer> own = () -> Optimizer.sgd()
+                .setLearningRateTracker((Tracker) step -> step > 4 ? 0.01f * (1 + world.rank()) : 0.01f)
+                .build();
+        try (Model model = model(0, WIDTH);
+                Trainer trainer = RepriseDjl.newTrainer(world, model, config(own), INPUT)) {
+            assertThatThrownBy(() -> EasyTrain.fit(trainer, 1, rows(trainer, 7 * 32), null))
+                    .isInstanceOf(MismatchException.class)
+                    .hasMessageContaining("the same optimizer settings");
+        }
+    }
+
+    private static ArrayDataset rows(Trainer trainer, int count) {
+        NDArray data = trainer.getManager().randomUniform(0, 1, new Shape(count, WIDTH));
+        return new ArrayDataset.Builder()
+                .setData(data)
+                .optLabels(data.sum(new int[] {1}, true))
+                .setSampling(32, false)
+                .build();
     }
 
     private void largeHalvesHaveAFiniteMean() {
