@@ -19,20 +19,27 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Solves A x = b by conjugate gradients, for a symmetric positive definite A from a Matrix Market file, and the b whose
- * x is all ones. Each rank holds some rows. One shuffle tells it which of its values the others need, and a plan over
- * indexed views then sends those in every iteration.
+ * Solves A x = b by conjugate gradients, scaled by the diagonal, for a symmetric positive definite A from a Matrix
+ * Market file, and the b whose x is all ones. Each rank holds some rows. One shuffle tells it which of its values the
+ * others need, and a plan over indexed views then sends those in every iteration.
  *
  * <pre>bin/reprise run -n 4 examples/SparseSolve.java examples/plate.mtx</pre>
  */
 public final class SparseSolve {
+    /** An x that is further from the true one is no solution. */
+    private static final double LARGEST_ERROR = 1e-4;
+
+    private static final String NOT_AN_ENTRY = "%s: '%s' is not two whole numbers and a finite value";
+
     private record Entry(int row, int column, double value) {}
 
     /** Its order, and the entries of this rank's rows. */
@@ -62,29 +69,45 @@ public final class SparseSolve {
         double[] residual = new double[order];
         double[] direction = new double[order];
         double[] product = new double[order];
-        matrix.entries().forEach(entry -> residual[entry.row()] += entry.value());
+        double[] diagonal = new double[order];
+        double[] scaled = new double[order];
+        for (Entry entry : matrix.entries()) {
+            residual[entry.row()] += entry.value();
+            diagonal[entry.row()] += entry.row() == entry.column() ? entry.value() : 0;
+        }
+        for (int i : rows) {
+            require(
+                    diagonal[i] > 0,
+                    "the matrix is not positive definite: row %d has %s on the diagonal",
+                    i + 1,
+                    diagonal[i]);
+            scaled[i] = residual[i] / diagonal[i];
+        }
         Plan ghosts = world.init(exchangeOf(direction, matrix, world));
 
-        double initial = dot(residual, residual, rows, world);
+        double initial = dot(residual, scaled, rows, world);
         double squaredNorm = initial;
         double kept = 0;
         int iterations = 0;
-        for (; squaredNorm > initial * 1e-24; iterations++) {
+        // Exact arithmetic would need one iteration for each unknown at most. Rounding can make it many times that.
+        long limit = 100L * order + 100_000;
+        for (; squaredNorm > initial * 1e-30; iterations++) {
+            require(iterations < limit, "no convergence in %d iterations: the matrix is too ill-conditioned", limit);
             for (int i : rows) {
-                direction[i] = residual[i] + kept * direction[i];
+                direction[i] = scaled[i] + kept * direction[i];
                 product[i] = 0;
             }
             ghosts.run();
             matrix.entries().forEach(entry -> product[entry.row()] += entry.value() * direction[entry.column()]);
-            double step = squaredNorm / dot(direction, product, rows, world);
-            if (!(step > 0) || iterations > 20L * order) {
-                throw new IllegalArgumentException("no convergence: is the matrix symmetric and positive definite?");
-            }
+            double curvature = dot(direction, product, rows, world);
+            require(curvature > 0, "the matrix is not positive definite: it is singular or indefinite");
+            double step = squaredNorm / curvature;
             for (int i : rows) {
                 solution[i] += step * direction[i];
                 residual[i] -= step * product[i];
+                scaled[i] = residual[i] / diagonal[i];
             }
-            double next = dot(residual, residual, rows, world);
+            double next = dot(residual, scaled, rows, world);
             kept = next / squaredNorm;
             squaredNorm = next;
         }
@@ -94,6 +117,10 @@ public final class SparseSolve {
                         .max()
                         .orElse(0),
                 Op.MAX);
+        require(
+                error <= LARGEST_ERROR,
+                "the matrix is singular, or nearly: A x = b holds, but x is off by %.1e",
+                error);
         if (world.rank() == 0) {
             System.out.printf("solved %d unknowns in %d iterations, largest error %.1e%n", order, iterations, error);
         }
@@ -134,49 +161,96 @@ public final class SparseSolve {
         return world.exactSum(sum);
     }
 
-    /** Takes the coordinate format, real or integer, general or symmetric. Whatever is above its banner is skipped. */
+    /** Takes the coordinate format, general or symmetric. Whatever is above its banner is skipped. */
     private static Matrix read(Path file, Communicator world) throws IOException {
         try (Stream<String> text = Files.lines(file, StandardCharsets.ISO_8859_1)) {
-            Iterator<String> lines = text.map(line -> line.toLowerCase(Locale.ROOT)
-                            .replaceAll("[\\s,;]+", " ")
+            Iterator<String> lines = text.map(line -> line.replace("\u00c2\u00a0", " ") // UTF-8's no-break space.
+                            .toLowerCase(Locale.ROOT)
+                            .replaceAll("[\\s\\x00\\xa0,;\"]+", " ")
                             .strip())
-                    .dropWhile(line -> !line.contains("%%matrixmarket"))
-                    .filter(line -> line.contains("%%matrixmarket") || !(line.isEmpty() || line.startsWith("%")))
+                    .dropWhile(line -> !line.matches(".*% ?matrixmarket matrix .*"))
                     .iterator();
             String banner = lines.hasNext() ? lines.next() : "";
-            if (!banner.matches(".* matrix coordinate (real|integer) (general|symmetric)") || !lines.hasNext()) {
-                throw new IllegalArgumentException(file
-                        + " needs a line '%%MatrixMarket matrix coordinate real symmetric' (or integer, or"
-                        + " general), and then its sizes");
-            }
-            double[] sizes = numbers(lines.next(), file);
+            require(
+                    banner.matches(".* matrix coordinate (real|double|integer) (general|symmetric)( .*)?"),
+                    "%s needs a line '%%%%MatrixMarket matrix coordinate real symmetric' (or double,"
+                            + " integer, general), and has %s",
+                    file,
+                    banner.isEmpty() ? "none in plain text" : "'" + banner + "'");
+            double[] sizes = nextNumbers(lines, file);
+            require(sizes.length > 0, "%s ends before its sizes", file);
+            require(sizes[0] == sizes[1], "%s is %.0f x %.0f, and must be square", file, sizes[0], sizes[1]);
             int order = (int) sizes[0];
+            boolean symmetric = banner.matches(".* matrix coordinate \\w+ symmetric.*");
             List<Entry> entries = new ArrayList<>();
+            // By the place above the diagonal, in this rank's rows: what stands there, and what at its mirror image.
+            Map<List<Integer>, double[]> pairs = new HashMap<>();
             long count = 0;
-            for (; lines.hasNext(); count++) {
-                double[] fields = numbers(lines.next(), file);
+            for (double[] fields = nextNumbers(lines, file); fields.length > 0; fields = nextNumbers(lines, file)) {
                 Entry entry = new Entry((int) fields[0] - 1, (int) fields[1] - 1, fields[2]);
-                if (Math.min(entry.row(), entry.column()) < 0 || Math.max(entry.row(), entry.column()) >= order) {
-                    throw new IllegalArgumentException(file + ": entry " + (count + 1) + " lies outside 1.." + order);
+                int low = Math.min(entry.row(), entry.column());
+                int high = Math.max(entry.row(), entry.column());
+                count++;
+                require(low >= 0 && high < order, "%s: entry %d lies outside 1..%d", file, count, order);
+                if (low != high && ownerOf(low, order, world) == world.rank()) {
+                    pairs.computeIfAbsent(List.of(low + 1, high + 1), _ -> new double[2])[entry.row() == low ? 0 : 1] +=
+                            entry.value();
                 }
-                boolean mirrored = banner.endsWith("symmetric") && entry.row() != entry.column();
                 Stream.of(entry, new Entry(entry.column(), entry.row(), entry.value()))
-                        .limit(mirrored ? 2 : 1)
+                        .limit(symmetric && low != high ? 2 : 1)
                         .filter(each -> ownerOf(each.row(), order, world) == world.rank())
                         .forEach(entries::add);
             }
-            if (sizes[1] != order || sizes[2] != count) {
-                throw new IllegalArgumentException("%s has %d entries, and must be square and match its sizes %s"
-                        .formatted(file, count, Arrays.toString(sizes)));
-            }
+            require(sizes[2] == count, "%s has %d entries, but its sizes say %.0f", file, count, sizes[2]);
+            pairs.forEach((place, pair) -> {
+                if (symmetric) {
+                    require(
+                            pair[0] == 0 || pair[1] == 0,
+                            "%s lists both %s and its mirror image, so its banner must say general",
+                            file,
+                            place);
+                } else {
+                    require(
+                            Math.abs(pair[0] - pair[1]) <= 1e-12 * Math.abs(pair[0]),
+                            "%s is not symmetric: %s is %s, and its mirror image %s",
+                            file,
+                            place,
+                            pair[0],
+                            pair[1]);
+                }
+            });
             return new Matrix(order, entries);
         }
     }
 
-    private static double[] numbers(String line, Path file) {
-        if (!line.matches("\\d+ \\d+ [-+]?(\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?")) {
-            throw new IllegalArgumentException(file + ": '" + line + "' is not two whole numbers and a value");
+    /** The numbers of the next line that is neither blank nor a comment; none at the end of the file. */
+    private static double[] nextNumbers(Iterator<String> lines, Path file) {
+        while (lines.hasNext()) {
+            String line = lines.next().replaceFirst(" ?%.*", "");
+            if (!line.isEmpty()) {
+                // Fortran writes a d for the exponent's e, and NumPy's savetxt writes indices as floating point.
+                require(
+                        line.matches("([-+]?(\\d+\\.?\\d*|\\.\\d+)([ed][-+]?\\d+)?( |$)){3}"),
+                        NOT_AN_ENTRY,
+                        file,
+                        line);
+                double[] numbers = Arrays.stream(line.replace('d', 'e').split(" "))
+                        .mapToDouble(Double::parseDouble)
+                        .toArray();
+                require(
+                        numbers[0] % 1 == 0 && numbers[1] % 1 == 0 && Double.isFinite(numbers[2]),
+                        NOT_AN_ENTRY,
+                        file,
+                        line);
+                return numbers;
+            }
         }
-        return Arrays.stream(line.split(" ")).mapToDouble(Double::parseDouble).toArray();
+        return new double[0];
+    }
+
+    private static void require(boolean condition, String complaint, Object... values) {
+        if (!condition) {
+            throw new IllegalArgumentException(complaint.formatted(values));
+        }
     }
 }

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -79,6 +80,51 @@ class ExamplesTest {
                                 .toString()));
         assertThat(output.toString(StandardCharsets.UTF_8)).containsPattern("solved 84 unknowns .* error .*e-1\\d");
         assertThat(status).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        %MatrixMarket matrix coordinate double symmetric/2 2 3/1 1 2.0D+00/2 1 -1/2 2 2 % last | solved 2 unknowns
+        real general title/2 2 4/1.0e0\u00a01 2/1 2 -1/2 1 -1/2 2 2 | solved 2 unknowns
+        real symmetric/3 3 5/1 1 1/2 1 -1/2 2 2/3 2 -1/3 3 1     | the matrix is singular
+        real symmetric/2 2 3/1 1 1/2 1 -3/2 2 2                  | not positive definite
+        real general/2 2 3/1 1 2/2 1 -1/2 2 2                    | is not symmetric: [1, 2] is 0.0
+        real symmetric/2 2 4/1 1 4/2 1 -1/1 2 -1/2 2 4           | its banner must say general
+        """)
+    void theSparseSolverSucceedsOnlyWithTheSolution(String lines, String words, @TempDir Path folder)
+            throws IOException {
+        String banner = lines.startsWith("%") ? "" : "%%MatrixMarket matrix coordinate ";
+        assertThat(solve(banner + lines.replace('/', '\n'), folder))
+                .contains(words)
+                .endsWith(words.startsWith("solved") ? "status 0" : "status 1");
+    }
+
+    /** A beam whose unknowns have different units: positive definite, but very ill-conditioned. */
+    @Test
+    void theSparseSolverOutlastsSlowConvergence(@TempDir Path folder) throws IOException {
+        int order = 200;
+        StringBuilder text = new StringBuilder("%%MatrixMarket matrix coordinate real symmetric\n200 200 597\n");
+        double[] scale = new SplittableRandom(1)
+                .doubles(order, 0, 3)
+                .map(power -> Math.pow(10, power))
+                .toArray();
+        double[] stencil = {6, -4, 1};
+        for (int row = 0; row < order; row++) {
+            for (int column = Math.max(0, row - 2); column <= row; column++) {
+                text.append("%d %d %s\n"
+                        .formatted(row + 1, column + 1, stencil[row - column] * scale[row] * scale[column]));
+            }
+        }
+        assertThat(solve(text.toString(), folder))
+                .contains("solved 200 unknowns")
+                .endsWith("status 0");
+    }
+
+    private static String solve(String matrix, Path folder) throws IOException {
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        Path file = Files.writeString(folder.resolve("matrix.mtx"), matrix);
+        int status = Launch.of(2).output(output, output).run("examples/SparseSolve.java", List.of(file.toString()));
+        return output.toString(StandardCharsets.UTF_8) + "status " + status;
     }
 
     @Test
