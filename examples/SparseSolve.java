@@ -166,7 +166,7 @@ public final class SparseSolve {
         try (Stream<String> text = Files.lines(file, StandardCharsets.ISO_8859_1)) {
             Iterator<String> lines = text.map(line -> line.replace("\u00c2\u00a0", " ") // UTF-8's no-break space.
                             .toLowerCase(Locale.ROOT)
-                            .replaceAll("[\\s\\x00\\xa0,;\"]+", " ")
+                            .replaceAll("[\\s\\x00\\x85\\xa0,;\"]+", " ")
                             .strip())
                     .dropWhile(line -> !line.matches(".*% ?matrixmarket matrix .*"))
                     .iterator();

@@ -84,7 +84,7 @@ class ExamplesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-        %MatrixMarket matrix coordinate double symmetric/2 2 3/1 1 2.0D+00/2 1 -1/2 2 2 % last | solved 2 unknowns
+        %MatrixMarket matrix coordinate double symmetric/2 2 3/1 1 2.0D+00/2 1 -1/2 2 2 % \u00c5sa | solved 2 unknowns
         real general title/2 2 4/1.0e0\u00a01 2/1 2 -1/2 1 -1/2 2 2 | solved 2 unknowns
         real symmetric/3 3 5/1 1 1/2 1 -1/2 2 2/3 2 -1/3 3 1     | the matrix is singular
         real symmetric/2 2 3/1 1 1/2 1 -3/2 2 2                  | not positive definite
