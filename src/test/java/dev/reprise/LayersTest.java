@@ -34,7 +34,7 @@ class LayersTest {
             internal("datatype"),
             internal("config", "wire", "memory", "kernel", "progress", "profile"),
             List.of("dev.reprise.spi"),
-            List.of("dev.reprise.api"),
+            List.of("dev.reprise.api", "dev.reprise.internal.types.."),
             internal("jit"));
 
     private static final JavaClasses MAIN = new ClassFileImporter()

@@ -8,6 +8,7 @@ import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Edge;
 import dev.reprise.api.Edges;
+import dev.reprise.api.ExactSum;
 import dev.reprise.api.Message;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
@@ -125,6 +126,17 @@ final class EngineCommunicator implements Communicator {
     @Override
     public long allreduce(long value, Op op) {
         return scalars.allreduce(value, Datatype.LONG, op);
+    }
+
+    @Override
+    public double exactSum(MemorySegment doubles) {
+        ExactSum terms = new ExactSum();
+        try {
+            terms.add(doubles);
+        } catch (RuntimeException refusal) {
+            throw RejectedCall.of(services, context, refusal);
+        }
+        return exactSum(terms);
     }
 
     @Override
