@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.transport.Link;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A link that never refuses: a frame that finds no room waits here, in order. Its users bound what they send. */
 final class FrameQueue {
+    /** Frames for a severed peer are written here, and never read. By then the stash may be closed. */
+    private static final NativeBuffer UNHEARD = new NativeBuffer(Stash.LARGEST_BYTES);
+
     private final Link link;
     private final Channel channel;
     private final Stash stash;
@@ -38,6 +42,9 @@ final class FrameQueue {
         if (frame != 0) {
             return frame;
         }
+        if (channel.absence() != null) {
+            return UNHEARD.address();
+        }
         claimed = stash.take(bytes);
         return claimed.address;
     }
@@ -49,12 +56,12 @@ final class FrameQueue {
 
     void commit() {
         Stash.Piece piece = claimed;
-        if (piece == null) {
-            link.commit();
-        } else {
+        if (piece != null) {
             claimed = null;
             backlog.add(piece);
             channel.enlist();
+        } else if (channel.absence() == null) {
+            link.commit();
         }
     }
 
@@ -85,7 +92,7 @@ final class FrameQueue {
     /** Returns 0 if nothing moved. */
     int flush() {
         if (channel.absence() != null) {
-            backlog.clear();
+            stash.giveAll(backlog);
         }
         int moved = 0;
         for (Stash.Piece piece = backlog.peek(); piece != null; piece = backlog.peek()) {

@@ -259,6 +259,9 @@ public abstract class Receive {
         if (destination != null) {
             destination.release();
         }
+        if (unwritten != null) {
+            message.inbound.stash().giveAll(unwritten);
+        }
         envelope = null;
         failure = null;
         remote = null;

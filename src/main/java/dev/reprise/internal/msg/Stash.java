@@ -1,37 +1,53 @@
 package dev.reprise.internal.msg;
 
 import dev.reprise.internal.kernel.Copies;
-import dev.reprise.internal.memory.NativeBuffer;
-import java.lang.ref.Reference;
+import dev.reprise.internal.memory.Block;
+import dev.reprise.internal.memory.Pool;
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** Native memory for frames that must wait, in sizes that are powers of two. Some is kept for reuse. */
+/**
+ * Owns the memory of frames that must wait, in sizes that are powers of two. It keeps some pieces of each size at hand,
+ * so that a steady stream of messages allocates nothing.
+ */
 final class Stash {
     private static final int SMALLEST_BITS = 6;
     private static final int SIZES = 12;
     private static final long SPARE_BYTES_PER_SIZE = 512 << 10;
 
+    /** No frame is longer. */
+    static final int LARGEST_BYTES = 1 << (SMALLEST_BITS + SIZES - 1);
+
+    /** Not the rank's pool, whose limit must never refuse a frame that has arrived. Credit bounds this one. */
+    private final Pool pool = new Pool(Long.MAX_VALUE);
+
+    private final Set<Block> blocks = new HashSet<>();
     private final List<ArrayDeque<Piece>> spare =
             Stream.generate(ArrayDeque<Piece>::new).limit(SIZES).toList();
+    private boolean closed;
 
-    /** Freed once it is unreachable, which it is not before it has been given back. */
+    /** Whoever takes one must give it back. */
     static final class Piece {
         final long address;
         int length;
-        private final NativeBuffer memory;
+        private final Block block;
 
-        private Piece(int capacity) {
-            memory = new NativeBuffer(capacity);
-            address = memory.address();
+        private Piece(Block block) {
+            this.block = block;
+            address = block.address();
         }
     }
 
     Piece take(int length) {
         int size = sizeOf(length);
         Piece piece = spare.get(size).poll();
-        piece = piece != null ? piece : new Piece(1 << (SMALLEST_BITS + size));
+        if (piece == null) {
+            piece = new Piece(pool.allocate(1 << (SMALLEST_BITS + size)));
+            blocks.add(piece.block);
+        }
         piece.length = length;
         return piece;
     }
@@ -43,14 +59,32 @@ final class Stash {
     }
 
     void give(Piece piece) {
-        try {
-            ArrayDeque<Piece> pieces = spare.get(sizeOf(piece.length));
-            if (pieces.size() * piece.memory.bytes() < SPARE_BYTES_PER_SIZE) {
-                pieces.push(piece);
-            }
-        } finally {
-            Reference.reachabilityFence(piece);
+        if (closed) {
+            return;
         }
+        ArrayDeque<Piece> pieces = spare.get(sizeOf(piece.length));
+        if (pieces.size() * piece.block.bytes() < SPARE_BYTES_PER_SIZE) {
+            pieces.push(piece);
+        } else {
+            blocks.remove(piece.block);
+            piece.block.release();
+        }
+    }
+
+    /** Gives back all that a queue holds, and empties it. */
+    void giveAll(ArrayDeque<Piece> pieces) {
+        while (!pieces.isEmpty()) {
+            give(pieces.remove());
+        }
+    }
+
+    /** Frees every piece, also those of messages that nobody received. The rank has left, so none is read again. */
+    void close() {
+        closed = true;
+        spare.forEach(ArrayDeque::clear);
+        blocks.forEach(Block::release);
+        blocks.clear();
+        pool.close();
     }
 
     private static int sizeOf(int length) {
