@@ -2,12 +2,12 @@ package dev.reprise.internal.coll;
 
 import dev.reprise.api.Collective;
 import dev.reprise.api.Datatype;
+import dev.reprise.internal.memory.AutoMemory;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.MessageSchedule.Ref;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** The memory of one call. One object serves calls in turn. */
@@ -50,7 +50,7 @@ final class CallBuffers {
         if (bytes > MOST_KEPT_BYTES) {
             scratch.set(pool.allocate(bytes));
         } else if (bytes > 0) {
-            kept = kept.byteSize() < bytes ? Arena.ofAuto().allocate(bytes, NativeAccess.LINE_PAIR) : kept;
+            kept = kept.byteSize() < bytes ? AutoMemory.allocate(bytes, NativeAccess.LINE_PAIR) : kept;
             scratch.set(kept, Datatype.BYTE);
         }
     }

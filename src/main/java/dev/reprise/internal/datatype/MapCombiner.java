@@ -1,7 +1,7 @@
 package dev.reprise.internal.datatype;
 
 import dev.reprise.internal.kernel.Kernel;
-import java.lang.foreign.Arena;
+import dev.reprise.internal.memory.AutoMemory;
 import java.lang.foreign.MemorySegment;
 
 /** A {@link MapCopier} that combines into its destination: piece by piece, it packs both sides, reduces and unpacks. */
@@ -24,7 +24,7 @@ public final class MapCombiner extends MapCopier {
         pieceBytes = to.repeats()
                 ? unitBytes
                 : Math.min(to.bytes(), (long) Math.ceilDiv(PIECE_BYTES, unitBytes) * unitBytes);
-        pieces = Arena.ofAuto().allocate(2 * pieceBytes, Long.BYTES);
+        pieces = AutoMemory.allocate(2 * pieceBytes, Long.BYTES);
     }
 
     @Override

@@ -60,7 +60,8 @@ public final class Kernels {
     /** Runs a vector loop once, so that a class archive holds what that loads. A job would do so only much later. */
     public static void loadVectors() {
         if (VECTOR_BYTES > 0) {
-            MemorySegment values = Arena.ofAuto().allocate(TieredLoop.SLICE_BYTES);
+            // The rehearsal that calls this is a process of its own, which ends soon after.
+            MemorySegment values = Arena.global().allocate(TieredLoop.SLICE_BYTES);
             for (Datatype type : List.of(Datatype.DOUBLE, Datatype.FLOAT)) {
                 new BuiltInKernel(type, Operator.SUM, VECTOR_BYTES, LoopTable.Style.VECTOR)
                         .combine(values, 0, values, 0, values, 0, values.byteSize());

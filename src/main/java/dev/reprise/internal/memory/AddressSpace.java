@@ -55,7 +55,7 @@ final class AddressSpace {
                     return address;
                 }
             }
-            System.gc();
+            Collector.run();
             LockSupport.parkNanos(pauseNanos);
         }
     }

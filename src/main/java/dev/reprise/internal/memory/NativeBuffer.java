@@ -1,6 +1,5 @@
 package dev.reprise.internal.memory;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** A little zeroed memory with an address in {@link NativeAccess#ALL}, for as long as this object is reachable. */
@@ -14,7 +13,7 @@ public final class NativeBuffer {
     public NativeBuffer(long bytes) {
         this.bytes = bytes;
         if (Platform.NATIVE_ACCESS) {
-            MemorySegment memory = Arena.ofAuto().allocate(bytes, NativeAccess.LINE);
+            MemorySegment memory = AutoMemory.allocate(bytes, NativeAccess.LINE);
             address = memory.address();
             keeper = memory;
         } else {

@@ -21,7 +21,10 @@ import java.util.function.Supplier;
  * Hands pool memory to the user as segments, whose blocks are released when their arena closes or they are unreachable.
  */
 public final class UserMemory {
-    private static final long LEAST_COLLECTION_BYTES = 256L << 20;
+    /** A JVM that was given a small heap is meant to stay small. */
+    private static final long LEAST_COLLECTION_BYTES =
+            Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 4);
+
     private static final Duration CLEANER_PATIENCE = Duration.ofSeconds(5);
 
     private final Pool pool;
@@ -75,7 +78,7 @@ public final class UserMemory {
     }
 
     private void collect() {
-        System.gc();
+        Collector.run();
         awaitCleaner();
         collectAtBytes = Math.max(LEAST_COLLECTION_BYTES, 2 * pool.usedBytes());
     }

@@ -7,10 +7,10 @@ import dev.reprise.api.MismatchException;
 import dev.reprise.api.Status;
 import dev.reprise.api.View;
 import dev.reprise.internal.datatype.Typemap;
+import dev.reprise.internal.memory.AutoMemory;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.Receive;
 import dev.reprise.internal.wire.Failure;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -67,8 +67,12 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
                         expectation));
     }
 
+    final boolean hasAnySource() {
+        return peer == Communicator.ANY_SOURCE;
+    }
+
     final boolean hasWildcard() {
-        return peer == Communicator.ANY_SOURCE || tag == Communicator.ANY_TAG;
+        return hasAnySource() || tag == Communicator.ANY_TAG;
     }
 
     /** Does nothing once it has matched, so that no message is lost. */
@@ -165,7 +169,7 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
             if (message.bytes % type.byteSize() != 0) {
                 throw mismatch(message, "expects whole elements of " + type);
             }
-            MemorySegment data = Arena.ofAuto().allocate(message.bytes, Long.BYTES);
+            MemorySegment data = AutoMemory.allocate(message.bytes, Long.BYTES);
             buffer.set(data, type);
             return new Message(message.source, (int) message.tag, data);
         }
