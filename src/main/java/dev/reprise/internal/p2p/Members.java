@@ -40,6 +40,9 @@ final class Members {
     private final Queue<Failure> unreported = new ArrayDeque<>();
     private @Nullable Failure lastDeparture;
 
+    /** All other members below this one have departed, so no tick need look at them again. */
+    private int firstPresent;
+
     Members(Services services, Context context, BiConsumer<Integer, Failure> onDeparture) {
         this.services = services;
         this.context = context;
@@ -114,9 +117,9 @@ final class Members {
     /** Why no other member will send again; or null, and then one that may is being watched. */
     @Nullable
     Failure lastOfAllDepartures() {
-        for (int member : context.group().others()) {
-            watch(member);
-            if (departureOf(member) == null) {
+        for (; firstPresent < context.group().size(); firstPresent++) {
+            watch(firstPresent);
+            if (firstPresent != context.group().rank() && departureOf(firstPresent) == null) {
                 return null;
             }
         }

@@ -30,10 +30,12 @@ abstract class MessageCall<T extends @Nullable Object> extends ReusableCall<T> {
         peer = member;
         tag = messageTag;
         owner.pending.add(node);
+        owner.pendingSends += this instanceof SendCall ? 1 : 0;
     }
 
     final void end(@Nullable T result, @Nullable Failure failure) {
         owner.pending.remove(node);
+        owner.pendingSends -= this instanceof SendCall ? 1 : 0;
         buffer.release();
         settle(result, failure);
     }

@@ -45,6 +45,9 @@ public final class PointToPoint implements Participant.Messages {
     /** All calls that are not over, oldest first. */
     final NodeList<MessageCall<?>> pending = new NodeList<>();
 
+    /** How many of those are sends. */
+    int pendingSends;
+
     private final Progress progress;
     private final int size;
 
@@ -364,25 +367,28 @@ public final class PointToPoint implements Participant.Messages {
     @Override
     public void onMemberChanged(int worldRank) {
         members.update(context.group().memberOf(worldRank));
-        if (members.hasUnreported()) {
+        if (members.hasUnreported() && waitsForAnySource()) {
             waitingFor(Communicator.ANY_SOURCE).stream()
                     .findFirst()
                     .ifPresent(call -> call.stop(requireNonNull(members.takeUnreported())));
         }
     }
 
+    /** An idle rank comes here several times a second, so it goes through the pending calls only to end some. */
     @Override
     public void onTick() {
-        List<ReceiveCall<?>> waiting =
-                receives.hasWildcards() || probes.hasWildcards() ? waitingFor(Communicator.ANY_SOURCE) : List.of();
-        Failure last = waiting.isEmpty() || !services.control().messenger().isLoopbackEmpty()
-                ? null
-                : members.lastOfAllDepartures();
+        Failure last = waitsForAnySource() && services.control().messenger().isLoopbackEmpty()
+                ? members.lastOfAllDepartures()
+                : null;
         if (last != null) {
             Failure cause =
                     new Failure(last.kind(), last.rank(), "no other member is left to send; " + last.message(), null);
-            waiting.forEach(call -> call.stop(cause));
+            waitingFor(Communicator.ANY_SOURCE).forEach(call -> call.stop(cause));
         }
+    }
+
+    private boolean waitsForAnySource() {
+        return receives.hasAnySource() || probes.hasAnySource();
     }
 
     /** The calls that have not matched, and name just this source. */
@@ -415,8 +421,7 @@ public final class PointToPoint implements Participant.Messages {
 
     @Override
     public boolean lacksCall() {
-        return pending.items().stream().noneMatch(SendCall.class::isInstance)
-                && services.control().messenger().isFlushed();
+        return pendingSends == 0 && services.control().messenger().isFlushed();
     }
 
     String describeUnmatched() {

@@ -8,17 +8,20 @@ final class PostedReceives {
     private final MatchTable<ReceiveCall<?>> table = new MatchTable<>();
     private long posted;
     private int wildcards;
+    private int anySources;
 
     void add(ReceiveCall<?> receive) {
         receive.postedIn = this;
         receive.order = posted++;
         wildcards += receive.hasWildcard() ? 1 : 0;
+        anySources += receive.hasAnySource() ? 1 : 0;
         table.add(receive.pattern, receive.peer, receive.tag);
     }
 
     void remove(ReceiveCall<?> receive) {
         receive.postedIn = null;
         wildcards -= receive.hasWildcard() ? 1 : 0;
+        anySources -= receive.hasAnySource() ? 1 : 0;
         table.remove(receive.pattern);
     }
 
@@ -47,8 +50,8 @@ final class PostedReceives {
         return table.isEmpty();
     }
 
-    boolean hasWildcards() {
-        return wildcards > 0;
+    boolean hasAnySource() {
+        return anySources > 0;
     }
 
     private static @Nullable ReceiveCall<?> older(@Nullable ReceiveCall<?> one, @Nullable ReceiveCall<?> other) {
