@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -99,7 +98,7 @@ final class Buffers {
     static MemorySegment temporary(long bytes) {
         return bytes <= MOST_HEAP_BYTES
                 ? MemorySegment.ofArray(new byte[(int) bytes])
-                : Arena.ofAuto().allocate(bytes, Long.BYTES);
+                : Job.world().allocate(dev.reprise.api.Datatype.BYTE, bytes);
     }
 
     static byte[] serialise(Object[] objects) {

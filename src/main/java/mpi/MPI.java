@@ -229,8 +229,8 @@ public final class MPI extends Constants {
     public static void pControl(int level, @Nullable Object value) {}
 
     /**
-     * {@return a direct buffer in the machine's byte order} Between {@code Init} and {@code Finalize}, it is memory
-     * that peers read where it lies.
+     * {@return a direct buffer in the machine's byte order} It is freed once it is unreachable. Between {@code Init}
+     * and {@code Finalize}, it is memory that peers read where it lies.
      */
     public static ByteBuffer newByteBuffer(int capacity) {
         checkArgument(capacity >= 0, "the capacity %s is negative", capacity);

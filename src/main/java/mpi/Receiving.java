@@ -7,7 +7,8 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A receive: straight into the user's buffer if the items lie packed there, and otherwise through memory of Reprise's.
+ * A receive: straight into the user's buffer if the items lie packed there, and otherwise through a {@link Landing}.
+ * Where that has no room, or the items are objects of unknown size, it takes a message of any length.
  */
 final class Receiving extends Operation {
     private final Communicator through;
@@ -15,6 +16,7 @@ final class Receiving extends Operation {
     private final int from;
     private final int tag;
     private dev.reprise.api.@Nullable Request<?> request;
+    private @Nullable Landing landing;
 
     /** {@code from} is a rank of {@code through}. */
     Receiving(CommState comm, Communicator through, Data data, int from, int tag) {
@@ -39,7 +41,7 @@ final class Receiving extends Operation {
         try {
             return direct != null
                     ? comm.statusOf(through.receive(direct, data.wireType(), from, tag))
-                    : deliver(comm, through.receive(data.wireType(), from, tag), data);
+                    : new Receiving(comm, through, data, from, tag).run();
         } catch (RuntimeException e) {
             throw MPIException.from(e);
         }
@@ -53,8 +55,10 @@ final class Receiving extends Operation {
     @Override
     void start() {
         MemorySegment direct = data.direct();
-        request = direct != null
-                ? through.ireceive(direct, data.wireType(), from, tag)
+        landing = direct == null ? Landing.take(data) : null;
+        MemorySegment into = landing == null ? direct : landing.memory;
+        request = into != null
+                ? through.ireceive(into, data.wireType(), from, tag)
                 : through.ireceive(data.wireType(), from, tag);
         pending.add(request);
     }
@@ -62,9 +66,17 @@ final class Receiving extends Operation {
     @Override
     Status finish() {
         Object result = requireNonNull(requireNonNull(request).await());
-        return result instanceof dev.reprise.api.Message message
-                ? deliver(comm, message, data)
-                : comm.statusOf((dev.reprise.api.Status) result);
+        if (result instanceof dev.reprise.api.Message message) {
+            return deliver(comm, message, data);
+        }
+        dev.reprise.api.Status status = (dev.reprise.api.Status) result;
+        Landing used = landing;
+        if (used != null) {
+            landing = null;
+            data.unpack(used.memory.asSlice(0, status.bytes()));
+            used.give();
+        }
+        return comm.statusOf(status);
     }
 
     @Override

@@ -19,6 +19,12 @@ import org.jspecify.annotations.Nullable;
 public sealed class Request implements Freeable permits Prequest {
     private static final long PLAN_POLL_NANOS = 20_000;
 
+    /** A shorter array is always searched from its start, so that the lowest index that is done comes first. */
+    private static final int LEAST_RESUMED_LENGTH = 256;
+
+    /** Where a thread's last search of a long array ended. From the start, taking n requests would cost n². */
+    private static final ThreadLocal<Integer> RESUME_AT = ThreadLocal.withInitial(() -> 0);
+
     @Nullable
     Operation operation;
 
@@ -110,23 +116,33 @@ public sealed class Request implements Freeable permits Prequest {
 
     /** The statuses of up to so many that are done; null if none is active. */
     private static Status @Nullable [] some(@Nullable Request[] requests, int most, boolean block) {
+        boolean resumes = most == 1 && requests.length >= LEAST_RESUMED_LENGTH;
+        int first = resumes ? RESUME_AT.get() % requests.length : 0;
         while (true) {
             List<Status> done = new ArrayList<>();
             List<dev.reprise.api.Request<?>> handles = new ArrayList<>();
-            int[] active = activeAmong(requests).toArray();
-            for (int i = 0; i < active.length && done.size() < most; i++) {
-                Request request = requireNonNull(requests[active[i]]);
+            int active = 0;
+            for (int step = 0; step < requests.length && done.size() < most; step++) {
+                int i = (first + step) % requests.length;
+                Request request = requests[i];
+                if (request == null || !request.active) {
+                    continue;
+                }
+                active++;
                 if (request.poll(false)) {
-                    done.add(request.take(active[i]));
+                    done.add(request.take(i));
                 } else {
                     Optional.ofNullable(requireNonNull(request.operation).handle())
                             .ifPresent(handles::add);
                 }
             }
-            if (active.length == 0 || !done.isEmpty() || !block) {
-                return active.length == 0 ? null : done.toArray(Status[]::new);
+            if (resumes && !done.isEmpty()) {
+                RESUME_AT.set(done.getFirst().index + 1);
             }
-            if (handles.size() == active.length) {
+            if (active == 0 || !done.isEmpty() || !block) {
+                return active == 0 ? null : done.toArray(Status[]::new);
+            }
+            if (handles.size() == active) {
                 MPIException.translate(() -> dev.reprise.api.Request.awaitAny(handles));
             } else {
                 // A plan is among them, which has no request.

@@ -36,6 +36,8 @@ public final class MpiProgram {
         MpiProgram program = new MpiProgram();
         program.offsetsAndObjects();
         program.aColumnArrivesPacked();
+        program.aColumnTakesOnlyWhatWasSent();
+        program.waitAnyGoesOnFromItsLastFind();
         program.byteOrderIsHonoured();
         program.reductions();
         program.aPersistentSumReadsItsArrayAtEachStart();
@@ -74,6 +76,36 @@ public final class MpiProgram {
         world.sendRecv(new int[] {rank, -1, 10, -1, 20}, 1, column, next, 0, got, 3, MPI.INT, previous, 0);
         assertThat(got).containsExactly(previous, 10, 20);
         assertThat(column.getSize()).isEqualTo(3);
+    }
+
+    /** The second receive uses the first one's memory again, and the first one's values must not show. */
+    private void aColumnTakesOnlyWhatWasSent() {
+        Datatype column = Datatype.createVector(3, 1, 2, MPI.INT);
+        int[] got = new int[5];
+        world.sendRecv(new int[] {1, 2, 3}, 3, MPI.INT, next, 0, got, 1, column, previous, 0);
+        assertThat(got).containsExactly(1, 0, 2, 0, 3);
+        int[] fewer = new int[5];
+        world.send(new int[] {4, 5}, 2, MPI.INT, next, 0);
+        assertThat(world.recv(fewer, 1, column, previous, 0).getCount(MPI.INT)).isEqualTo(2);
+        assertThat(fewer).containsExactly(4, 0, 5, 0, 0);
+        world.send(new int[4], 4, MPI.INT, next, 0);
+        refused(MPI.ERR_TRUNCATE, "room", () -> world.recv(got, 1, column, previous, 0));
+        assertThat(world.recv(got, 1, column, MPI.PROC_NULL, 0).getSource()).isEqualTo(MPI.PROC_NULL);
+        assertThat(got).containsExactly(1, 0, 2, 0, 3);
+    }
+
+    /** A search from the start would pass all that it has taken, and here would find index 0 again and again. */
+    private void waitAnyGoesOnFromItsLastFind() {
+        Request[] requests = new Request[1000];
+        Arrays.setAll(requests, _ -> world.iRecv(new int[1], 1, MPI.INT, MPI.PROC_NULL, 0));
+        for (int i = 0; i < requests.length; i++) {
+            assertThat(Request.waitAny(requests)).isEqualTo(i);
+            requests[0] = world.iRecv(new int[1], 1, MPI.INT, MPI.PROC_NULL, 0);
+        }
+        assertThat(Request.waitAny(requests)).isZero();
+        requests[0] = world.iRecv(new int[1], 1, MPI.INT, MPI.PROC_NULL, 0);
+        assertThat(Request.waitAny(requests)).isZero();
+        assertThat(Request.waitAny(requests)).isEqualTo(MPI.UNDEFINED);
     }
 
     private void byteOrderIsHonoured() {
