@@ -25,6 +25,7 @@ import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Group;
+import dev.reprise.internal.memory.AutoMemory;
 import dev.reprise.internal.msg.Send;
 import dev.reprise.internal.p2p.PointToPoint;
 import dev.reprise.internal.plan.PlanFactory;
@@ -159,7 +160,7 @@ final class EngineCommunicator implements Communicator {
         MemorySegment data;
         try {
             data = received.total() < LEAST_ALLOCATED_BYTES / type.byteSize()
-                    ? Arena.ofAuto().allocate(received.total() * type.byteSize(), Long.BYTES)
+                    ? AutoMemory.allocate(received.total() * type.byteSize(), Long.BYTES)
                     : allocate(type, received.total(), Arena.ofAuto());
         } catch (RuntimeException exhausted) {
             throw RejectedCall.of(services, context, exhausted);

@@ -171,6 +171,7 @@ public final class Messenger implements MessageHandler {
     /** The transports are closed: ends what is still under way. */
     public void close(Failure cause) {
         IntStream.range(0, byRank.length).forEach(peer -> channel(peer).sever(cause));
+        stash.close();
     }
 
     /** Whether all sends have ended, and a control message would arrive after them. Only for a rank that is leaving. */
