@@ -83,6 +83,18 @@ class ClusterLaunchersTest {
     }
 
     @Test
+    void openMpiServesRanksWithAnotherAllocator() throws Exception {
+        String script = "jemalloc=$(ls /usr/lib/*/libjemalloc.so.2)\n" + Launcher.OPEN_MPI.command
+                + " -x LD_PRELOAD=$jemalloc -n 3 \"$@\" sum";
+        try (Started job = isolated(Launcher.OPEN_MPI.tool, script)) {
+            require(
+                    job.status() == 0 || job.err().stream().noneMatch(line -> line.startsWith("ls:")),
+                    "jemalloc is not installed");
+            assertThat(job.result()).containsExactlyInAnyOrder(SUMS);
+        }
+    }
+
+    @Test
     void aRankThatHasNoAddressTellsTheOthersWhy() throws Exception {
         String script = "\"$TOOL\" -n 1 \"$@\" sum : -n 1 -env REPRISE_INTERFACE absent0 \"$@\" sum";
         try (Started job = isolated(Launcher.MPICH.tool, script)) {
@@ -130,7 +142,7 @@ class ClusterLaunchersTest {
     @Test
     void plainVariablesSpanTwoHosts() throws Exception {
         assertSumsAcrossHosts(Path.of(Started.REPRISE), """
-                export REPRISE_SIZE=3 REPRISE_RENDEZVOUS=10.78.0.1:29400 REPRISE_TOKEN=secret
+                export REPRISE_SIZE=3 REPRISE_RENDEZVOUS=10.78.0.1:29400 REPRISE_TOKEN=0123456789abcdef
                 REPRISE_RANK=2 ip netns exec far "$@" sum &
                 REPRISE_RANK=1 "$@" sum &
                 REPRISE_RANK=0 "$@" sum

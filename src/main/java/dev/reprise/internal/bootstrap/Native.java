@@ -1,8 +1,11 @@
 package dev.reprise.internal.bootstrap;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.memory.Platform;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -12,12 +15,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls to C that are made a few times in a process's life, and so need not be fast. */
 final class Native {
-    static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
+    private static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
 
     private Native() {}
 
     static MethodHandle function(SymbolLookup library, String name, FunctionDescriptor type, Linker.Option... options) {
         return Linker.nativeLinker().downcallHandle(library.findOrThrow(name), type, options);
+    }
+
+    /**
+     * The function that the dynamic linker binds a library's calls to. Java's own lookup goes straight to the C
+     * library, and misses one that was preloaded in its place.
+     */
+    static MethodHandle asLibrariesSeeIt(String name, FunctionDescriptor type) {
+        MemorySegment everywhere = MemorySegment.ofAddress(Platform.LINUX ? 0 : -2); // RTLD_DEFAULT
+        MethodHandle dlsym = function(LIBC, "dlsym", FunctionDescriptor.of(ADDRESS, ADDRESS, ADDRESS));
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment found = (MemorySegment) requireNonNull(invoke(dlsym, everywhere, arena.allocateFrom(name)));
+            return Linker.nativeLinker().downcallHandle(found, type);
+        }
     }
 
     /** Calls a function that returns an integer of any width. */

@@ -48,13 +48,15 @@ final class Pmix implements Rendezvous {
     private static final int ERR_TIMEOUT = -24;
 
     private static final Duration ROLL_CALL_LIMIT = Duration.ofSeconds(10);
-    private static final MethodHandle FREE = Native.function(Native.LIBC, "free", FunctionDescriptor.ofVoid(ADDRESS));
+    /** The one that pairs with the library's {@code malloc}, which is not the C library's under {@code LD_PRELOAD}. */
+    private static final MethodHandle FREE = Native.asLibrariesSeeIt("free", FunctionDescriptor.ofVoid(ADDRESS));
 
-    private final Arena arena = Arena.ofAuto();
+    private final Arena arena = Arena.ofConfined();
     private final MemorySegment self = arena.allocate(PROC_BYTES, Integer.BYTES);
     private final SymbolLookup library;
     private final MethodHandle get;
     private final Deadline deadline;
+    private final int rank;
     private final int size;
     private int gatherings;
     private boolean broken;
@@ -62,19 +64,25 @@ final class Pmix implements Rendezvous {
     Pmix(SymbolLookup library, Deadline deadline) {
         this.library = library;
         this.deadline = deadline;
-        get = function("PMIx_Get", ADDRESS, ADDRESS, ADDRESS, JAVA_LONG, ADDRESS);
-        check(
-                "PMIx_Init",
-                Native.call(function("PMIx_Init", ADDRESS, ADDRESS, JAVA_LONG), self, MemorySegment.NULL, 0L));
-        MemorySegment value = get(RANK_WILDCARD, "pmix.job.size", deadline)
-                .orElseThrow(() -> new RepriseException("PMIx does not know the size of the job"));
-        size = value.get(JAVA_INT, VALUE_DATA);
-        Native.invoke(FREE, value);
+        try {
+            get = function("PMIx_Get", ADDRESS, ADDRESS, ADDRESS, JAVA_LONG, ADDRESS);
+            check(
+                    "PMIx_Init",
+                    Native.call(function("PMIx_Init", ADDRESS, ADDRESS, JAVA_LONG), self, MemorySegment.NULL, 0L));
+            rank = self.get(JAVA_INT, PROC_RANK);
+            MemorySegment value = get(RANK_WILDCARD, "pmix.job.size", deadline)
+                    .orElseThrow(() -> new RepriseException("PMIx does not know the size of the job"));
+            size = value.get(JAVA_INT, VALUE_DATA);
+            Native.invoke(FREE, value);
+        } catch (RuntimeException e) {
+            arena.close();
+            throw e;
+        }
     }
 
     @Override
     public int rank() {
-        return self.get(JAVA_INT, PROC_RANK);
+        return rank;
     }
 
     @Override
@@ -103,6 +111,9 @@ final class Pmix implements Rendezvous {
     /** Without this, the launcher would take the process's normal exit for a crash. After a failure, it should. */
     @Override
     public void close() {
+        if (arena.scope().isAlive()) {
+            arena.close();
+        }
         if (!broken) {
             broken = true;
             check("PMIx_Finalize", Native.call(function("PMIx_Finalize", ADDRESS, JAVA_LONG), MemorySegment.NULL, 0L));
