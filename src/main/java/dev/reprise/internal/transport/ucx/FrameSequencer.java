@@ -1,12 +1,12 @@
 package dev.reprise.internal.transport.ucx;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.MessageHandler;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -14,7 +14,7 @@ import java.util.Map;
 final class FrameSequencer {
     private final int peer;
     private final MessageHandler handler;
-    private final Map<Long, MemorySegment> early = new HashMap<>();
+    private final Map<Long, byte[]> early = new HashMap<>();
     private long delivered;
 
     FrameSequencer(int peer, MessageHandler handler) {
@@ -24,17 +24,15 @@ final class FrameSequencer {
 
     void arrived(long number, long address, int length) {
         if (number != delivered + 1) {
-            early.put(number, Arena.ofAuto().allocate(length).copyFrom(NativeAccess.ALL.asSlice(address, length)));
+            early.put(number, NativeAccess.ALL.asSlice(address, length).toArray(JAVA_BYTE));
             return;
         }
         delivered++;
         handler.onMessage(peer, address, length);
         while (!early.isEmpty() && early.containsKey(delivered + 1)) {
-            MemorySegment frame = requireNonNull(early.remove(++delivered));
-            try {
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment frame = arena.allocateFrom(JAVA_BYTE, requireNonNull(early.remove(++delivered)));
                 handler.onMessage(peer, frame.address(), (int) frame.byteSize());
-            } finally {
-                Reference.reachabilityFence(frame);
             }
         }
     }

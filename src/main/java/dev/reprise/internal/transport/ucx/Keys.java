@@ -1,9 +1,10 @@
 package dev.reprise.internal.transport.ucx;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.wire.WireReader;
-import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
+import java.lang.foreign.Arena;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -72,13 +73,9 @@ final class Keys {
         /** Unpacked at first use, since that takes an endpoint, and most regions see only active messages. */
         UcpRemoteKey key(UcpEndpoint endpoint) {
             if (slab.unpacked == null) {
-                ByteBuffer packed =
-                        ByteBuffer.allocateDirect(slab.packed.length).put(0, slab.packed);
-                try {
-                    slab.unpacked = endpoint.unpackRemoteKey(packed);
-                } finally {
-                    // jucx passes on only the buffer's address.
-                    Reference.reachabilityFence(packed);
+                try (Arena arena = Arena.ofConfined()) {
+                    slab.unpacked = endpoint.unpackRemoteKey(
+                            arena.allocateFrom(JAVA_BYTE, slab.packed).asByteBuffer());
                 }
             }
             return slab.unpacked;
