@@ -12,6 +12,8 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.util.Arrays;
@@ -51,7 +53,9 @@ public final class BareLink {
     }
 
     private void shakeHands(boolean client) throws IOException, GeneralSecurityException {
-        char[] password = System.getenv("REPRISE_TLS_KEY_STORE_PASSWORD").toCharArray();
+        char[] password = Files.readString(Path.of(System.getenv("REPRISE_TLS_KEY_STORE_PASSWORD_FILE")))
+                .strip()
+                .toCharArray();
         KeyStore store = KeyStore.getInstance(new File(System.getenv("REPRISE_TLS_KEY_STORE")), password);
         KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
         keys.init(store, password);

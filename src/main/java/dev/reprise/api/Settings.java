@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CheckReturnValue;
 import java.io.Serializable;
 import java.util.Collections;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,7 +24,7 @@ public final class Settings implements Serializable {
     private final TreeMap<String, String> values;
 
     /** The program's context for TLS, if it gave one. */
-    @SuppressWarnings("serial") // Serialising it must fail: without it, the ranks would talk in the clear.
+    @SuppressWarnings("serial") // Serialising it must fail: without it, the ranks would not check their certificates.
     private final @Nullable SSLContext tls;
 
     private Settings(TreeMap<String, String> values, @Nullable SSLContext tls) {
@@ -82,10 +81,11 @@ public final class Settings implements Serializable {
         return values.hashCode();
     }
 
+    /** {@return the overrides, with the token and the passwords masked} */
     @Override
     public String toString() {
         Map<String, String> shown = new TreeMap<>(values);
-        shown.replaceAll((name, value) -> name.toLowerCase(Locale.ROOT).endsWith("password") ? "***" : value);
+        shown.replaceAll((name, value) -> name.matches("(?is).*(token|password)(?!.file$).*") ? "***" : value);
         return shown.toString();
     }
 }

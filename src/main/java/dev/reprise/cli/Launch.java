@@ -4,9 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.internal.bootstrap.RendezvousServer;
+import dev.reprise.internal.config.Setting;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -83,7 +85,7 @@ public final class Launch {
         return this;
     }
 
-    /** Whether the other ranks live on when one fails. By default they are ended. */
+    /** Whether the other ranks live on when one fails. By default they are ended, and after an abort always. */
     @CanIgnoreReturnValue
     public Launch keepGoing(boolean keepGoing) {
         this.keepGoing = keepGoing;
@@ -119,6 +121,7 @@ public final class Launch {
             Program main = program.prepare(String.join(File.pathSeparator, classPath), reaper.scratch());
             List<List<String>> bindings = bind ? Cores.bindings(ranks) : List.of();
             List<String> java = RankJvm.command(ranks, !bindings.isEmpty(), jvmOptions, environment);
+            Path token = Files.writeString(reaper.file("token"), server.token());
             try (Supervisor supervisor = new Supervisor(new Console(out, err), keepGoing)) {
                 for (int rank = 0; rank < ranks; rank++) {
                     List<String> command = new ArrayList<>(reaper.guard(rank));
@@ -126,7 +129,13 @@ public final class Launch {
                     command.addAll(java);
                     command.addAll(main.words());
                     command.addAll(arguments);
-                    Process process = start(command, rank, server.environment(rank));
+                    Map<String, String> identity = new HashMap<>(server.environment(rank));
+                    identity.put(
+                            Setting.TOKEN_FILE.variable(),
+                            token.toAbsolutePath().toString());
+                    identity.put(
+                            aborts.toAbsolutePath().toString());
+                    Process process = start(command, rank, identity);
                     supervisor.add(process);
                     reaper.enrol(rank, process);
                 }
@@ -141,6 +150,7 @@ public final class Launch {
     private Process start(List<String> command, int rank, Map<String, String> identity) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().putAll(environment);
+        builder.environment().remove(Setting.TOKEN.variable()); // It is another job's.
         builder.environment().putAll(identity);
         Process process = builder.redirectInput(
                         rank == 0 ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE)

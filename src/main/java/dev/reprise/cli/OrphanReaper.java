@@ -58,6 +58,11 @@ final class OrphanReaper implements AutoCloseable {
         return Files.createDirectories(folder.resolve("scratch"));
     }
 
+    /** A place for a file that only this user can reach, and that lasts as long as the job. */
+    Path file(String name) {
+        return folder.resolve(name);
+    }
+
     /** The words to put before a rank's command. */
     List<String> guard(int rank) {
         return Platform.LINUX ? bash(ENROL, "reprise-rank", entry(rank)) : List.of();

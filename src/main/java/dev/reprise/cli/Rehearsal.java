@@ -36,17 +36,20 @@ final class Rehearsal {
             try (RendezvousServer server = RendezvousServer.onLoopback(2);
                     ExecutorService threads = Executors.newCachedThreadPool()) {
                 CompletableFuture.allOf(IntStream.range(0, 2)
-                                .mapToObj(rank -> CompletableFuture.runAsync(
-                                        () -> join(server.environment(rank), transports), threads))
+                                .mapToObj(rank ->
+                                        CompletableFuture.runAsync(() -> join(server, rank, transports), threads))
                                 .toArray(CompletableFuture<?>[]::new))
                         .join();
             }
         }
     }
 
-    private static void join(Map<String, String> identity, String transports) {
-        Settings settings = Settings.defaults().with(Setting.TRANSPORTS.key(), transports);
-        for (Setting setting : List.of(Setting.RANK, Setting.SIZE, Setting.RENDEZVOUS, Setting.TOKEN)) {
+    private static void join(RendezvousServer server, int rank, String transports) {
+        Map<String, String> identity = server.environment(rank);
+        Settings settings = Settings.defaults()
+                .with(Setting.TRANSPORTS.key(), transports)
+                .with(Setting.TOKEN.key(), server.token());
+        for (Setting setting : List.of(Setting.RANK, Setting.SIZE, Setting.RENDEZVOUS)) {
             settings = settings.with(setting.key(), requireNonNull(identity.get(setting.variable())));
         }
         try (Reprise reprise = Reprise.join(settings)) {

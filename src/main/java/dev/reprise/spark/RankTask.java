@@ -9,7 +9,6 @@ import dev.reprise.api.Settings;
 import java.io.Serializable;
 import java.lang.foreign.Arena;
 import org.apache.spark.BarrierTaskContext;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.util.TaskCompletionListener;
 import org.apache.spark.util.TaskFailureListener;
 import org.apache.spark.util.TaskInterruptListener;
@@ -50,7 +49,7 @@ final class RankTask<T, R> extends AbstractFunction1<Iterator<T>, Iterator<R>> i
         // Listeners run last to first: the memory outlives the rank.
         Arena memory = Arena.ofShared();
         task.addTaskCompletionListener((TaskCompletionListener) _ -> memory.close());
-        warnIfInTheClear(task);
+
         Reprise reprise = Reprise.join(new BarrierRendezvous(task), settings, memory);
         task.addTaskCompletionListener((TaskCompletionListener) _ -> reprise.close());
         task.addTaskFailureListener((TaskFailureListener) (_, thrown) -> reprise.abandon(thrown));
@@ -58,13 +57,6 @@ final class RankTask<T, R> extends AbstractFunction1<Iterator<T>, Iterator<R>> i
         task.addTaskInterruptListener((TaskInterruptListener)
                 (_, reason) -> reprise.abandon(new CancelledException("Spark killed the task: " + reason)));
         return reprise.world();
-    }
-
-    private void warnIfInTheClear(BarrierTaskContext task) {
-        if (task.partitionId() == 0) {
-            Encryption.gap(SparkEnv.get().conf(), settings)
-                    .ifPresent(warning -> System.getLogger("dev.reprise").log(System.Logger.Level.WARNING, warning));
-        }
     }
 
     /** Spark tells failures apart by their class, checked or not, so none may be wrapped. */

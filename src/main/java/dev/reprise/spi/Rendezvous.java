@@ -12,8 +12,9 @@ public interface Rendezvous extends AutoCloseable {
     int size();
 
     /**
-     * {@return every rank's bytes, by rank} Waits for all ranks. The bytes hold the job's secret, so outsiders must not
-     * be able to read them.
+     * {@return every rank's bytes, by rank} Waits for all ranks. The bytes vouch for the ranks' keys, so outsiders
+     * must not be able to alter them. If the job has one host, or encryption is off, they must not be able to read them
+     * either.
      *
      * @param mine this rank's bytes: some hundreds, or some thousands with UCX
      */

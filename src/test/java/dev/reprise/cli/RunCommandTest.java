@@ -19,6 +19,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real processes, started with {@code bin/reprise run}. */
 @Tag("slow")
@@ -149,12 +151,12 @@ class RunCommandTest {
         Path temporary = Files.createDirectory(folder.resolve("tmp"));
         run(Map.of("JAVA_TOOL_OPTIONS", "-Djava.io.tmpdir=" + temporary), "-n", "2", Started.PROBE, "hang-deaf");
         List<ProcessHandle> processes = job.descendantsAfter(2);
-        String token = Splitter.on('\0')
+        String token = Files.readString(Path.of(Splitter.on('\0')
                 .splitToStream(proc(pidOf(0), "environ"))
-                .filter(variable -> variable.startsWith("REPRISE_TOKEN="))
+                .filter(variable -> variable.startsWith("REPRISE_TOKEN_FILE="))
                 .findFirst()
                 .orElseThrow()
-                .replace("REPRISE_TOKEN=", "");
+                .replace("REPRISE_TOKEN_FILE=", "")));
         assertThat(token).hasSize(64);
         assertThat(processes)
                 .hasSize(3)

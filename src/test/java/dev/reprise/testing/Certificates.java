@@ -9,6 +9,8 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -29,6 +31,12 @@ public enum Certificates {
 
     public String path() {
         return store.get().toString();
+    }
+
+    /** Its key and certificate. */
+    public KeyStore.PrivateKeyEntry entry() throws IOException, GeneralSecurityException {
+        return (KeyStore.PrivateKeyEntry) KeyStore.getInstance(store.get().toFile(), PASSWORD.toCharArray())
+                .getEntry("mykey", new KeyStore.PasswordProtection(PASSWORD.toCharArray()));
     }
 
     public Settings settings() {

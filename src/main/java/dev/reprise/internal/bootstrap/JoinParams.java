@@ -1,11 +1,9 @@
 package dev.reprise.internal.bootstrap;
 
-import javax.net.ssl.SSLContext;
-import org.jspecify.annotations.Nullable;
+import dev.reprise.internal.net.Encryption;
 
 /** What a process needs to take its place at a {@link RendezvousServer}, and by when. */
-record JoinParams(
-        int rank, int size, String token, @Nullable SSLContext tls, Deadline deadline) {
+record JoinParams(int rank, int size, String token, Encryption encryption, Deadline deadline) {
     /** Leaves out the token. */
     @Override
     public String toString() {

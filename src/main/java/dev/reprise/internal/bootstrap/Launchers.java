@@ -7,13 +7,13 @@ import com.google.common.primitives.Bytes;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.spi.Rendezvous;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
-import org.jspecify.annotations.Nullable;
 
 /** Finds out who started this process, and how to meet the other ranks there. */
 public final class Launchers {
@@ -21,6 +21,13 @@ public final class Launchers {
     static final String KEPT_BY_LAUNCHER = "run@";
 
     private static final int LAST_PORT = 65535;
+
+    // Whoever sees a handshake can test guesses of the token, as fast as their computers allow.
+    private static final int SHORTEST_TOKEN = 16;
+    private static final int FEWEST_TOKEN_SYMBOLS = 4;
+    private static final String HOW_TO_MAKE_A_TOKEN = "give every rank the same random secret, in a file that "
+            + Setting.TOKEN_FILE.variable() + " names: 'openssl rand -hex 32' prints one";
+
     private static final List<String> RANK_VARIABLES = List.of("PMI_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID");
     private static final List<String> SIZE_VARIABLES =
             List.of("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS");
@@ -47,11 +54,24 @@ public final class Launchers {
     }
 
     /**
-     * The job's secret, given what rank 0 has drawn. Our own rendezvous may carry that in the clear, so its token goes
+     * The job's secret, given what rank 0 has drawn. Inside a host our rendezvous is not encrypted, so its token goes
      * in too.
      */
     public static byte[] secretOf(Rendezvous rendezvous, byte[] drawn) {
         return rendezvous instanceof RendezvousClient client ? Bytes.concat(drawn, client.token()) : drawn;
+    }
+
+    /** Whether the job's whole secret passes through someone else's hands, so that it cannot vouch for a rank's key. */
+    public static boolean needsPins(Rendezvous rendezvous) {
+        return !(rendezvous instanceof RendezvousClient);
+    }
+
+    /** What a rank that listens at {@code address} can tell before the exchange, which may be the only one. */
+    public static boolean maySpanHosts(Rendezvous rendezvous, InetAddress address, Config config) {
+        boolean outward = rendezvous instanceof AddressResolvingRendezvous manager
+                ? manager.spansHosts()
+                : !address.isLoopbackAddress();
+        return rendezvous.size() > 1 && (outward || config.isGiven(Setting.HOST));
     }
 
     static Rendezvous detect(Config config, Map<String, String> environment) {
@@ -119,7 +139,7 @@ public final class Launchers {
         boolean kept = text.startsWith(KEPT_BY_LAUNCHER);
         HostAndPort address =
                 address(Setting.RENDEZVOUS.variable(), text.substring(kept ? KEPT_BY_LAUNCHER.length() : 0));
-        JoinParams params = params(kept ? null : config.tls().orElse(null));
+        JoinParams params = params(kept ? Encryption.none() : encryption());
         return kept ? RendezvousClient.atLauncher(params, address) : RendezvousClient.atRankZero(params, address);
     }
 
@@ -145,17 +165,30 @@ public final class Launchers {
                 : environment.getOrDefault("MASTER_ADDR", "").strip();
         String bracketed = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
         return RendezvousClient.atRankZero(
-                params(config.tls().orElse(null)), address("MASTER_ADDR and MASTER_PORT", bracketed + ":" + port));
+                params(encryption()), address("MASTER_ADDR and MASTER_PORT", bracketed + ":" + port));
     }
 
-    private JoinParams params(@Nullable SSLContext tls) {
+    /** A rank that names its host cannot know yet whether rank 0 names the same, so it takes the two to differ. */
+    private Encryption encryption() {
+        Encryption encryption = Encryption.of(config);
+        if (config.isGiven(Setting.HOST)) {
+            encryption.spanHosts();
+        }
+        return encryption;
+    }
+
+    private JoinParams params(Encryption encryption) {
         int size = require(Setting.SIZE, SIZE_VARIABLES);
         int rank = rank(size);
-        String token = config.optional(Setting.TOKEN)
-                .orElseThrow(() -> new IllegalArgumentException(
-                        Setting.TOKEN.variable() + " is not set; give every rank the same random secret,"
-                                + " such as the output of 'openssl rand -hex 32'"));
-        return new JoinParams(rank, size, token, tls, deadline);
+        String token = config.secret(Setting.TOKEN)
+                .orElseThrow(() -> new IllegalArgumentException("the job has no token; " + HOW_TO_MAKE_A_TOKEN));
+        checkArgument(
+                token.length() >= SHORTEST_TOKEN && token.chars().distinct().count() >= FEWEST_TOKEN_SYMBOLS,
+                "the token could be guessed: it needs at least %s characters, %s of them different; %s",
+                SHORTEST_TOKEN,
+                FEWEST_TOKEN_SYMBOLS,
+                HOW_TO_MAKE_A_TOKEN);
+        return new JoinParams(rank, size, token, encryption, deadline);
     }
 
     private int rank(int size) {

@@ -33,7 +33,7 @@ final class PmixLibrary {
                     "the launcher speaks PMIx, but " + library
                             + " does not load. Open MPI 4 and older may have PMIx built in, with no such library:"
                             + " then give every rank "
-                            + Setting.RENDEZVOUS.variable() + "=host:port and " + Setting.TOKEN.variable()
+                            + Setting.RENDEZVOUS.variable() + "=host:port and " + Setting.TOKEN_FILE.variable()
                             + " (with mpirun -x)",
                     e);
         }

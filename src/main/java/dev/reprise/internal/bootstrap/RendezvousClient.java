@@ -10,6 +10,7 @@ import dev.reprise.api.MismatchException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.net.Dial;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.net.Handshake;
 import dev.reprise.spi.Rendezvous;
 import java.io.IOException;
@@ -73,7 +74,7 @@ final class RendezvousClient implements Rendezvous {
                 List<String> entry = file.read();
                 InetAddress loopback = InetAddress.getLoopbackAddress();
                 RendezvousClient client = new RendezvousClient(
-                        new JoinParams(rank, size, entry.getLast(), null, deadline),
+                        new JoinParams(rank, size, entry.getLast(), Encryption.none(), deadline),
                         HostAndPort.fromParts(loopback.getHostAddress(), Integer.parseInt(entry.getFirst())));
                 client.connect(loopback);
                 client.server = own;
@@ -220,7 +221,7 @@ final class RendezvousClient implements Rendezvous {
                     new InetSocketAddress(bindable ? target : null, address.getPort()),
                     params.size(),
                     params.token(),
-                    params.tls());
+                    params.encryption());
         } catch (BindException e) {
             portTaken = e; // If another rank 0 has it, joining there gets the mistake named.
         }
@@ -228,7 +229,7 @@ final class RendezvousClient implements Rendezvous {
 
     /** Throws {@link ProtocolException} if something listens there, and does not let this rank in. */
     private void connect(InetAddress target) throws IOException {
-        Handshake handshake = new Handshake(params.rank(), params.size(), token(), params.tls());
+        Handshake handshake = new Handshake(params.rank(), params.size(), token(), params.encryption());
         for (int attempt = 1; stream == null; attempt++) {
             Dial dial = new Dial(handshake, Handshake.RENDEZVOUS, new InetSocketAddress(target, address.getPort()));
             try {
@@ -241,7 +242,7 @@ final class RendezvousClient implements Rendezvous {
                     throw e;
                 }
                 if (attempt == Dial.ATTEMPTS) {
-                    throw new ProtocolException("it hung up, as it does when " + Setting.TOKEN.variable() + " differs");
+                    throw new ProtocolException("it hung up, as it does when the token differs");
                 }
             } finally {
                 if (stream == null) {
@@ -252,12 +253,12 @@ final class RendezvousClient implements Rendezvous {
     }
 
     private MessageStream enter(Dial dial, Handshake.Verdict verdict) throws ProtocolException {
-        String self = "rank " + params.rank();
+
         return switch (verdict) {
             case ACCEPTED -> new MessageStream(dial.open());
             case MISMATCHED ->
-                throw new MismatchException(
-                        params.tls() == null ? Handshake.mismatch("rank 0", self) : Handshake.mismatch(self, "rank 0"));
+                throw new MismatchException(dial.acceptorsMode()
+                        .mismatch(params.rank(), params.encryption().mode()));
             case DEFERRED, REFUSED ->
                 throw new ProtocolException("far more processes have come than the job has ranks");
         };

@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.net.Acceptor;
 import dev.reprise.internal.net.Duplex;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.net.Handshake;
 import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.wire.Log;
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +42,7 @@ public final class RendezvousServer implements AutoCloseable {
 
     private final int size;
     private final String token;
+    private final Encryption encryption;
     private final Handshake handshake;
     private final Acceptor acceptor;
     private final JoinRegistry registry;
@@ -53,12 +54,14 @@ public final class RendezvousServer implements AutoCloseable {
     private final Set<Integer> ranksSeen = new HashSet<>();
     private boolean failedOverTls;
 
-    RendezvousServer(InetSocketAddress address, int size, String token, @Nullable SSLContext tls) throws IOException {
+    RendezvousServer(InetSocketAddress address, int size, String token, Encryption encryption) throws IOException {
+        this.encryption = encryption;
         this.size = size;
         this.token = token;
         registry = new JoinRegistry(size);
         // A rank beyond the size is let in, so that all can be told of it.
-        handshake = new Handshake(Handshake.RENDEZVOUS, Integer.MAX_VALUE, token.getBytes(StandardCharsets.UTF_8), tls);
+        handshake = new Handshake(
+                Handshake.RENDEZVOUS, Integer.MAX_VALUE, token.getBytes(StandardCharsets.UTF_8), encryption);
         acceptor = new Acceptor("the rendezvous", address, MOST_STRANGERS, SILENCE_LIMIT);
         thread = Thread.ofPlatform().daemon().name("reprise-rendezvous").start(this::serve);
     }
@@ -73,7 +76,7 @@ public final class RendezvousServer implements AutoCloseable {
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 size,
                 HexFormat.of().formatHex(token),
-                null);
+                Encryption.none());
     }
 
     void publish(AddressFile file) throws IOException {
@@ -84,7 +87,12 @@ public final class RendezvousServer implements AutoCloseable {
         return acceptor.strangers();
     }
 
-    /** The environment variables that lead a process here as the given rank. */
+    /** What admits a process. It belongs in a file, since recordings and crash reports hold a process's environment. */
+    public String token() {
+        return token;
+    }
+
+    /** The environment variables that lead a process here as the given rank. It needs the {@link #token} too. */
     public Map<String, String> environment(int rank) {
         return Map.of(
                 Setting.RANK.variable(),
@@ -92,9 +100,7 @@ public final class RendezvousServer implements AutoCloseable {
                 Setting.SIZE.variable(),
                 Integer.toString(size),
                 Setting.RENDEZVOUS.variable(),
-                Launchers.KEPT_BY_LAUNCHER + Sockets.describe(acceptor.address()),
-                Setting.TOKEN.variable(),
-                token);
+                Launchers.KEPT_BY_LAUNCHER + Sockets.describe(acceptor.address()));
     }
 
     /** Tells the ranks that wait, or come later, that a rank's process has ended as described. */
@@ -180,12 +186,9 @@ public final class RendezvousServer implements AutoCloseable {
         }
 
         @Override
-        public void onMismatched(int rank) {
+        public void onMismatched(int rank, Encryption.Mode its) {
             ranksSeen.add(rank);
-            failOverTls(
-                    handshake.usesTls()
-                            ? Handshake.mismatch("rank 0", "rank " + rank)
-                            : Handshake.mismatch("rank " + rank, "rank 0"));
+            failOverTls(encryption.mode().mismatch(rank, its));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.reprise.internal.config;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.reprise.api.Settings;
 import dev.reprise.internal.wire.Log;
 import java.time.Duration;
@@ -12,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
-import org.jspecify.annotations.Nullable;
 
 /** The settings of one rank, gathered from the program, the system properties and the environment, and checked. */
 public final class Config {
@@ -21,9 +22,14 @@ public final class Config {
 
     private final Map<Setting, String> values = new EnumMap<>(Setting.class);
 
-    private volatile @Nullable SSLContext tls;
+    /** A secret's file is read once, since it may be a pipe. */
+    private final Map<Setting, String> secrets = new EnumMap<>(Setting.class);
 
-    private Config() {}
+    private final Settings settings;
+
+    private Config(Settings settings) {
+        this.settings = settings;
+    }
 
     public static Config of(Settings settings) {
         Map<String, String> properties = new HashMap<>();
@@ -34,25 +40,28 @@ public final class Config {
     }
 
     public static Config of(Settings settings, Map<String, String> properties, Map<String, String> environment) {
-        Config config = new Config();
+        Config config = new Config(settings);
+        Map<Setting, String> given = new EnumMap<>(Setting.class);
         environment.forEach((name, value) -> {
             if (name.startsWith(VARIABLE_PREFIX)) {
                 String key = name.substring(VARIABLE_PREFIX.length());
                 // Other programs put such names there too (Kubernetes does, for a service called "reprise").
                 if (find(key).isPresent() || resemblesASetting(key)) {
-                    config.set(name, key, value);
+                    take(given, name, key, value);
                 } else {
                     Log.get().log(System.Logger.Level.WARNING, "{0} is not a setting, and has no effect", name);
                 }
             }
         });
+        config.override(given);
         properties.forEach((name, value) -> {
             if (name.startsWith(PROPERTY_PREFIX)) {
-                config.set("-D" + name, name.substring(PROPERTY_PREFIX.length()), value);
+                take(given, "-D" + name, name.substring(PROPERTY_PREFIX.length()), value);
             }
         });
-        settings.asMap().forEach((name, value) -> config.set(name, name, value));
-        config.tls = settings.tls().orElse(null);
+        config.override(given);
+        settings.asMap().forEach((name, value) -> take(given, name, name, value));
+        config.override(given);
         return config;
     }
 
@@ -65,21 +74,23 @@ public final class Config {
         return values.containsKey(setting);
     }
 
-    /** Whether TLS is asked for, in any way. */
-    public boolean usesTls() {
-        return tls != null
-                || isGiven(Setting.TLS_KEY_STORE)
-                || isGiven(Setting.TLS_KEY_STORE_PASSWORD)
-                || isGiven(Setting.TLS_TRUST_STORE)
-                || isGiven(Setting.TLS_TRUST_STORE_PASSWORD);
+    /** A secret, whether it was given as such or in a file. */
+    public synchronized Optional<String> secret(Setting setting) {
+        Setting file = setting.otherForm().orElseThrow();
+        return isGiven(file)
+                ? Optional.of(secrets.computeIfAbsent(file, _ -> SecretFile.read(file, text(file))))
+                : optional(setting);
     }
 
-    /** The program's context, or else the one that the settings describe, which is loaded at the first call. */
-    public synchronized Optional<SSLContext> tls() {
-        if (tls == null && usesTls()) {
-            tls = KeyStores.load(this);
-        }
-        return Optional.ofNullable(tls);
+    /** Whether the user has keys for TLS, or has tried to say so. */
+    public boolean hasOwnKeys() {
+        return tls().isPresent()
+                || values.keySet().stream().anyMatch(setting -> setting.name().startsWith("TLS_"));
+    }
+
+    /** The program's own context. */
+    public Optional<SSLContext> tls() {
+        return settings.tls();
     }
 
     public String text(Setting setting) {
@@ -98,20 +109,38 @@ public final class Config {
         return Values.duration(text(setting));
     }
 
-    private void set(String source, String key, String value) {
+    /** Moves in what one source has given. Either form of a secret overrides both forms from an earlier source. */
+    private void override(Map<Setting, String> given) {
+        given.forEach((setting, value) -> {
+            if (value.isEmpty()) {
+                values.remove(setting);
+                return;
+            }
+            setting.otherForm().ifPresent(other -> {
+                checkArgument(
+                        given.getOrDefault(other, "").isEmpty(),
+                        "%s and %s are both set: keep only the file",
+                        setting.variable(),
+                        other.variable());
+                values.remove(other);
+            });
+            values.put(setting, value);
+        });
+        given.clear();
+    }
+
+    private static void take(Map<Setting, String> given, String source, String key, String value) {
         Setting setting = find(key)
                 .orElseThrow(() -> new IllegalArgumentException(source + " is not a setting; the settings are "
                         + Arrays.stream(Setting.values()).map(Setting::key).toList()));
-        if (value.isBlank()) {
-            values.remove(setting);
-            return;
-        }
         try {
-            setting.parse(value);
+            if (!value.isBlank()) {
+                setting.parse(value);
+            }
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(source + ": " + e.getMessage(), e);
         }
-        values.put(setting, value.strip());
+        given.put(setting, value.strip());
     }
 
     private static Optional<Setting> find(String key) {

@@ -1,6 +1,7 @@
 package dev.reprise.internal.config;
 
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -22,10 +23,13 @@ public enum Setting {
 
     TCP_SEND_BUFFER("256KiB", Values::bytes),
     UCX_HOME,
+    ENCRYPTION("on", Values::isOn),
     TLS_KEY_STORE,
     TLS_KEY_STORE_PASSWORD,
+    TLS_KEY_STORE_PASSWORD_FILE,
     TLS_TRUST_STORE,
     TLS_TRUST_STORE_PASSWORD,
+    TLS_TRUST_STORE_PASSWORD_FILE,
 
     HEARTBEAT_TIMEOUT("30s", Values::duration),
     STALL_REPORT("60s", Values::duration),
@@ -36,6 +40,8 @@ public enum Setting {
     SIZE("", Values::positive),
     RENDEZVOUS,
     TOKEN,
+    TOKEN_FILE,
+    ABORT_FILE,
     JOIN_TIMEOUT("120s", Values::duration);
 
     private final String fallback;
@@ -64,6 +70,20 @@ public enum Setting {
     /** The default, or the empty string if there is none. */
     public String fallback() {
         return fallback;
+    }
+
+    /** For a secret, the setting that names a file with it; and for that setting, the secret. */
+    Optional<Setting> otherForm() {
+        return Optional.ofNullable(
+                switch (this) {
+                    case TOKEN -> TOKEN_FILE;
+                    case TOKEN_FILE -> TOKEN;
+                    case TLS_KEY_STORE_PASSWORD -> TLS_KEY_STORE_PASSWORD_FILE;
+                    case TLS_KEY_STORE_PASSWORD_FILE -> TLS_KEY_STORE_PASSWORD;
+                    case TLS_TRUST_STORE_PASSWORD -> TLS_TRUST_STORE_PASSWORD_FILE;
+                    case TLS_TRUST_STORE_PASSWORD_FILE -> TLS_TRUST_STORE_PASSWORD;
+                    default -> null;
+                });
     }
 
     Object parse(String text) {

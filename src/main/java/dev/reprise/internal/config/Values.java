@@ -67,6 +67,11 @@ public final class Values {
         return normal(text);
     }
 
+    public static boolean isOn(String text) {
+        checkArgument(normal(text).matches("on|off"), "'%s' is not on or off", text);
+        return normal(text).equals("on");
+    }
+
     public static List<String> transports(String text) {
         List<String> names = Splitter.on(',').trimResults().splitToList(normal(text));
         for (String name : names) {

@@ -18,6 +18,7 @@ import dev.reprise.internal.control.Control;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.UserMemory;
 import dev.reprise.internal.msg.Messenger;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.progress.IdleStrategy;
@@ -148,7 +149,8 @@ public final class Engine {
     /** Tells the other ranks why this one cannot start, so that they do not wait for it. */
     private static void reportJoinFailure(Rendezvous rendezvous, TransportContext context, RuntimeException why) {
         try {
-            PeerInfo.of(context, List.of(), String.valueOf(why.getMessage())).exchange(rendezvous);
+            PeerInfo.of(context, List.of(), new byte[0], String.valueOf(why.getMessage()))
+                    .exchange(rendezvous);
         } catch (RepriseException echo) {
             Log.get().log(System.Logger.Level.DEBUG, "the other ranks have been told", echo);
         }
@@ -161,10 +163,17 @@ public final class Engine {
             Function<TransportContext, Transports> opener,
             Supplier<Arena> arenas) {
         Catalog catalog;
+        Encryption encryption;
+        byte[] pin;
         Transports transports;
         try {
             catalog = Catalog.load(context.config().optional(Setting.RULES).map(Path::of));
             context.config().optional(Setting.TRACE).map(Path::of).ifPresent(Profiler::prepare);
+            encryption = Encryption.of(context.config());
+            pin = Launchers.needsPins(rendezvous)
+                            && Launchers.maySpanHosts(rendezvous, context.address(), context.config())
+                    ? encryption.pin()
+                    : new byte[0];
             transports = opener.apply(context);
         } catch (RuntimeException e) {
             reportJoinFailure(rendezvous, context, e);
@@ -172,8 +181,16 @@ public final class Engine {
         }
         Engine engine;
         try {
-            List<PeerInfo> peers = PeerInfo.of(context, transports.all(), "").exchange(rendezvous);
+            List<PeerInfo> peers =
+                    PeerInfo.of(context, transports.all(), pin, "").exchange(rendezvous);
+            if (Launchers.needsPins(rendezvous)) {
+                encryption.requirePins(peers.stream().map(PeerInfo::pin).toList());
+            }
+            if (PeerInfo.spanHosts(peers)) {
+                encryption.spanHosts();
+            }
             for (Transport transport : transports.all()) {
+                transport.protect(encryption);
                 transport.connect(
                         peers.stream().map(info -> info.addressOf(transport)).toList(),
                         Launchers.secretOf(rendezvous, peers.getFirst().secret()));
@@ -186,7 +203,7 @@ public final class Engine {
             context.pool().close();
             throw e;
         }
-        if (context.config().usesTls()) {
+        if (encryption.mode() == Encryption.Mode.OWN_KEYS) {
             engine.tryConnections();
         }
         return engine;

@@ -8,7 +8,7 @@ import dev.reprise.internal.config.Values;
 import dev.reprise.internal.memory.Affinity;
 import dev.reprise.internal.memory.Platform;
 import dev.reprise.internal.memory.Slab;
-import dev.reprise.internal.net.Handshake;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
@@ -35,9 +35,11 @@ import java.util.function.Function;
  * What each rank tells all others, in the one exchange of a join.
  *
  * @param error why the rank cannot join; empty if it can
+ * @param pin the hash of its certificate, if the launcher is to carry one
  * @param machine the same for ranks that compete for cores
  * @param cpus those of the machine that it may use; empty if it cannot tell
  * @param host the same for ranks on one host, which a setting can divide
+ * @param network the same for ranks of one host that also share a loopback interface, unlike containers
  * @param memory the same for ranks that should be able to map each other
  * @param arrival when the rank came to join, by its wall clock
  * @param secret random; rank 0's becomes the job's
@@ -47,17 +49,19 @@ record PeerInfo(
         int rank,
         String error,
         String transports,
-        boolean tls,
+        Encryption.Mode encryption,
+        byte[] pin,
         String machine,
         BitSet cpus,
         String host,
+        String network,
         String memory,
         Instant arrival,
         byte[] secret,
         Map<String, byte[]> addresses) {
     private static final int SECRET_BYTES = 32;
 
-    static PeerInfo of(TransportContext context, List<Transport> transports, String error) {
+    static PeerInfo of(TransportContext context, List<Transport> transports, byte[] pin, String error) {
         byte[] secret = new byte[SECRET_BYTES];
         new SecureRandom().nextBytes(secret);
         Map<String, byte[]> addresses = new LinkedHashMap<>();
@@ -69,10 +73,12 @@ record PeerInfo(
                 context.rank(),
                 error,
                 wanted,
-                context.config().usesTls(),
+                Encryption.Mode.of(context.config()),
+                pin,
                 machine,
                 Affinity.allowedCpus(),
                 host,
+                host + networkNamespace(),
                 host + processDomain(),
                 Instant.now(),
                 secret,
@@ -98,6 +104,11 @@ record PeerInfo(
     /** The same on every rank, and past on every rank's clock. */
     static Instant jobStart(List<PeerInfo> peers) {
         return Collections.min(peers.stream().map(PeerInfo::arrival).toList());
+    }
+
+    /** Whether any two ranks have a network between them. */
+    static boolean spanHosts(List<PeerInfo> peers) {
+        return peers.stream().anyMatch(peer -> !peer.network.equals(peers.getFirst().network));
     }
 
     static JobLayout layout(List<PeerInfo> peers, List<Transport> data) {
@@ -140,14 +151,12 @@ record PeerInfo(
         if (!error.isEmpty()) {
             throw new RepriseException("rank " + rank + " cannot join: " + error);
         }
-        if (tls != first.tls) {
-            throw new MismatchException(
-                    tls ? Handshake.mismatch("rank " + rank, "rank 0") : Handshake.mismatch("rank 0", "rank " + rank));
+        if (encryption != first.encryption) {
+            throw new MismatchException(first.encryption.mismatch(rank, encryption));
         }
-        if (tls && transports.contains("ucx") && !host.equals(first.host)) {
-            throw new RepriseException(
-                    "TLS is on, but ucx would carry data in the clear between the hosts of ranks 0 and " + rank
-                            + ": take ucx out of REPRISE_TRANSPORTS");
+        if (encryption != Encryption.Mode.OFF && transports.contains("ucx") && !network.equals(first.network)) {
+            throw new RepriseException("ucx would carry data in the clear between the hosts of ranks 0 and " + rank
+                    + ": take it out of REPRISE_TRANSPORTS, or set REPRISE_ENCRYPTION=off if you trust the network");
         }
         if (!transports.equals(first.transports)) {
             throw new MismatchException(
@@ -158,10 +167,12 @@ record PeerInfo(
     private byte[] toBytes() {
         WireWriter out = WireVersion.stamp().putInt(rank).putString(error);
         out.putString(transports)
-                .putBoolean(tls)
+                .putEnum(encryption)
+                .putBytes(pin)
                 .putString(machine)
                 .putBytes(cpus.toByteArray())
                 .putString(host)
+                .putString(network)
                 .putString(memory)
                 .putLong(arrival.toEpochMilli());
         out.putBytes(secret).putInt(addresses.size());
@@ -174,9 +185,11 @@ record PeerInfo(
                 in.getInt(),
                 in.getString(),
                 in.getString(),
-                in.getBoolean(),
+                in.getEnum(List.of(Encryption.Mode.values())),
+                in.getBytes(),
                 in.getString(),
                 BitSet.valueOf(in.getBytes()),
+                in.getString(),
                 in.getString(),
                 in.getString(),
                 Instant.ofEpochMilli(in.getLong()),
@@ -195,6 +208,16 @@ record PeerInfo(
                     : context.address().getHostAddress();
         } catch (IOException noProc) {
             return context.address().getHostAddress();
+        }
+    }
+
+    private static String networkNamespace() {
+        try {
+            return Platform.LINUX
+                    ? Files.readSymbolicLink(Path.of("/proc/self/ns/net")).toString()
+                    : "";
+        } catch (IOException noProc) {
+            return "";
         }
     }
 

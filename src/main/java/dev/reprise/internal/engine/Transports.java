@@ -70,20 +70,23 @@ public record Transports(List<Transport> data, List<ControlTransport> controlTra
     }
 
     /**
-     * Closes a transport that is never needed because a better one reaches every peer: a job on one host keeps no port
-     * open.
+     * Closes the transports that no peer will use, so that a job on one host keeps no port open. That matters most for
+     * UCX, whose ports let anyone in.
      */
     Transports withoutSpares(TransportContext context) {
         ControlTransport best = controlTransports.getFirst();
-        boolean suffices = data.contains(best)
-                && IntStream.range(0, context.size()).allMatch(peer -> peer == context.rank() || best.reaches(peer));
+        // Data prefers ucx to tcp, so only shm, or having no peer, makes ucx spare.
+        boolean outdone = !(best instanceof ShmTransport) && data.stream().anyMatch(UcxTransport.class::isInstance);
+        boolean suffices = outdone
+                ? context.size() == 1
+                : data.contains(best)
+                        && IntStream.range(0, context.size())
+                                .allMatch(peer -> peer == context.rank() || best.reaches(peer));
         if (!suffices) {
             return this;
         }
-        List<ControlTransport> spare = controlTransports.subList(1, controlTransports.size());
-        spare.forEach(transport -> transport.close(System.nanoTime()));
-        return new Transports(
-                data.stream().filter(used -> !spare.contains(used)).toList(), List.of(best));
+        all().stream().filter(spare -> !spare.equals(best)).forEach(spare -> spare.close(System.nanoTime()));
+        return new Transports(List.of(best), List.of(best));
     }
 
     /** Data first: the peers hear of this rank's going from the controlTransports. */

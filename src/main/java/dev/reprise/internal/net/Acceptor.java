@@ -32,8 +32,8 @@ public final class Acceptor {
             throw new IllegalStateException("nobody was to be accepted");
         }
 
-        /** A rank has the secret, but disagrees about TLS.  */
-        default void onMismatched(int peer) {}
+        /** A rank has the secret, but another mode of encryption. */
+        default void onMismatched(int peer, Encryption.Mode its) {}
     }
 
     private record PendingHandshake(
@@ -164,7 +164,11 @@ public final class Acceptor {
     private void challenge(SocketChannel channel, long now, Handshake handshake) throws IOException {
         String from = Sockets.describe((InetSocketAddress) channel.getRemoteAddress());
         PendingHandshake stranger = new PendingHandshake(
-                channel, from, handshake.challenge(), ByteBuffer.allocate(Handshake.CLAIM_BYTES), now);
+                channel,
+                from,
+                handshake.challenge(Sockets.isLocal(channel)),
+                ByteBuffer.allocate(Handshake.CLAIM_BYTES),
+                now);
         try {
             Sockets.configure(channel);
             Sockets.send(channel, stranger.challenge());
@@ -187,13 +191,15 @@ public final class Acceptor {
             }
             byte[] claim = stranger.claim().array();
             int peer = handshake.checkClaim(stranger.challenge(), claim);
-            Handshake.Verdict verdict = handshake.agreesOnTls(claim) ? host.judge(peer) : Handshake.Verdict.MISMATCHED;
+            Encryption.Mode its = Handshake.modeOf(claim);
+            Handshake.Verdict verdict =
+                    its == handshake.encryption().mode() ? host.judge(peer) : Handshake.Verdict.MISMATCHED;
             if (verdict == Handshake.Verdict.MISMATCHED) {
-                host.onMismatched(peer);
+                host.onMismatched(peer, its);
             }
             Sockets.send(stranger.channel(), handshake.answer(stranger.challenge(), claim, verdict));
             if (verdict == Handshake.Verdict.ACCEPTED) {
-                host.onAccepted(peer, handshake.open(stranger.channel(), false));
+                host.onAccepted(peer, handshake.open(stranger.channel(), false, peer, stranger.challenge(), claim));
             } else {
                 Sockets.close(stranger.channel());
             }

@@ -1,8 +1,11 @@
 package dev.reprise.internal.net;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.net.ProtocolException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -62,7 +65,7 @@ public final class Dial {
             if (!whole) {
                 return null;
             }
-            claim = handshake.claim(challenge.array(), peer);
+            claim = handshake.claim(challenge.array(), peer, Sockets.isLocal(socket));
             Sockets.send(socket, claim);
         }
         return Sockets.receive(socket, answer) ? handshake.checkAnswer(challenge.array(), claim, answer.array()) : null;
@@ -70,7 +73,12 @@ public final class Dial {
 
     /** The connection, once it has been accepted. */
     public Duplex open() {
-        return handshake.open(socket, true);
+        return handshake.open(socket, true, peer, challenge.array(), requireNonNull(claim));
+    }
+
+    /** The acceptor's mode, once it has given its verdict. */
+    public Encryption.Mode acceptorsMode() throws ProtocolException {
+        return Handshake.modeOf(challenge.array());
     }
 
     public void hangUp() {

@@ -3,7 +3,6 @@ package dev.reprise.internal.net;
 import com.google.common.base.Suppliers;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
-import dev.reprise.internal.config.Setting;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -12,8 +11,6 @@ import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLContext;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How both ends of a new connection prove that they know a secret. The dialler goes first, so a stray client gets
@@ -26,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>A proof is an HMAC-SHA256 of all that was said before it, so none is good for another role or connection.
+ * The byte {@code tls} holds an end's {@link Encryption.Mode}, and in its lowest bit whether that end asks for TLS. The
+ * connection gets TLS if either does, and the proofs keep anyone between them from changing that.
  */
 public final class Handshake {
     public static final int CHALLENGE_BYTES = 25;
@@ -37,7 +36,7 @@ public final class Handshake {
     static final int PROOF_BYTES = 32;
 
     /** Its last byte is the version of the handshake. */
-    private static final byte[] MAGIC = "Reprise2".getBytes(StandardCharsets.US_ASCII);
+    private static final byte[] MAGIC = "Reprise3".getBytes(StandardCharsets.US_ASCII);
 
     private static final int NONCE_BYTES = 16;
 
@@ -48,41 +47,42 @@ public final class Handshake {
         DEFERRED,
         /** The acceptor has given up on the dialler. */
         REFUSED,
-        /** One end uses TLS, and the other does not. */
+        /** The ends differ in their {@link Encryption.Mode}. */
         MISMATCHED
     }
 
     private final int rank;
     private final int size;
-    private final @Nullable SSLContext tls;
+    private final Encryption encryption;
     private final byte[] key;
     // Starting the security providers is slow, and a job on one host may never need them.
     private final Supplier<SecureRandom> random = Suppliers.memoize(SecureRandom::new);
 
-    /**
-     * For one of {@code size} ranks, or their {@link #RENDEZVOUS}. Without {@code tls}, all that follows is in the
-     * clear.
-     */
-    public Handshake(int rank, int size, byte[] secret, @Nullable SSLContext tls) {
+    /** For one of {@code size} ranks, or their {@link #RENDEZVOUS}. */
+    public Handshake(int rank, int size, byte[] secret, Encryption encryption) {
         this.rank = rank;
         this.size = size;
-        this.tls = tls;
+        this.encryption = encryption;
         key = Bytes.concat(MAGIC, secret);
     }
 
-    /** The error for ends that disagree about TLS. */
-    public static String mismatch(String withTls, String without) {
-        return withTls + " uses TLS, but " + without + " does not: give every rank " + Setting.TLS_KEY_STORE.variable()
-                + ", or none";
-    }
-
-    public boolean usesTls() {
-        return tls != null;
+    Encryption encryption() {
+        return encryption;
     }
 
     /** What carries the bytes of a connection that has been accepted. */
-    Duplex open(SocketChannel socket, boolean dialled) {
-        return tls == null ? new PlainChannel(socket) : new TlsChannel(socket, tls, dialled, this);
+    Duplex open(SocketChannel socket, boolean dialled, int peer, byte[] challenge, byte[] claim) {
+        boolean tls = ((challenge[MAGIC.length] | claim[MAGIC.length]) & 1) != 0;
+        return tls ? new TlsChannel(socket, dialled, peer, this) : new PlainChannel(socket);
+    }
+
+    /** That of the end which sent a challenge or a claim. */
+    static Encryption.Mode modeOf(byte[] message) throws ProtocolException {
+        int ordinal = Byte.toUnsignedInt(message[MAGIC.length]) >> 1;
+        if (ordinal >= Encryption.Mode.values().length) {
+            throw new ProtocolException("it has the unknown mode of encryption " + ordinal);
+        }
+        return Encryption.Mode.values()[ordinal];
     }
 
     /** Fails as soon as what has come of a challenge or a claim cannot be one. */
@@ -93,12 +93,13 @@ public final class Handshake {
         }
     }
 
-    public byte[] challenge() {
-        return Bytes.concat(opening(), nonce());
+    /** {@code local} tells whether the other end has an address of this host. */
+    public byte[] challenge(boolean local) {
+        return Bytes.concat(opening(local), nonce());
     }
 
-    public byte[] claim(byte[] challenge, int peer) {
-        return prove(challenge, Bytes.concat(opening(), Ints.toByteArray(rank), Ints.toByteArray(peer), nonce()));
+    public byte[] claim(byte[] challenge, int peer, boolean local) {
+        return prove(challenge, Bytes.concat(opening(local), Ints.toByteArray(rank), Ints.toByteArray(peer), nonce()));
     }
 
     /** The rank that made the claim. */
@@ -112,10 +113,6 @@ public final class Handshake {
                     "it is rank " + from + " and wants rank " + to + ", but this is rank " + rank + " of " + size);
         }
         return from;
-    }
-
-    boolean agreesOnTls(byte[] claim) {
-        return (claim[MAGIC.length] != 0) == usesTls();
     }
 
     public byte[] answer(byte[] challenge, byte[] claim, Verdict verdict) {
@@ -135,8 +132,9 @@ public final class Handshake {
         return Hmac.of(key, Bytes.concat(new byte[] {(byte) (ofDialler ? 1 : 0)}, keyingMaterial));
     }
 
-    private byte[] opening() {
-        return Bytes.concat(MAGIC, new byte[] {(byte) (usesTls() ? 1 : 0)});
+    private byte[] opening(boolean local) {
+        int tls = encryption.mode().ordinal() << 1 | (encryption.isWanted(local) ? 1 : 0);
+        return Bytes.concat(MAGIC, new byte[] {(byte) tls});
     }
 
     private byte[] prove(byte[] before, byte[] statement) {

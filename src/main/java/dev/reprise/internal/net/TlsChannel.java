@@ -1,7 +1,5 @@
 package dev.reprise.internal.net;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
@@ -13,7 +11,6 @@ import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import javax.net.ssl.ExtendedSSLSession;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLException;
@@ -27,7 +24,10 @@ import org.jspecify.annotations.Nullable;
  * <p>No {@code close_notify} is sent: to a rank, a stream that ends without a goodbye is a failure anyway.
  */
 final class TlsChannel implements Duplex {
-    /** So many go through one system call. */
+    /**
+     * So many go through one system call. The buffers grow to that only under bulk data, since a rank may have
+     * thousands of connections.
+     */
     private static final int RECORDS = 8;
 
     private static final String BINDING_LABEL = "EXPORTER-Channel-Binding";
@@ -35,11 +35,12 @@ final class TlsChannel implements Duplex {
     private final SocketChannel socket;
     private final SSLEngine engine;
     private final Handshake handshake;
+    private final int peer;
     private final int recordBytes;
     // Each of these holds its content from its position to its limit.
-    private final ByteBuffer received;
+    private ByteBuffer received;
     private final ByteBuffer decrypted;
-    private final ByteBuffer encrypted;
+    private ByteBuffer encrypted;
     private final ByteBuffer theirProof = ByteBuffer.allocate(Handshake.PROOF_BYTES);
     private byte @Nullable [] expectedProof;
     private boolean begun;
@@ -50,16 +51,17 @@ final class TlsChannel implements Duplex {
     private boolean ended;
     private @Nullable SSLException failure;
 
-    TlsChannel(SocketChannel socket, SSLContext context, boolean dialled, Handshake handshake) {
+    TlsChannel(SocketChannel socket, boolean dialled, int peer, Handshake handshake) {
+        this.peer = peer;
         this.socket = socket;
         this.handshake = handshake;
-        engine = context.createSSLEngine();
+        engine = handshake.encryption().context().createSSLEngine();
         engine.setUseClientMode(dialled);
         engine.setNeedClientAuth(true);
         engine.setEnabledProtocols(new String[] {"TLSv1.3"});
         recordBytes = engine.getSession().getPacketBufferSize();
-        received = ByteBuffer.allocate(RECORDS * recordBytes).flip();
-        encrypted = ByteBuffer.allocate(RECORDS * recordBytes).flip();
+        received = ByteBuffer.allocate(recordBytes).flip();
+        encrypted = ByteBuffer.allocate(2 * recordBytes).flip();
         decrypted = ByteBuffer.allocate(engine.getSession().getApplicationBufferSize())
                 .flip();
     }
@@ -162,9 +164,15 @@ final class TlsChannel implements Duplex {
     }
 
     private void prove(ExtendedSSLSession session) throws IOException {
+        Certificate[] own = session.getLocalCertificates();
+        if (own == null) {
+            throw new SSLException("this rank has no certificate from an authority that the other end trusts");
+        }
+        Certificate theirs = session.getPeerCertificates()[0];
+        handshake.encryption().checkPin(peer, theirs, Sockets.isLocal(socket));
         // The JDK skips the dates of a certificate that is itself in the trust store.
-        checkDates(session.getPeerCertificates()[0]);
-        checkDates(requireNonNull(session.getLocalCertificates(), "the acceptor demands a certificate")[0]);
+        checkDates(theirs);
+        checkDates(own[0]);
         byte[] material = session.exportKeyingMaterialData(BINDING_LABEL, new byte[0], Handshake.PROOF_BYTES);
         expectedProof = handshake.bind(material, !engine.getUseClientMode());
         encrypt(ByteBuffer.wrap(handshake.bind(material, engine.getUseClientMode())));
@@ -187,6 +195,9 @@ final class TlsChannel implements Duplex {
 
     /** Makes as many records as fit, and offers them to the socket. */
     private void encrypt(ByteBuffer from) throws IOException {
+        if (from.remaining() > encrypted.capacity()) {
+            encrypted = grown(encrypted);
+        }
         encrypted.compact();
         try {
             do {
@@ -222,7 +233,18 @@ final class TlsChannel implements Duplex {
         return into.position() - before;
     }
 
+    /** A buffer of the full size with the same content. */
+    private ByteBuffer grown(ByteBuffer buffer) {
+        int full = RECORDS * recordBytes;
+        return buffer.capacity() == full
+                ? buffer
+                : ByteBuffer.allocate(full).put(buffer).flip();
+    }
+
     private void fill() throws IOException {
+        if (received.limit() == received.capacity()) {
+            received = grown(received);
+        }
         int bytes;
         try {
             bytes = socket.read(received.compact());
@@ -261,7 +283,9 @@ final class TlsChannel implements Duplex {
                 ? "TLS found the connection's bytes altered or cut: " + cause.getMessage()
                 : "the TLS handshake failed: " + (untrusted ? "a certificate is expired or not trusted: " : "")
                         + Throwables.getRootCause(cause).getMessage()
-                        + " (each end needs a valid certificate that the other trusts)";
+                        + (handshake.encryption().mode() == Encryption.Mode.OWN_KEYS
+                                ? " (each end needs a valid certificate that the other trusts)"
+                                : "");
         SSLException described = new SSLException(why, cause);
         failure = described;
         try {

@@ -1,6 +1,7 @@
 package dev.reprise.internal.transport;
 
 import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.progress.EventSource;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,12 @@ public interface Transport {
 
     /** What the peers need in order to reach this rank. */
     byte[] address();
+
+    /**
+     * Takes the rank's encryption, before {@link #connect}. A transport that leaves the host must use it, or be refused
+     * at the join unless encryption is off.
+     */
+    default void protect(Encryption encryption) {}
 
     /**
      * Takes every rank's address (empty if the rank lacks this transport) and the job's secret. Called once, while

@@ -43,6 +43,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RendezvousTest {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+    private static final String TOKEN = "0123456789abcdef";
     private static final Logger LOG = Logger.getLogger("dev.reprise");
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -62,8 +63,8 @@ class RendezvousTest {
     @Test
     void everyRankGetsEveryRanksBytesEachTimeItJoins() throws Exception {
         try (RendezvousServer server = RendezvousServer.onLoopback(5)) {
-            assertAllGather(5, server::environment);
-            assertAllGather(5, server::environment);
+            assertAllGather(5, rank -> at(server, rank));
+            assertAllGather(5, rank -> at(server, rank));
         }
     }
 
@@ -94,7 +95,7 @@ class RendezvousTest {
                             "MASTER_PORT",
                             "" + store.getLocalPort(),
                             "REPRISE_TOKEN",
-                            "secret"));
+                            TOKEN));
         }
     }
 
@@ -142,7 +143,7 @@ class RendezvousTest {
                 "MASTER_PORT",
                 "" + port,
                 "REPRISE_TOKEN",
-                "secret");
+                TOKEN);
         assertAllGather(2, rank -> rank == 0 ? torch : plain(1, 2, port));
     }
 
@@ -154,12 +155,12 @@ class RendezvousTest {
             browser.getOutputStream()
                     .write("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
 
-            assertThatThrownBy(join(with(server.environment(1), "REPRISE_TOKEN", "guess"))::get)
-                    .hasMessageContaining("REPRISE_TOKEN differs");
+            assertThatThrownBy(join(with(at(server, 1), "REPRISE_TOKEN", "a long but wrong guess"))::get)
+                    .hasMessageContaining("the token differs");
             await().untilAsserted(() -> assertThat(String.join("\n", logged))
                     .contains("does not speak this version", "does not have the job's token"));
 
-            assertAllGather(2, server::environment);
+            assertAllGather(2, rank -> at(server, rank));
 
             server.close();
             assertThat(silent.getInputStream().readAllBytes()).hasSize(Handshake.CHALLENGE_BYTES);
@@ -171,18 +172,48 @@ class RendezvousTest {
         try (RendezvousServer server = RendezvousServer.onLoopback(1);
                 ServerSocket tap = new ServerSocket(0, 1, LOOPBACK)) {
             Future<List<String>> rank =
-                    join(with(server.environment(0), "REPRISE_RENDEZVOUS", "run@127.0.0.1:" + tap.getLocalPort()));
+                    join(with(at(server, 0), "REPRISE_RENDEZVOUS", "run@127.0.0.1:" + tap.getLocalPort()));
             try (Socket near = tap.accept();
                     Socket far = dial(server)) {
                 Future<String> up = threads.submit(() -> relay(near, far));
                 String seen = relay(far, near) + up.get();
 
                 assertThat(rank.get()).containsExactly(part(0));
-                assertThat(seen)
-                        .hasSizeGreaterThan(2 * part(0).length())
-                        .doesNotContain(server.environment(0).get("REPRISE_TOKEN"));
+                assertThat(seen).hasSizeGreaterThan(2 * part(0).length()).doesNotContain(server.token());
             }
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a, b, on, false", "a, '', on, false", "'', b, on, false", "a, b, off, true", "'', '', on, true"})
+    void whatRanksOfDifferentHostsBringIsEncrypted(String first, String second, String encryption, boolean readable)
+            throws Exception {
+        int port = freePort();
+        try (ServerSocket tap = new ServerSocket(0, 1, LOOPBACK)) {
+            Future<List<String>> zero =
+                    join(with(with(plain(0, 2, port), "REPRISE_HOST", first), "REPRISE_ENCRYPTION", encryption));
+            Future<List<String>> one = join(with(
+                    with(plain(1, 2, tap.getLocalPort()), "REPRISE_HOST", second), "REPRISE_ENCRYPTION", encryption));
+            try (Socket near = tap.accept();
+                    Socket far =
+                            await().ignoreExceptions().until(() -> new Socket(LOOPBACK, port), Socket::isConnected)) {
+                Future<String> up = threads.submit(() -> relay(near, far));
+                String seen = relay(far, near) + up.get();
+
+                assertThat(one.get()).isEqualTo(zero.get()).containsExactly(part(0), part(1));
+                assertThat(seen.contains("the secret of")).isEqualTo(readable);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hunter2", "0123456789abcde", "abcabcabcabcabcabcabcabc"})
+    void aTokenThatCouldBeGuessedIsRefusedAndNotShown(String token) throws Exception {
+        assertThatThrownBy(join(with(plain(0, 1, freePort()), "REPRISE_TOKEN", token))::get)
+                .cause()
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContainingAll("could be guessed", "REPRISE_TOKEN_FILE")
+                .hasMessageNotContaining(token);
     }
 
     @Test
@@ -192,7 +223,7 @@ class RendezvousTest {
             for (int i = 0; i < RendezvousServer.MOST_STRANGERS + 100; i++) {
                 flood.add(dial(server));
             }
-            assertAllGather(2, server::environment);
+            assertAllGather(2, rank -> at(server, rank));
             assertThat(server.strangers()).isBetween(1, RendezvousServer.MOST_STRANGERS);
             assertThat(Thread.getAllStackTraces().keySet())
                     .filteredOn(thread -> thread.getName().startsWith("reprise-rendezvous"))
@@ -206,9 +237,9 @@ class RendezvousTest {
     void theJobsSecretCannotBeReadOffTheWire() throws Exception {
         try (RendezvousServer server = RendezvousServer.onLoopback(1);
                 Rendezvous rendezvous =
-                        Launchers.detect(Config.of(Settings.defaults(), Map.of(), server.environment(0)), Map.of())) {
+                        Launchers.detect(Config.of(Settings.defaults(), Map.of(), at(server, 0)), Map.of())) {
             assertThat(new String(Launchers.secretOf(rendezvous, new byte[] {'a'}), StandardCharsets.UTF_8))
-                    .isEqualTo("a" + server.environment(0).get("REPRISE_TOKEN"));
+                    .isEqualTo("a" + server.token());
             rendezvous.allgather(new byte[1]);
         }
     }
@@ -216,13 +247,11 @@ class RendezvousTest {
     @Test
     void ranksThatNeverJoinAreNamed() throws Exception {
         try (RendezvousServer server = RendezvousServer.onLoopback(3)) {
-            assertThatThrownBy(join(with(server.environment(1), "REPRISE_JOIN_TIMEOUT", "50ms"))::get)
+            assertThatThrownBy(join(with(at(server, 1), "REPRISE_JOIN_TIMEOUT", "50ms"))::get)
                     .cause()
                     .isInstanceOf(DeadlineException.class)
                     .hasMessageContaining("ranks 0, 2 of 3 did not join");
-            assertThatThrownBy(join(server.environment(0))::get)
-                    .as("a latecomer")
-                    .hasMessageContaining("ranks 0, 2 of 3");
+            assertThatThrownBy(join(at(server, 0))::get).as("a latecomer").hasMessageContaining("ranks 0, 2 of 3");
         }
     }
 
@@ -237,7 +266,7 @@ class RendezvousTest {
     @Test
     void aRankThatHasEndedFailsTheOthersAtOnce() throws Exception {
         try (RendezvousServer server = RendezvousServer.onLoopback(2)) {
-            Future<List<String>> waiting = join(server.environment(0));
+            Future<List<String>> waiting = join(at(server, 0));
             server.ended(1, "exited with status 0");
             assertThatThrownBy(waiting::get)
                     .cause()
@@ -265,7 +294,7 @@ class RendezvousTest {
     @Test
     void aRankWithAnotherSizeIsNamed() throws Exception {
         try (RendezvousServer server = RendezvousServer.onLoopback(2)) {
-            assertThatThrownBy(join(with(server.environment(1), "REPRISE_SIZE", "3"))::get)
+            assertThatThrownBy(join(with(at(server, 1), "REPRISE_SIZE", "3"))::get)
                     .cause()
                     .isInstanceOf(MismatchException.class)
                     .hasMessageContaining("rank 1 of 3, but the job has 2 ranks");
@@ -295,7 +324,7 @@ class RendezvousTest {
         REPRISE_RENDEZVOUS=localhost:9                                    | REPRISE_SIZE is not set
         REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2                     | REPRISE_RANK is not set
         REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2 REPRISE_RANK=2      | has rank 2, but a job of size 2
-        REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2 REPRISE_RANK=1      | REPRISE_TOKEN is not set
+        REPRISE_RENDEZVOUS=localhost:9 REPRISE_SIZE=2 REPRISE_RANK=1      | the job has no token
         MASTER_ADDR=localhost WORLD_SIZE=two                              | WORLD_SIZE: 'two'
         MASTER_ADDR=localhost WORLD_SIZE=2 RANK=0                         | MASTER_PORT is not set
         """)
@@ -330,13 +359,17 @@ class RendezvousTest {
         });
     }
 
+    private static Map<String, String> at(RendezvousServer server, int rank) {
+        return with(server.environment(rank), "REPRISE_TOKEN", server.token());
+    }
+
     private static String part(int rank) {
         return ("the secret of " + rank).repeat(100 * (rank + 1));
     }
 
     private static Map<String, String> plain(int rank, int size, int port) {
-        return parse("REPRISE_RANK=%s REPRISE_SIZE=%s REPRISE_RENDEZVOUS=127.0.0.1:%s REPRISE_TOKEN=secret"
-                .formatted(rank, size, port));
+        return parse("REPRISE_RANK=%s REPRISE_SIZE=%s REPRISE_RENDEZVOUS=127.0.0.1:%s REPRISE_TOKEN=%s"
+                .formatted(rank, size, port, TOKEN));
     }
 
     private static Map<String, String> parse(String variables) {
@@ -351,7 +384,7 @@ class RendezvousTest {
     }
 
     private static Socket dial(RendezvousServer server) throws IOException {
-        String address = server.environment(0).get("REPRISE_RENDEZVOUS").replace(Launchers.KEPT_BY_LAUNCHER, "");
+        String address = at(server, 0).get("REPRISE_RENDEZVOUS").replace(Launchers.KEPT_BY_LAUNCHER, "");
         return new Socket(LOOPBACK, HostAndPort.fromString(address).getPort());
     }
 

@@ -3,6 +3,7 @@ package dev.reprise.internal.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.internal.memory.Affinity;
+import dev.reprise.internal.net.Encryption;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,9 +32,11 @@ class PeerInfoTest {
                     peers.size(),
                     "",
                     "",
-                    false,
+                    Encryption.Mode.OFF,
+                    new byte[0],
                     machine,
                     Affinity.parse(rank.substring(2)),
+                    machine,
                     machine,
                     machine,
                     Instant.EPOCH,

@@ -12,6 +12,7 @@ import dev.reprise.internal.config.Config;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.msg.Messenger;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.progress.BackgroundPoller;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.Failure;
@@ -78,9 +79,11 @@ public final class Simulation implements AutoCloseable {
                         rank,
                         "",
                         "",
-                        false,
+                        Encryption.Mode.OFF,
+                        new byte[0],
                         "m" + rank,
                         new BitSet(),
+                        "h" + rank,
                         "h" + rank,
                         "h" + rank,
                         Instant.EPOCH,

@@ -4,6 +4,7 @@ import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.net.Acceptor;
 import dev.reprise.internal.net.Duplex;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.net.Handshake;
 import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.transport.TransportContext;
@@ -18,7 +19,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ObjLongConsumer;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +45,7 @@ final class ConnectionManager implements Acceptor.Host {
     private final Subscriber subscriber;
     private final Acceptor acceptor;
     private final Connector connector;
-    private final @Nullable SSLContext tls;
+    private @Nullable Encryption encryption;
     private List<byte[]> addresses = List.of();
     private volatile @Nullable Handshake handshake;
     private volatile boolean lookedSinceBeat;
@@ -58,7 +58,7 @@ final class ConnectionManager implements Acceptor.Host {
         Duration timeout = context.config().duration(Setting.HEARTBEAT_TIMEOUT);
         this.context = context;
         this.subscriber = subscriber;
-        this.tls = context.config().tls().orElse(null);
+
         this.connector = new Connector(context.config().number(Setting.DIALS), timeout);
         try {
             this.acceptor = new Acceptor(
@@ -96,9 +96,18 @@ final class ConnectionManager implements Acceptor.Host {
         }
     }
 
+    void protect(Encryption chosen) {
+        encryption = chosen;
+    }
+
+    /** A transport that was given no encryption follows the settings, so it is never in the clear by omission. */
     void connect(List<byte[]> all, byte[] secret) {
         addresses = List.copyOf(all);
-        handshake = new Handshake(context.rank(), context.size(), secret, tls);
+        handshake = new Handshake(
+                context.rank(),
+                context.size(),
+                secret,
+                encryption == null ? Encryption.of(context.config()) : encryption);
     }
 
     boolean reaches(int peer) {

@@ -147,7 +147,7 @@ final class Connector {
                     dial.pulse++;
                     retry(dial, now);
                 }
-                case MISMATCHED -> fail(dial, caller, "only one of the two uses TLS");
+                case MISMATCHED -> fail(dial, caller, "the two disagree about encryption");
                 case REFUSED -> fail(dial, caller, "it has given up on this rank");
             }
         } catch (ProtocolException e) {

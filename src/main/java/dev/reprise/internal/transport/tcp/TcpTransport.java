@@ -7,6 +7,7 @@ import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.net.Duplex;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.transport.ControlTransport;
@@ -79,6 +80,11 @@ public final class TcpTransport implements ControlTransport {
     @Override
     public byte[] address() {
         return manager.address();
+    }
+
+    @Override
+    public void protect(Encryption encryption) {
+        manager.protect(encryption);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Bytes;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.net.Handshake;
 import dev.reprise.internal.net.Sockets;
 import java.io.IOException;
@@ -48,7 +49,7 @@ class TcpBadInputTest extends TcpFixture {
     void aWrongTokenGetsNoProofAndItsFramesAreNotRead() throws IOException {
         open(2);
         SocketChannel stray = stray();
-        byte[] claim = new Handshake(1, 2, new byte[] {1}, null).claim(challengeOf(stray), 0);
+        byte[] claim = new Handshake(1, 2, new byte[] {1}, Encryption.none()).claim(challengeOf(stray), 0, true);
 
         Sockets.send(stray, Bytes.concat(claim, words(Frames.header(Frames.MESSAGE, 0, 0))));
 
@@ -60,17 +61,21 @@ class TcpBadInputTest extends TcpFixture {
     void aProofIsGoodForOneChallengeAndOnePairOfRanks() throws ProtocolException {
         open(2);
         byte[] secret = {1};
-        Handshake acceptor = new Handshake(0, 3, secret, null);
-        Handshake dialler = new Handshake(1, 3, secret, null);
-        byte[] challenge = acceptor.challenge();
-        byte[] claim = dialler.claim(challenge, 0);
-        byte[] forged = new Handshake(0, 3, new byte[] {2}, null).answer(challenge, claim, Handshake.Verdict.ACCEPTED);
+        Handshake acceptor = new Handshake(0, 3, secret, Encryption.none());
+        Handshake dialler = new Handshake(1, 3, secret, Encryption.none());
+        byte[] challenge = acceptor.challenge(true);
+        byte[] claim = dialler.claim(challenge, 0, true);
+        byte[] forged = new Handshake(0, 3, new byte[] {2}, Encryption.none())
+                .answer(challenge, claim, Handshake.Verdict.ACCEPTED);
 
         assertThat(acceptor.checkClaim(challenge, claim)).isOne();
-        assertThatThrownBy(() -> acceptor.checkClaim(acceptor.challenge(), claim))
+        assertThatThrownBy(() -> acceptor.checkClaim(acceptor.challenge(true), claim))
                 .hasMessageContaining("token");
-        assertThatThrownBy(() -> new Handshake(2, 3, secret, null).checkClaim(challenge, claim))
+        assertThatThrownBy(() -> new Handshake(2, 3, secret, Encryption.none()).checkClaim(challenge, claim))
                 .hasMessageContaining("wants rank 0, but this is rank 2");
+        byte[] askingForTls = claim.clone();
+        askingForTls[8] ^= 1;
+        assertThatThrownBy(() -> acceptor.checkClaim(challenge, askingForTls)).hasMessageContaining("token");
         assertThatThrownBy(() -> dialler.checkAnswer(challenge, claim, forged)).hasMessageContaining("token");
     }
 
