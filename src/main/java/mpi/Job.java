@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.Reprise;
 import dev.reprise.api.Communicator;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** This process's part in the job, from {@code Init} to {@code Finalize}. */
@@ -77,6 +81,24 @@ final class Job {
         System.err.println(
                 "rank " + (isInitialized() ? requireNonNull(reprise).world().rank() : "?") + " " + deed
                         + " with error code " + errorCode);
-        Runtime.getRuntime().halt((errorCode & 0xff) == 0 ? 1 : errorCode);
+        try {
+            tellLauncher();
+        } catch (IOException e) {
+            System.err.println("the launcher cannot be told to end the other ranks: " + e);
+        } finally {
+            Runtime.getRuntime().halt((errorCode & 0xff) == 0 ? 1 : errorCode);
+        }
+    }
+
+    /** Under {@code reprise run --keep-going}, an exit alone would leave the other ranks running. */
+    private static void tellLauncher() throws IOException {
+        String file = System.getenv("REPRISE_ABORT_FILE");
+        String rank = System.getenv("REPRISE_RANK");
+        if (file != null && rank != null) {
+            // A stream, because a channel would refuse a thread that has been interrupted.
+            try (OutputStream out = new FileOutputStream(file, /* append= */ true)) {
+                out.write((rank + "\n").getBytes(StandardCharsets.US_ASCII));
+            }
+        }
     }
 }

@@ -122,7 +122,8 @@ public final class Launch {
             List<List<String>> bindings = bind ? Cores.bindings(ranks) : List.of();
             List<String> java = RankJvm.command(ranks, !bindings.isEmpty(), jvmOptions, environment);
             Path token = Files.writeString(reaper.file("token"), server.token());
-            try (Supervisor supervisor = new Supervisor(new Console(out, err), keepGoing)) {
+            Path aborts = Files.createFile(reaper.file("aborts"));
+            try (Supervisor supervisor = new Supervisor(new Console(out, err), keepGoing, aborts)) {
                 for (int rank = 0; rank < ranks; rank++) {
                     List<String> command = new ArrayList<>(reaper.guard(rank));
                     command.addAll(bindings.isEmpty() ? List.of() : bindings.get(rank));
@@ -134,6 +135,7 @@ public final class Launch {
                             Setting.TOKEN_FILE.variable(),
                             token.toAbsolutePath().toString());
                     identity.put(
+                            Setting.ABORT_FILE.variable(),
                             aborts.toAbsolutePath().toString());
                     Process process = start(command, rank, identity);
                     supervisor.add(process);

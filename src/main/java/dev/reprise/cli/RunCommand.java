@@ -55,7 +55,7 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "-J", paramLabel = "OPTION", description = "An option for every rank's JVM, as in -J-Xmx2g.")
     private List<String> jvmOptions = new ArrayList<>();
 
-    @Option(names = "--keep-going", description = "Let the other ranks live on when one fails.")
+    @Option(names = "--keep-going", description = "Let the other ranks live on when one fails, unless it aborts.")
     private boolean keepGoing;
 
     @Option(names = "--no-bind", description = "Do not give each rank cores of its own.")

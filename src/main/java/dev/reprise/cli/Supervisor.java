@@ -3,6 +3,11 @@ package dev.reprise.cli;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.reprise.api.CancelledException;
 import dev.reprise.api.PeerFailedException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -53,6 +58,10 @@ final class Supervisor implements AutoCloseable {
 
     private final Console console;
     private final boolean keepGoing;
+
+    /** A rank that aborts first adds its number to this file, since no exit status tells an abort from a failure. */
+    private final Path aborts;
+
     private final SortedMap<Integer, Process> running = new TreeMap<>();
     private final List<Exit> exits = new ArrayList<>();
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
@@ -62,7 +71,8 @@ final class Supervisor implements AutoCloseable {
     private boolean ending;
     private boolean shuttingDown;
 
-    Supervisor(Console console, boolean keepGoing) {
+    Supervisor(Console console, boolean keepGoing, Path aborts) {
+        this.aborts = aborts;
         this.console = console;
         this.keepGoing = keepGoing;
         Runtime.getRuntime().addShutdownHook(hook);
@@ -119,7 +129,7 @@ final class Supervisor implements AutoCloseable {
         if (exit.status() == 0 || shuttingDown) {
             return;
         }
-        if (keepGoing) {
+        if (keepGoing && !ending && !aborted().contains(exit.rank())) {
             console.say(exit.toString());
         } else if (!ending) {
             ending = true;
@@ -128,12 +138,12 @@ final class Supervisor implements AutoCloseable {
     }
 
     private int verdict() {
-        boolean survived = keepGoing && exits.stream().anyMatch(exit -> !exit.bySignal());
-        Optional<Exit> first = exits.stream()
-                .filter(exit -> exit.status() != 0 && !(survived && exit.bySignal()))
-                .min(Comparator.comparing(this::isConsequence));
+        Optional<Exit> first = cause();
         if (first.isPresent() && (ending || console.uncaught(first.get().rank()).isPresent())) {
-            String failure = first.get()
+            String failure = (aborted().contains(first.get().rank())
+                            ? "rank " + first.get().rank() + " aborted the job with status "
+                                    + first.get().status()
+                            : first.get().toString())
                     + console.uncaught(first.get().rank())
                             .map(cause -> ": " + cause)
                             .orElse("");
@@ -144,6 +154,35 @@ final class Supervisor implements AutoCloseable {
                                     .formatted(failure, terminated, TIME_TO_REPORT.toSeconds()));
         }
         return first.map(Exit::status).orElse(0);
+    }
+
+    /** The exit that gives the job its status, unless all went well. */
+    private Optional<Exit> cause() {
+        boolean survived = keepGoing && exits.stream().anyMatch(exit -> !exit.bySignal());
+        Optional<Exit> failure = exits.stream()
+                .filter(exit -> exit.status() != 0 && !(survived && exit.bySignal()))
+                .min(Comparator.comparing(this::isConsequence));
+        List<Integer> aborted = aborted();
+        // Without --keep-going, an abort may be no more than a fatal error handler's answer to an earlier failure.
+        boolean failedFirst = !keepGoing
+                && failure.filter(exit -> !aborted.contains(exit.rank()) && !isConsequence(exit))
+                        .isPresent();
+        return aborted.isEmpty() || failedFirst
+                ? failure
+                : exits.stream()
+                        .filter(exit -> exit.rank() == aborted.getFirst())
+                        .findFirst();
+    }
+
+    /** The ranks that have aborted, in the order in which they did. */
+    private List<Integer> aborted() {
+        try {
+            return Files.readAllLines(aborts).stream().map(Integer::valueOf).toList();
+        } catch (NoSuchFileException e) {
+            return List.of(); // Something has cleared the temporary folder, and a rank that aborts says so.
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** A rank that throws tells its peers as it unwinds, so they may well exit before it does. */

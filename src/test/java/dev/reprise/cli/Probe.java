@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
+import mpi.MPI;
 
 /** The program of the ranks in the tests of launchers. Each argument is the task of one rank; the last repeats. */
 public final class Probe {
@@ -34,6 +35,9 @@ public final class Probe {
             case "hang" -> hang(rank, () -> System.out.println(rank + " was told to stop"));
             case "hang-deaf" -> hang(rank, new Semaphore(0)::acquireUninterruptibly);
             case "copy-input" -> System.in.transferTo(System.out);
+            case String abort
+            when abort.startsWith("abort-") ->
+                MPI.COMM_WORLD.abort(Integer.parseInt(abort.substring("abort-".length())));
             default -> System.exit(Integer.parseInt(task));
         }
     }

@@ -146,6 +146,15 @@ class RunCommandTest {
         assertThat(job.out()).contains("0 was told to stop", "1 was told to stop");
     }
 
+    @ParameterizedTest
+    @CsvSource({"--keep-going, 7, hang", "--keep-going, 134, 0", "--keep-going, 134, 3", "--no-bind, 134, hang"})
+    void anAbortEndsTheJobWithItsCode(String option, int code, String otherRank) throws Exception {
+        run(Map.of(), "-n", "2", option, Started.PROBE, otherRank, "abort-" + code);
+
+        assertThat(job.status()).isEqualTo(code);
+        assertThat(job.err().getLast()).contains("rank 1 aborted the job with status " + code);
+    }
+
     @Test
     void killingTheLauncherLeavesNoProcessAndNoFileAndTheTokenWasOnNoCommandLine() throws Exception {
         Path temporary = Files.createDirectory(folder.resolve("tmp"));
