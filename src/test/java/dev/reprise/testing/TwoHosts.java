@@ -29,11 +29,30 @@ public final class TwoHosts implements AutoCloseable {
 
     /** Skips the test where namespaces cannot be made, or fails it if {@code CI=true}. */
     public static TwoHosts make() {
+        return make(hosts ->
+                hosts.ip(0, "link add " + INTERFACE + " type veth peer name " + INTERFACE + " netns " + hosts.pid(1)));
+    }
+
+    /** Like {@link #make()}, with a {@link Wiretap} in place of the veth pair. */
+    public static TwoHosts tapped(Path capture, long flipAt) {
+        return make(hosts -> {
+            List<String> tap = java(Wiretap.class, INTERFACE, "far0", capture.toString(), Long.toString(flipAt));
+            awaitReady(hosts.start(new ProcessBuilder(hosts.inside(0, tap)).redirectErrorStream(true)));
+            hosts.ip(0, "link set far0 netns " + hosts.pid(1));
+            hosts.ip(1, "link set far0 name " + INTERFACE);
+        });
+    }
+
+    private interface Wiring {
+        void lay(TwoHosts hosts) throws IOException;
+    }
+
+    private static TwoHosts make(Wiring wiring) {
         TwoHosts hosts = new TwoHosts();
         try {
             hosts.keep(ROOT ? List.of("unshare", "--net") : List.of("unshare", "--map-root-user", "--net"));
             hosts.keep(hosts.inside(0, List.of("unshare", "--net")));
-            hosts.ip(0, "link add " + INTERFACE + " type veth peer name " + INTERFACE + " netns " + hosts.pid(1));
+            wiring.lay(hosts);
             for (int host = 0; host < 2; host++) {
                 hosts.ip(host, "address add " + address(host) + "/24 dev " + INTERFACE);
                 hosts.ip(host, "link set lo up");
@@ -61,24 +80,36 @@ public final class TwoHosts implements AutoCloseable {
      */
     public ProcessBuilder rank(int rank, int size, Class<?> main, String... arguments) {
         int host = 2 * rank / size;
+        ProcessBuilder builder = rank(rank, size, java(main, arguments));
+        // The namespaces share /proc, so their ranks could map each other's memory.
+        builder.environment().put("REPRISE_HOST", "host" + host);
+        return builder;
+    }
+
+    /** The command of a JVM with this one's class path. */
+    public static List<String> java(Class<?> main, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                "-XX:+PerfDisableSharedMem",
                 "-cp",
                 System.getProperty("java.class.path"),
                 main.getName()));
         command.addAll(List.of(arguments));
-        ProcessBuilder builder = new ProcessBuilder(inside(host, command)).redirectErrorStream(true);
+        return command;
+    }
+
+    /** A rank with the four variables of joining, and no other setting. */
+    public ProcessBuilder rank(int rank, int size, List<String> command) {
+        ProcessBuilder builder = new ProcessBuilder(inside(2 * rank / size, command)).redirectErrorStream(true);
         Map<String, String> environment = builder.environment();
         environment.keySet().removeIf(name -> name.startsWith("REPRISE_"));
         environment.put("REPRISE_RANK", Integer.toString(rank));
         environment.put("REPRISE_SIZE", Integer.toString(size));
         environment.put("REPRISE_RENDEZVOUS", address(0) + ":" + RENDEZVOUS_PORT);
         environment.put("REPRISE_TOKEN", "the token of a job on two hosts");
-        // The namespaces share /proc, so their ranks could map each other's memory.
-        environment.put("REPRISE_HOST", "host" + host);
         return builder;
     }
 
@@ -104,6 +135,7 @@ public final class TwoHosts implements AutoCloseable {
 
     @Override
     public void close() {
+        started.forEach(process -> process.descendants().forEach(ProcessHandle::destroyForcibly));
         Stream.concat(started.stream(), keepers.stream())
                 .forEach(process -> process.destroyForcibly().onExit().join());
     }
@@ -112,7 +144,8 @@ public final class TwoHosts implements AutoCloseable {
         return keepers.get(host).pid();
     }
 
-    private List<String> inside(int host, List<String> command) {
+    /** The command that runs another in a host's network. */
+    public List<String> inside(int host, List<String> command) {
         List<String> all = new ArrayList<>(List.of("nsenter", "--target", Long.toString(pid(host)), "--net"));
         if (!ROOT) {
             all.addAll(List.of("--user", "--preserve-credentials"));
@@ -126,7 +159,11 @@ public final class TwoHosts implements AutoCloseable {
         List<String> command = new ArrayList<>(unshare);
         command.addAll(List.of("sh", "-c", "echo ready; exec cat"));
         keepers.add(new ProcessBuilder(command).redirectErrorStream(true).start());
-        String answer = keepers.getLast().inputReader().readLine();
+        awaitReady(keepers.getLast());
+    }
+
+    private static void awaitReady(Process process) throws IOException {
+        String answer = process.inputReader().readLine();
         if (!"ready".equals(answer)) {
             throw new IOException(answer);
         }
