@@ -171,12 +171,12 @@ public final class CallContext {
         return endedPeers != null && endedPeers.contains(group().worldRank(peer));
     }
 
-    /** Whether a member has said that it takes no part: it has left, closed the communicator, or ended this call. */
+    /** Whether a member has said that it takes no part: it has left, broken down, closed the communicator, or ended this call. */
     public boolean hasWithdrawn(int peer) {
         int worldRank = group().worldRank(peer);
         return hasEnded(peer)
                 || context.closureBefore(worldRank, number) != null
-                || context.peers().hasSaidGoodbye(worldRank);
+                || context.peers().hasSaidItsLastWord(worldRank);
     }
 
     /** How many replays can still finish on every rank. */

@@ -249,7 +249,7 @@ public final class Control {
         switch (type) {
             case HELLO -> {}
             case GOODBYE -> peers.onGoodbye(peer, Failure.read(message));
-            case FAILED -> onFailed(message.getBoolean(), Failure.read(message));
+            case FAILED -> onFailed(peer, message.getBoolean(), Failure.read(message));
             case STEP, ENDED -> deliver(peer, type, message);
             case CLOSED -> {
                 Context context = contexts.get(message.getLong());
@@ -301,7 +301,10 @@ public final class Control {
         }
     }
 
-    private void onFailed(boolean exited, Failure cause) {
+    private void onFailed(int teller, boolean exited, Failure cause) {
+        if (cause.rank() == teller) {
+            peers.onResigned(teller);
+        }
         if (cause.rank() == rank) {
             peers.onExpelled(cause);
         } else {

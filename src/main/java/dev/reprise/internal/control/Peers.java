@@ -42,6 +42,9 @@ final class Peers {
         boolean heardFrom;
         boolean saidGoodbye;
 
+        /** It has told of its own failure, and so will not go on. */
+        boolean resigned;
+
         @Nullable
         Failure absence;
 
@@ -146,8 +149,12 @@ final class Peers {
         });
     }
 
-    boolean hasSaidGoodbye(int rank) {
-        return peer(rank).saidGoodbye;
+    boolean hasSaidItsLastWord(int rank) {
+        return peer(rank).saidGoodbye || peer(rank).resigned;
+    }
+
+    void onResigned(int rank) {
+        peer(rank).resigned = true;
     }
 
     boolean isEstranged(int rank) {

@@ -79,6 +79,7 @@ public final class Engine {
                 peers.get(context.rank()).isCrowded(peers, Runtime.getRuntime().availableProcessors());
         messenger.setCrowded(crowded);
         progress = new Progress(new IdleStrategy(crowded), control::poll, transports.events(), control::breakDown);
+        messenger.onWork(progress::wakeSleepers);
         Waiter waiter = new Waiter(progress, control, config.duration(Setting.STALL_REPORT));
         Services services = new Services(
                 config,

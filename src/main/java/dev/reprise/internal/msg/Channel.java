@@ -189,10 +189,7 @@ final class Channel {
 
     /** Has it polled until it {@linkplain #needsPolls needs that no more}. */
     void enlist() {
-        if (!listed) {
-            listed = true;
-            messenger.enlist(this);
-        }
+        messenger.enlist(this);
     }
 
     /** Returns 0 if nothing moved. */

@@ -44,6 +44,11 @@ public final class Messenger implements MessageHandler {
     private List<Transport> dataTransports = List.of();
     private List<ControlTransport> controlTransports = List.of();
     private @Nullable Listener listener;
+    private Runnable wakeSleepers = () -> {};
+
+    /** A channel that is being polled enlists again for work that is not new. */
+    private boolean pollingChannels;
+
     private boolean crowded;
 
     /** Who gets what arrives. It is called from inside a transport, so it may send, but neither polls nor severs. */
@@ -73,6 +78,11 @@ public final class Messenger implements MessageHandler {
 
     boolean isCrowded() {
         return crowded;
+    }
+
+    /** Says how to wake the threads that sleep in a wait, when a channel gets work. */
+    public void onWork(Runnable wake) {
+        wakeSleepers = wake;
     }
 
     /** Called once, before any message. The control transports are in order of preference. */
@@ -137,6 +147,7 @@ public final class Messenger implements MessageHandler {
 
     private int pollChannels() {
         int work = 0;
+        pollingChannels = true;
         for (int i = busy.size(); i > 0; i--) {
             Channel channel = busy.remove();
             work += channel.poll();
@@ -145,6 +156,7 @@ public final class Messenger implements MessageHandler {
                 busy.add(channel);
             }
         }
+        pollingChannels = false;
         return work;
     }
 
@@ -228,8 +240,15 @@ public final class Messenger implements MessageHandler {
         return requireNonNull(listener);
     }
 
+    /** A call may leave work here and return, while the thread that would poll for it sleeps. */
     void enlist(Channel channel) {
-        busy.add(channel);
+        if (!channel.listed) {
+            channel.listed = true;
+            busy.add(channel);
+        }
+        if (!pollingChannels) {
+            wakeSleepers.run();
+        }
     }
 
     private Channel channel(int peer) {

@@ -24,7 +24,5 @@ public interface ControlTransport extends Transport {
      * Whether the process of a severed peer has exited. A lost connection is no proof, since the peer or the network
      * may have closed it. The first call may begin a check.
      */
-    default Liveness livenessOf(int peer) {
-        return sever(peer) ? Liveness.EXITED : Liveness.UNKNOWN;
-    }
+    Liveness livenessOf(int peer);
 }

@@ -14,6 +14,7 @@ import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.progress.BackgroundPoller;
+import dev.reprise.internal.progress.Handover;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.Hashes;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
@@ -120,6 +122,17 @@ public final class Simulation implements AutoCloseable {
                     CATALOG,
                     peers,
                     () -> memory);
+        }
+
+        /** Counts the times that a call asks for the sleeping threads to be woken. */
+        public AtomicInteger countWakeUps() {
+            AtomicInteger count = new AtomicInteger();
+            messenger.onWork(count::incrementAndGet);
+            return count;
+        }
+
+        public Handover handover() {
+            return engine.progress().handover();
         }
 
         public int number() {

@@ -195,6 +195,10 @@ final class ShmEndpoint implements Endpoint {
     /** A stopped process can wake in the middle of a copy, so only one that is gone is harmless. */
     boolean sever() {
         cutOff();
+        return hasExited();
+    }
+
+    boolean hasExited() {
         return !mailboxName.isHeld();
     }
 

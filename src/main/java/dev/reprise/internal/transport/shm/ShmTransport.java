@@ -17,6 +17,7 @@ import dev.reprise.internal.progress.IdleStrategy;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
+import dev.reprise.internal.transport.Liveness;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.Log;
@@ -233,6 +234,11 @@ public final class ShmTransport implements ControlTransport {
     public boolean sever(int peer) {
         ShmEndpoint endpoint = byRank[peer];
         return endpoint == null || endpoint.sever();
+    }
+
+    @Override
+    public Liveness livenessOf(int peer) {
+        return requireNonNull(byRank[peer]).hasExited() ? Liveness.EXITED : Liveness.UNKNOWN;
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.net.Handshake;
 import dev.reprise.internal.net.Sockets;
+import dev.reprise.internal.transport.Liveness;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
@@ -45,6 +46,7 @@ final class ConnectionManager implements Acceptor.Host {
     private final Subscriber subscriber;
     private final Acceptor acceptor;
     private final Connector connector;
+    private final ExitProbes exits = new ExitProbes();
     private @Nullable Encryption encryption;
     private List<byte[]> addresses = List.of();
     private volatile @Nullable Handshake handshake;
@@ -117,6 +119,10 @@ final class ConnectionManager implements Acceptor.Host {
     /** Only takes note: the next poll dials. */
     void dial(int peer) {
         connector.dial(peer, parse(addresses.get(peer)));
+    }
+
+    Liveness livenessOf(int peer) {
+        return exits.of(peer, parse(addresses.get(peer)));
     }
 
     void abort(int peer) {

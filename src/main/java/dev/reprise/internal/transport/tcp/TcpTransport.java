@@ -13,6 +13,7 @@ import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
+import dev.reprise.internal.transport.Liveness;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.limit.Fragment;
@@ -163,6 +164,11 @@ public final class TcpTransport implements ControlTransport {
             events.interrupt();
         }
         return true;
+    }
+
+    @Override
+    public Liveness livenessOf(int peer) {
+        return manager.livenessOf(peer);
     }
 
     @Override
