@@ -18,8 +18,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /**
- * What two threads need, with no engine, for the work that bounds some of the comparisons. It is timed as {@link
- * Replay} is.
+ * What two threads need, with no engine, for the work that bounds some of the comparisons. The input is
+ * rewritten, untimed, before each call, and a figure is the median of nine batches.
  *
  * <pre>
  *   heap-alltoallv BYTES...   arrays, through slots that each writes where it has read; or heap-allreduce
