@@ -318,7 +318,7 @@
                 <argument>--add-modules=jdk.incubator.vector</argument>
                 <argument>--class-path</argument>
                 <classpath/>
-                <argument>src/build/PostCompile.java</argument>
+                <argument>src/build/BoundaryPadding.java</argument>
                 <argument>${project.build.outputDirectory}</argument>
               </arguments>
             </configuration>

@@ -1,5 +1,4 @@
 import java.io.IOException;
-import java.lang.classfile.AttributedElement;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
@@ -11,26 +10,32 @@ import java.lang.classfile.attribute.CodeAttribute;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Makes each {@code Boundary} too long for HotSpot to inline, by adding code that is never reached.
  */
-final class BoundaryPadding {
+public final class BoundaryPadding {
     private static final String BOUNDARY = "Ldev/reprise/internal/jit/Boundary;";
 
     /** HotSpot's {@code FreqInlineSize}. */
     private static final int MOST_INLINED_BYTES = 325;
 
-    /** In a package of boundaries, a method up to this long is none. */
-    private static final int MOST_SHORT_BYTES = 60;
-
     private BoundaryPadding() {}
 
-    static void apply(Path file) throws IOException {
-        Path info = file.resolveSibling("package-info.class");
-        boolean inPackage = Files.exists(info) && isMarked(ClassFile.of().parse(info));
-        Predicate<MethodModel> wanted = method -> lengthOf(method) <= MOST_INLINED_BYTES
-                && (isMarked(method) || (inPackage && lengthOf(method) > MOST_SHORT_BYTES && !isInitialiser(method)));
+    /** Takes a folder of classes. They and their libraries must be on the class path. */
+    public static void main(String[] args) throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of(args[0]))) {
+            for (Path file :
+                    files.filter(each -> each.toString().endsWith(".class")).toList()) {
+                pad(file);
+            }
+        }
+    }
+
+    private static void pad(Path file) throws IOException {
+        Predicate<MethodModel> wanted = method -> isMarked(method) && lengthOf(method) <= MOST_INLINED_BYTES;
+
         ClassModel model = ClassFile.of().parse(file);
         if (model.methods().stream().anyMatch(wanted)) {
             ClassTransform padding = ClassTransform.transformingMethodBodies(
@@ -39,15 +44,10 @@ final class BoundaryPadding {
         }
     }
 
-    private static boolean isMarked(AttributedElement element) {
-        return element.findAttribute(Attributes.runtimeInvisibleAnnotations()).stream()
+    private static boolean isMarked(MethodModel method) {
+        return method.findAttribute(Attributes.runtimeInvisibleAnnotations()).stream()
                 .flatMap(attribute -> attribute.annotations().stream())
                 .anyMatch(annotation -> annotation.className().equalsString(BOUNDARY));
-    }
-
-    /** An object whose constructor is not inlined is always allocated. */
-    private static boolean isInitialiser(MethodModel method) {
-        return method.methodName().stringValue().startsWith("<");
     }
 
     private static int lengthOf(MethodModel method) {

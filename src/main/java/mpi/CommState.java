@@ -130,12 +130,15 @@ abstract class CommState extends Attributes implements Freeable {
         }
     }
 
+    /** The world is never freed, so its requests need no counting. */
     final void retain() {
-        holders.incrementAndGet();
+        if (!equals(MPI.COMM_WORLD)) {
+            holders.incrementAndGet();
+        }
     }
 
     final void release() {
-        if (holders.decrementAndGet() == 0) {
+        if (!equals(MPI.COMM_WORLD) && holders.decrementAndGet() == 0) {
             Optional.ofNullable(hidden).ifPresent(begun -> begun.await().close());
             Optional.ofNullable(communicator).ifPresent(Communicator::close);
         }

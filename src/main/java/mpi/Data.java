@@ -21,7 +21,7 @@ final class Data {
     final Object buffer;
 
     /** Empty for an array of booleans or objects. */
-    private final MemorySegment memory;
+    final MemorySegment memory;
 
     /** Where the first item begins, in bytes. */
     private final long start;
@@ -133,13 +133,22 @@ final class Data {
     /** The memory itself, if the items lie packed there; or null. */
     @Nullable
     MemorySegment direct() {
-        if (bytes() == 0 && !holdsObjects()) {
-            return MemorySegment.NULL;
-        }
-        if (!type.dense || swapped || memory.byteSize() == 0) {
+        if (!isDirect()) {
             return null;
         }
-        return bytes() == memory.byteSize() ? memory : memory.asSlice(start + type.trueLower, bytes());
+        return bytes() == 0
+                ? MemorySegment.NULL
+                : bytes() == memory.byteSize() ? memory : memory.asSlice(directOffset(), bytes());
+    }
+
+    /** Whether the items lie in the {@link #memory} just as they travel. */
+    boolean isDirect() {
+        return bytes() == 0 ? !holdsObjects() : type.dense && !swapped && memory.byteSize() > 0;
+    }
+
+    /** Where they begin there. */
+    long directOffset() {
+        return start + type.trueLower;
     }
 
     /** A copy of the items, as they travel. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Blocks;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -44,19 +45,18 @@ final class Staging {
                     Math.multiplyExact(parts.count(), parts.count() < 0 ? 1 : peers),
                     parts.type()));
         }
-        List<Data> all = IntStream.range(0, peers).mapToObj(parts::at).toList();
-        MemorySegment whole = Buffers.memoryOf(all.getFirst().buffer);
+        List<Data> all = new ArrayList<>(peers);
         long[] sizes = new long[peers];
         long[] offsets = new long[peers];
+        boolean packed = true;
         for (int peer = 0; peer < peers; peer++) {
-            MemorySegment direct = all.get(peer).direct();
-            if (direct == null) {
-                return copy(all, true);
-            }
-            sizes[peer] = direct.byteSize();
-            offsets[peer] = sizes[peer] == 0 ? 0 : direct.address() - whole.address();
+            Data part = parts.at(peer);
+            all.add(part);
+            packed &= part.isDirect();
+            sizes[peer] = part.bytes();
+            offsets[peer] = sizes[peer] == 0 ? 0 : part.directOffset();
         }
-        return new Staging(all, Blocks.of(sizes, offsets), whole, false);
+        return packed ? new Staging(all, Blocks.of(sizes, offsets), all.getFirst().memory, false) : copy(all, true);
     }
 
     private static Staging copy(List<Data> parts, boolean uneven) {

@@ -22,6 +22,9 @@ final class WinAccesses {
     /** What has been fetched for buffers whose items do not lie packed. */
     private final List<Fetched> fetched = new ArrayList<>();
 
+    /** Spares a flush the monitor. The write in deliverLater pairs with the read in deliveryOf. */
+    private volatile boolean anyFetched;
+
     private record Fetched(int rank, MemorySegment packed, Data destination) {}
 
     /** The items that an access touches. */
@@ -153,7 +156,11 @@ final class WinAccesses {
     }
 
     /** Delivers what has been asked of some ranks until now, and no later fetch. */
-    synchronized Runnable deliveryOf(IntPredicate ranks) {
+    Runnable deliveryOf(IntPredicate ranks) {
+        return anyFetched ? deliveryOfFetched(ranks) : () -> {};
+    }
+
+    private synchronized Runnable deliveryOfFetched(IntPredicate ranks) {
         Set<Fetched> due = Sets.newIdentityHashSet();
         fetched.stream().filter(get -> ranks.test(get.rank)).forEach(due::add);
         return () -> deliverIf(due::contains);
@@ -162,6 +169,7 @@ final class WinAccesses {
     private synchronized void deliverIf(Predicate<Fetched> isComplete) {
         fetched.stream().filter(isComplete).forEach(get -> get.destination.unpack(get.packed));
         fetched.removeIf(isComplete);
+        anyFetched = !fetched.isEmpty();
     }
 
     private static MemorySegment outgoing(Data source) {
@@ -175,9 +183,12 @@ final class WinAccesses {
     }
 
     /** Only once the fetch is under way, so that any flush that begins later covers it. */
-    private synchronized void deliverLater(MemorySegment packed, Data destination, Target target) {
-        if (destination.direct() == null) {
-            fetched.add(new Fetched(target.rank, packed, destination));
+    private void deliverLater(MemorySegment packed, Data destination, Target target) {
+        if (!destination.isDirect()) {
+            synchronized (this) {
+                fetched.add(new Fetched(target.rank, packed, destination));
+                anyFetched = true;
+            }
         }
     }
 

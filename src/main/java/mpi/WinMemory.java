@@ -78,10 +78,13 @@ final class WinMemory {
         return window.attach(memory, dev.reprise.api.Datatype.BYTE);
     }
 
-    synchronized Place locate(int rank, int displacement) {
-        if (directory == null) {
-            return new Place(regions.get(rank), (long) displacement * units[rank], swapped[rank] != 0);
-        }
+    Place locate(int rank, int displacement) {
+        return directory == null
+                ? new Place(regions.get(rank), (long) displacement * units[rank], swapped[rank] != 0)
+                : locateAttached(rank, displacement);
+    }
+
+    private synchronized Place locateAttached(int rank, int displacement) {
         Map.Entry<Long, Place> below = known.get(rank).floorEntry((long) displacement);
         if (below == null
                 || displacement >= below.getKey() + below.getValue().region.byteSize()) {

@@ -11,6 +11,8 @@ import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
+import dev.reprise.api.Region;
+import dev.reprise.api.Window;
 import dev.reprise.testing.Job;
 import dev.reprise.testing.Link;
 import java.lang.foreign.MemorySegment;
@@ -73,22 +75,49 @@ class PlanResultTest {
     }
 
     @Test
-    void awaitAllFinishesTheOtherPlansBeforeItThrows() {
+    void awaitAllLetsGoOfEveryPlanAndNeedsNoPeerToStartIt() {
         Job.of(2).run(world -> {
-            long[] values = {world.rank() + 1};
             Plan failing = world.init(Collective.barrier());
-            Plan sum = world.init(Collective.allreduce(values, Op.SUM));
+            Plan sum = world.init(Collective.allreduce(new long[1], Op.SUM));
             if (world.rank() == 0) {
                 Plan.startAll(failing, sum);
                 world.barrier();
-                assertThatThrownBy(() -> Plan.awaitAll(failing, sum)).isInstanceOf(CancelledException.class);
-                assertThat(values).containsExactly(3);
-                sum.run();
+                assertThatThrownBy(() -> Plan.awaitAll(failing, sum)).hasMessageContaining("rank 1 cancelled");
             } else {
                 world.barrier();
                 failing.cancel().await();
-                sum.run();
-                sum.run();
+            }
+            world.barrier();
+            assertThatThrownBy(sum::run).hasMessageContaining("rank 0 cancelled");
+        });
+    }
+
+    @Test
+    void noPeerWritesAWindowAfterAWaitHasThrown() {
+        MemorySegment sevens = MemorySegment.ofArray(new byte[BYTES]).fill((byte) 7);
+        Job.of(2).over(Link.TCP).run(world -> {
+            MemorySegment buffer = world.allocate(Datatype.BYTE, BYTES);
+            for (int round = 0; round < 10; round++) {
+                buffer.fill((byte) (1 - world.rank()));
+                try (Window window = world.icreateWindow().await()) {
+                    Region target =
+                            window.iexchange(window.attach(buffer)).await().getLast();
+                    window.fence();
+                    if (world.rank() == 0) {
+                        window.put(buffer, target, 0);
+                    } else {
+                        while (buffer.get(JAVA_BYTE, 0) == 0) {
+                            window.testSignal(0);
+                        }
+                        window.cancel();
+                    }
+                    boolean byAccess = round % 2 == 0 && world.rank() == 1;
+                    assertThatThrownBy(byAccess ? () -> window.get(buffer, target, 0) : window::fence)
+                            .isInstanceOf(CancelledException.class);
+                    buffer.fill((byte) 7);
+                }
+                world.barrier();
+                assertThat(buffer.mismatch(sevens)).isEqualTo(-1);
             }
         });
     }

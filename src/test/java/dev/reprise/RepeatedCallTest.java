@@ -55,17 +55,6 @@ class RepeatedCallTest {
     }
 
     @Test
-    void theBlocksOfARingShiftAreBothKept() {
-        int[] toNext = {0, 0, 0, 9, 0};
-        int[] toNextStarts = {0, 0, 0, 0, 9};
-        Blocks sent = Blocks.of(toNext, toNextStarts);
-        Blocks received = Blocks.of(new int[] {0, 9, 0, 0, 0}, new int[] {0, 0, 9, 9, 9});
-
-        assertThat(received.count(1)).isEqualTo(9);
-        assertThat(Blocks.of(toNext, toNextStarts)).isSameAs(sent);
-    }
-
-    @Test
     void itsBuffersAreNotKept() {
         Reprise.runLocal(2, world -> awaitCollected(repeatOnArray(world)));
     }

@@ -2,22 +2,13 @@ package dev.reprise.api;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.reprise.internal.jit.Boundary;
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Where each rank's block lies in a buffer: a count and a displacement, both in elements. Immutable. */
 public final class Blocks {
-    private static final int RECENT_BITS = 5;
-
-    /**
-     * By a hash of the arrays. A loop that describes its call afresh then makes no new blocks, and the engine knows
-     * them again at once. Races are harmless: an entry is immutable, and is checked before use.
-     */
-    private static final @Nullable Blocks[] RECENT = new Blocks[1 << RECENT_BITS];
 
     /** The running sum of the counts, which is all that packed blocks need. */
     private final long[] sums;
@@ -25,16 +16,9 @@ public final class Blocks {
     /** Null if, and only if, the blocks are packed. */
     private final long @Nullable [] displacements;
 
-    /** Made once, so that a call that asks a collective for its blocks allocates nothing. */
-    private final Optional<Blocks> present = Optional.of(this);
-
     private Blocks(long[] sums, long @Nullable [] displacements) {
         this.sums = sums;
         this.displacements = displacements;
-    }
-
-    Optional<Blocks> present() {
-        return present;
     }
 
     /** Takes over the array. */
@@ -107,35 +91,7 @@ public final class Blocks {
      * @param counts one for each rank; copied
      * @param displacements one for each rank; copied
      */
-    @Boundary
     public static Blocks of(int[] counts, int[] displacements) {
-        int slot = slotOf(counts, displacements);
-        Blocks blocks = RECENT[slot];
-        if (blocks == null || !blocks.are(counts, displacements)) {
-            blocks = ofCopies(counts, displacements);
-            RECENT[slot] = blocks;
-        }
-        return blocks;
-    }
-
-    /** One loop, since two of the JDK's take longer to set up than a few ranks take to hash. */
-    private static int slotOf(int[] counts, int[] displacements) {
-        int hash = 0;
-        for (int rank = Math.min(counts.length, displacements.length) - 1; rank >= 0; rank--) {
-            hash = (hash + 31 * counts[rank] + displacements[rank]) * 0x9E3779B9;
-        }
-        return hash >>> -RECENT_BITS;
-    }
-
-    private boolean are(int[] counts, int[] starts) {
-        boolean same = counts.length == sums.length && starts.length == sums.length;
-        for (int rank = 0; same && rank < sums.length; rank++) {
-            same = counts[rank] == count(rank) && starts[rank] == displacement(rank);
-        }
-        return same;
-    }
-
-    private static Blocks ofCopies(int[] counts, int[] displacements) {
         return arePacked(counts, displacements) ? packed(counts) : ofOwn(widen(counts), widen(displacements));
     }
 

@@ -1,10 +1,8 @@
 package dev.reprise.api;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CheckReturnValue;
-import dev.reprise.internal.jit.Boundary;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
@@ -84,18 +82,6 @@ public final class Collective extends ArrayCollectives {
         static final Options NONE = new Options(null, null, Sync.AUTO, null, null);
     }
 
-    /** Equals no call. With it a vacant slot misses as a taken one does, which the JIT then has to learn only once. */
-    private static final Collective UNKNOWN = new Collective(
-            Kind.BARRIER,
-            MemorySegment.ofArray(new byte[0]),
-            null,
-            MemorySegment.NULL,
-            null,
-            Datatype.BYTE,
-            null,
-            0,
-            Options.NONE);
-
     private Collective(
             Kind kind,
             MemorySegment send,
@@ -117,9 +103,6 @@ public final class Collective extends ArrayCollectives {
         this.options = options;
     }
 
-    /** One with no options, which may be an earlier one with the very same arguments. */
-    @Boundary
-    @SuppressWarnings("ReferenceEquality")
     private static Collective of(
             Kind kind,
             MemorySegment send,
@@ -131,21 +114,7 @@ public final class Collective extends ArrayCollectives {
             int root) {
         requireNonNull(send, "the send buffer is null; an unused one is MemorySegment.NULL");
         requireNonNull(recv, "the receive buffer is null; an unused one is MemorySegment.NULL");
-        int slot = RecentCollectives.slotOf(kind, send, recv);
-        Collective known = requireNonNullElse(RecentCollectives.at(slot), UNKNOWN);
-        if (known.send == send
-                && known.recv == recv
-                && known.kind == kind
-                && known.sent == sent
-                && known.received == received
-                && known.type == type
-                && known.op == op
-                && known.root == root) {
-            return known;
-        }
-        Collective made = new Collective(kind, send, sent, recv, received, type, op, root, Options.NONE);
-        RecentCollectives.offer(slot, made);
-        return made;
+        return new Collective(kind, send, sent, recv, received, type, op, root, Options.NONE);
     }
 
     private static Collective moving(Kind kind, MemorySegment send, MemorySegment recv, Datatype type, int root) {
@@ -537,7 +506,7 @@ public final class Collective extends ArrayCollectives {
 
     /** {@return the blocks of the send buffer, where they were given} */
     public Optional<Blocks> sent() {
-        return sent == null ? Optional.empty() : sent.present();
+        return Optional.ofNullable(sent);
     }
 
     /** {@return the receive buffer} */
@@ -547,7 +516,7 @@ public final class Collective extends ArrayCollectives {
 
     /** {@return the blocks of the receive buffer, where they were given} */
     public Optional<Blocks> received() {
-        return received == null ? Optional.empty() : received.present();
+        return Optional.ofNullable(received);
     }
 
     /** {@return the edges of an exchange, which stand in for its buffers and its type} */
@@ -562,7 +531,7 @@ public final class Collective extends ArrayCollectives {
 
     /** {@return the operation of a reduction} */
     public Optional<Op> op() {
-        return op == null ? Optional.empty() : op.present();
+        return Optional.ofNullable(op);
     }
 
     /** {@return the root, or 0 where there is none} */

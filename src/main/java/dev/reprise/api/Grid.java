@@ -2,12 +2,11 @@ package dev.reprise.api;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
+import dev.reprise.internal.jit.Boundary;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -139,6 +138,7 @@ public final class Grid {
      * @param corners whether to fill the edges and corners too, and not only the faces
      * @throws IllegalArgumentException if the array has too few dimensions, or an interior narrower than {@code width}
      */
+    @Boundary
     public Collective halo(View array, int width, boolean corners) {
         long[] lengths = array.shape();
         checkArgument(width >= 0, "the width %s is negative", width);
@@ -164,27 +164,28 @@ public final class Grid {
         List<Edge> sends = new ArrayList<>();
         List<Edge> receives = new ArrayList<>();
         // All ranks take the directions in one order, so edges pair up even where one peer lies in several.
-        for (List<Integer> direction : Lists.cartesianProduct(Collections.nCopies(shape.length, List.of(-1, 0, 1)))) {
-            int[] ahead = Ints.toArray(direction);
-            long steps = Arrays.stream(ahead).filter(step -> step != 0).count();
+        int[] ahead = new int[shape.length];
+        int[] behind = new int[shape.length];
+        for (Arrays.fill(ahead, -1); ahead[0] <= 1; nextDirection(ahead)) {
+            int steps = 0;
+            for (int dimension = 0; dimension < ahead.length; dimension++) {
+                behind[dimension] = -ahead[dimension];
+                steps += Math.abs(ahead[dimension]);
+            }
             if (steps == 1 || (steps > 1 && corners)) {
-                int[] behind = Arrays.stream(ahead).map(step -> -step).toArray();
-                sends.add(new Edge(rankAt(ahead), layer(array, ahead, width, width)));
-                receives.add(new Edge(rankAt(behind), layer(array, behind, width, 0)));
+                sends.add(new Edge(rankAt(ahead), array.layer(ahead, width, width)));
+                receives.add(new Edge(rankAt(behind), array.layer(behind, width, 0)));
             }
         }
         return Collective.exchange(sends, receives);
     }
 
-    /** The layer on one side of an array, so far in from its border. */
-    private static View layer(View array, int[] side, int width, int inset) {
-        long[] lengths = array.shape();
-        View layer = array;
-        for (int dimension = 0; dimension < side.length; dimension++) {
-            long from = side[dimension] == 0 ? width : side[dimension] < 0 ? inset : lengths[dimension] - inset - width;
-            layer = layer.slice(dimension, from, side[dimension] == 0 ? lengths[dimension] - width : from + width);
+    /** Counts with the digits -1, 0 and 1. After the last direction, the first digit is 2. */
+    private static void nextDirection(int[] steps) {
+        int dimension = steps.length - 1;
+        while (++steps[dimension] > 1 && dimension > 0) {
+            steps[dimension--] = -1;
         }
-        return layer;
     }
 
     private int rankAt(int[] steps) {

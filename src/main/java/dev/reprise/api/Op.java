@@ -46,9 +46,6 @@ public final class Op implements Serializable {
     /** Null for a built-in operation. */
     private final @Nullable Combiner combiner;
 
-    /** Made once, so that a call that asks a collective for its operation allocates nothing. */
-    private final transient Optional<Op> present = Optional.of(this);
-
     private Op(String name, int width, boolean commutative, @Nullable Combiner combiner) {
         this.name = name;
         this.width = width;
@@ -85,10 +82,6 @@ public final class Op implements Serializable {
 
     private static Op builtIn(String name, boolean commutative) {
         return new Op(name, 1, commutative, null);
-    }
-
-    Optional<Op> present() {
-        return present;
     }
 
     /** {@return the name} */

@@ -2,6 +2,8 @@ package dev.reprise.api;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * A collective that is prepared once and replayed many times. One thread drives it at a time; any thread may cancel or
@@ -48,33 +50,32 @@ public interface Plan extends AutoCloseable {
     }
 
     /**
-     * Starts each plan.
+     * Starts each plan. If one has failed, it cancels the others as {@link #awaitAll} does.
      *
      * @param plans the plans, in any order
      */
     static void startAll(Plan... plans) {
-        for (Plan plan : plans) {
-            plan.start();
-        }
+        eachOrNone(plans, Plan::start);
     }
 
     /**
-     * Waits for each plan, also after one has failed, so that none still writes its buffers. Then it throws the first
-     * failure, with the others suppressed.
+     * Waits for each plan. At the first failure it cancels the others, and throws once none writes its buffers. To wait
+     * for those could hang, since a peer that met the failure may never start them.
      *
      * @param plans the plans, in any order
      */
     static void awaitAll(Plan... plans) {
-        RuntimeException first = null;
-        for (Plan plan : plans) {
-            try {
-                plan.await();
-            } catch (RuntimeException e) {
-                first = RepriseException.keepFirst(first, e);
+        eachOrNone(plans, Plan::await);
+    }
+
+    private static void eachOrNone(Plan[] plans, Consumer<Plan> step) {
+        try {
+            for (Plan plan : plans) {
+                step.accept(plan);
             }
-        }
-        if (first != null) {
-            throw first;
+        } catch (RepriseException e) {
+            Request.awaitAll(Stream.of(plans).map(Plan::cancel).toList());
+            throw e;
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.reprise.api;
 
-import org.jspecify.annotations.Nullable;
-
 /** Something went wrong that is not a misuse by the calling rank alone. The message names the work and the cause. */
 public class RepriseException extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -23,14 +21,5 @@ public class RepriseException extends RuntimeException {
      */
     public RepriseException(String message, Throwable cause) {
         super(message, cause);
-    }
-
-    /** Gathers the failures of several waits in the first of them. */
-    static RuntimeException keepFirst(@Nullable RuntimeException first, RuntimeException next) {
-        if (first == null) {
-            return next;
-        }
-        first.addSuppressed(next);
-        return first;
     }
 }

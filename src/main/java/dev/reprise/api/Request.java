@@ -67,7 +67,11 @@ public interface Request<T extends @Nullable Object> {
             try {
                 request.await();
             } catch (RuntimeException e) {
-                first = RepriseException.keepFirst(first, e);
+                if (first == null) {
+                    first = e;
+                } else {
+                    first.addSuppressed(e);
+                }
             }
         }
         if (first != null) {

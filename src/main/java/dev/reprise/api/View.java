@@ -147,6 +147,18 @@ public final class View {
         return new View(memory, type, lengths, steps, first, indices);
     }
 
+    /** The layer on one side of a grid's array, so far in from its border. {@link Grid#halo} has checked the width. */
+    View layer(int[] side, int width, int inset) {
+        long[] lengths = shape.clone();
+        long start = first;
+        for (int dimension = 0; dimension < side.length; dimension++) {
+            long from = side[dimension] == 0 ? width : side[dimension] < 0 ? inset : shape[dimension] - inset - width;
+            lengths[dimension] = side[dimension] == 0 ? shape[dimension] - 2L * width : width;
+            start += from * strides[dimension];
+        }
+        return new View(memory, type, lengths, strides, start, indices);
+    }
+
     /** {@return the buffer that its elements lie in} */
     public MemorySegment memory() {
         return memory;

@@ -141,4 +141,9 @@ public final class Catalog {
                         facts.inPlace() ? ", in place" : "",
                         facts.commutative() ? "" : ", with an operation that is not commutative");
     }
+
+    /** Whether it is a built-in algorithm that combines the ranks' values from the lowest rank to the highest. */
+    public static boolean foldsInRankOrder(@Nullable Algorithm algorithm) {
+        return algorithm instanceof DirectReduceScatter;
+    }
 }

@@ -14,7 +14,8 @@ final class RingPhases {
             int arriving = team.behind(step + 1);
             Round round = team.round().send(team.rank(team.ahead(1)), (step == 1 ? in : out).at(leaving));
             Operand theirs = team.from(team.behind(1));
-            // Two members keep rank order, as a one-shot call does: an operation may break ties by it.
+            // Two members keep rank order, so that all algorithms give them the same bits, even where an operation
+            // breaks ties by the order of its operands.
             if (team.size() == 2 && team.me() == 0) {
                 round.reduce(in.at(arriving), theirs, out.at(arriving));
             } else {

@@ -1,29 +1,36 @@
 package dev.reprise.internal.coll;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Datatype;
+import dev.reprise.api.Edge;
+import dev.reprise.api.Edges;
 import dev.reprise.api.Op;
 import dev.reprise.api.Sync;
+import dev.reprise.api.View;
+import dev.reprise.internal.comm.CallPool;
 import dev.reprise.internal.comm.Signature;
+import dev.reprise.internal.control.Group;
 import dev.reprise.internal.kernel.Kernel;
-import dev.reprise.internal.kernel.Kernels;
+import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.plan.BufferLayout;
 import dev.reprise.internal.plan.CollectiveArgs;
-import dev.reprise.internal.schedule.MessageLowering;
+import dev.reprise.internal.plan.EdgeArgs;
 import dev.reprise.internal.schedule.MessageSchedule;
-import dev.reprise.internal.schedule.MessageSchedule.Move;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What was learned from checking and compiling one call, and serves any later one that {@linkplain #fits fits}. It is
- * immutable but for its {@link #shortRun}, and holds none of the user's buffers or code.
+ * immutable but for its {@link #calls}, and holds none of the user's buffers or code.
  */
 final class CompiledCall {
     private static final long APART = Long.MIN_VALUE;
@@ -40,20 +47,17 @@ final class CompiledCall {
     /** Whether its blocks are uneven, and may differ from call to call. */
     final boolean vector;
 
-    /** Whether every rank sends every other one block, so that each can add up all balances. */
-    final boolean balanced;
+    /** An exchange's share of the sum that is 0 if all edges pair up. Uneven blocks add theirs in each call. */
+    final long balance;
 
     final String label;
 
-    /** Whether a {@link ShortRun} can run it, if its messages are small. */
-    final boolean mayBeShort;
+    /** Guarded by the lock. */
+    final CallPool<OneShot> calls;
 
-    /** By round, the moves of all its lanes, with the local copies first. */
-    final Move[][] shortMoves;
-
-    /** Made at the first call that may go that way. Guarded by the lock. */
-    @Nullable
-    ShortRun shortRun;
+    private final long[] edgeKey;
+    private final List<EdgeBuffers.Flattened> sends;
+    private final List<EdgeBuffers.Flattened> receives;
 
     private final Collective.Kind kind;
     private final int root;
@@ -66,9 +70,6 @@ final class CompiledCall {
     private final long sendBytes;
     private final long recvBytes;
     private final long shift;
-
-    /** An allreduce of arrays may have another schedule. */
-    private final boolean sendsNative;
 
     /**
      * How a buffer of the call is used. In place, the part that counts may be a block of it.
@@ -86,18 +87,22 @@ final class CompiledCall {
         }
     }
 
-    CompiledCall(CollectiveArgs call, MessageSchedule schedule, int ranks) {
+    CompiledCall(CollectiveArgs call, MessageSchedule schedule, Group group, Function<CompiledCall, OneShot> factory) {
         Collective collective = call.collective();
         this.schedule = schedule;
-        this.ranks = ranks;
+        ranks = group.size();
         signature = call.signature("run");
         hash = signature.hash();
         unitBytes = call.unitBytes();
         input = Part.of(call.layout().input(), collective.send());
         output = Part.of(call.layout().output(), collective.recv());
         kind = collective.kind();
-        vector = isVector(kind);
-        balanced = vector && !MessageLowering.isRooted(kind);
+        EdgeArgs edges = call.edges();
+        vector = edges == null && isVector(kind);
+        balance = edges == null ? 0 : requireNonNull(call.layout().pairCheck()).balance(group);
+        edgeKey = CallCache.edgeKeyOf(collective);
+        sends = edges == null ? List.of() : EdgeBuffers.Flattened.of(edges.sends());
+        receives = edges == null ? List.of() : EdgeBuffers.Flattened.of(edges.receives());
         label = collective.toString();
         type = collective.type();
         root = collective.root();
@@ -110,27 +115,11 @@ final class CompiledCall {
         sendBytes = collective.send().byteSize();
         recvBytes = collective.recv().byteSize();
         shift = shiftOf(collective);
-        sendsNative = collective.send().isNative();
-        shortMoves = Arrays.stream(schedule.rounds())
-                .map(round -> Arrays.stream(round.lanes())
-                        .flatMap(Arrays::stream)
-                        .sorted(Comparator.comparing(move -> !move.isLocalCopy()))
-                        .toArray(Move[]::new))
-                .toArray(Move[][]::new);
-        mayBeShort = schedule.scratchBytes() == 0
-                && ownOp == null
-                && Arrays.stream(schedule.rounds())
-                        .flatMap(round -> Arrays.stream(round.sends()))
-                        .noneMatch(MessageSchedule.Post::reduced)
-                && Arrays.stream(shortMoves).allMatch(CompiledCall::hearsEachPeerOnce);
+        calls = new CallPool<>(() -> factory.apply(this));
     }
 
-    private static boolean hearsEachPeerOnce(Move[] round) {
-        int[] peers = Arrays.stream(round)
-                .mapToInt(Move::peer)
-                .filter(peer -> peer != MessageSchedule.LOCAL)
-                .toArray();
-        return Arrays.stream(peers).distinct().count() == peers.length;
+    CallBuffers newBuffers(Pool pool) {
+        return edgeKey.length == 0 ? new BlockBuffers(pool, this) : new EdgeBuffers(pool, sends, receives);
     }
 
     /** The same for calls that may fit each other. */
@@ -148,7 +137,7 @@ final class CompiledCall {
     }
 
     /** Whether a call has this schedule, and would pass the checks that depend on its shape. */
-    boolean fits(Collective call) {
+    boolean fits(Collective call, long[] edges) {
         Op op = call.op().orElse(null);
         return call.kind() == kind
                 && call.type() == type
@@ -159,38 +148,40 @@ final class CompiledCall {
                 && call.schedule().isEmpty()
                 && call.sync() == Sync.AUTO
                 && shiftOf(call) == shift
-                && (kind != Collective.Kind.ALLREDUCE || call.send().isNative() == sendsNative)
+                // An exchange's copiers hold its operation, so one with the program's own code serves no other call.
+                && (edgeKey.length == 0 ? edges.length == 0 : ownOp == null && Arrays.equals(edges, edgeKey))
                 && (vector
                         ? fitsBlocks(call)
                         : call.send().byteSize() == sendBytes && call.recv().byteSize() == recvBytes);
     }
 
-    /** Throws if the buffers of a call that fits are not usable. */
-    void checkBuffers(Collective call) {
-        if (input.used) {
-            MessageBuffer.check("send", call.send(), type, false);
+    /**
+     * Checks the buffers of a call that fits, and throws if they are not usable. Returns false if the calling thread
+     * may not touch them, which needs a closer look: allocated memory is still reached by address.
+     */
+    boolean accepts(Collective call) {
+        if (edgeKey.length > 0) {
+            Edges edges = call.edges().orElseThrow();
+            return accepts("send", edges.sends(), sends, false) && accepts("receive", edges.receives(), receives, true);
         }
-        if (output.used) {
-            MessageBuffer.check("receive", call.recv(), type, writesOutput);
+        return (!input.used || accepts("send", call.send(), type, false))
+                && (!output.used || accepts("receive", call.recv(), type, writesOutput));
+    }
+
+    private static boolean accepts(String role, List<Edge> edges, List<EdgeBuffers.Flattened> moving, boolean written) {
+        for (int i = 0; i < moving.size(); i++) {
+            View view = edges.get(moving.get(i).index()).data();
+            boolean hidesArray = view.memory().isReadOnly() && !view.memory().isNative();
+            if (hidesArray || !accepts(role, view.memory(), view.type(), written)) {
+                return false;
+            }
         }
+        return true;
     }
 
-    /** Whether the calling thread may touch them. If not, allocated memory is still reached by address. */
-    static boolean isAccessible(Collective call) {
-        return call.send().isAccessibleBy(Thread.currentThread()) && call.recv().isAccessibleBy(Thread.currentThread());
-    }
-
-    /** Of all that is checked of a call, only this can change. */
-    static boolean isUsable(Collective call) {
-        return isAccessible(call)
-                && call.send().scope().isAlive()
-                && call.recv().scope().isAlive();
-    }
-
-    /** A signature has only the name of a program's own operation, so its code comes from each call. */
-    @Nullable
-    Kernel kernelFor(Collective call) {
-        return ownOp == null ? builtInKernel : Kernels.of(type, call.op().orElseThrow());
+    private static boolean accepts(String role, MemorySegment memory, Datatype type, boolean written) {
+        MessageBuffer.check(role, memory, type, written);
+        return memory.isAccessibleBy(Thread.currentThread());
     }
 
     boolean hasOwnOp() {
@@ -235,9 +226,8 @@ final class CompiledCall {
         MemorySegment send = call.send();
         MemorySegment recv = call.recv();
         long shift = send.address() - recv.address();
-        // One test for both signs, so that buffers in the other order do not undo the JIT's work.
-        boolean near = ((shift - recv.byteSize()) & (-shift - send.byteSize())) < 0;
-        return near && send.asOverlappingSlice(recv).isPresent() ? shift : APART;
+        boolean near = shift < recv.byteSize() && -shift < send.byteSize();
+        return near && (send.equals(recv) || send.asOverlappingSlice(recv).isPresent()) ? shift : APART;
     }
 
     private static @Nullable String describeOwn(@Nullable Op op) {

@@ -2,6 +2,7 @@ package dev.reprise.internal.coll;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.Collective;
 import dev.reprise.api.MismatchException;
 import dev.reprise.internal.comm.Idup;
@@ -12,6 +13,7 @@ import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Group;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.plan.BufferLayout;
 import dev.reprise.internal.profile.Probe;
@@ -35,8 +37,9 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
     private final CallBuffers buffers;
     private final ScheduleRunner runner;
 
+    private final CompiledCall compiled;
     private @Nullable Collective call;
-    private @Nullable CompiledCall compiled;
+
     private long number;
     private boolean running;
     private boolean confined;
@@ -50,22 +53,21 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
     private @Nullable Failure failure;
     private @Nullable Probe probe;
 
-    OneShot(OneShots owner, Services services, Context context) {
+    OneShot(OneShots owner, Services services, Context context, CompiledCall compiled) {
         super(services);
         this.owner = owner;
         this.context = context;
-        buffers = new CallBuffers(services.pool());
-        runner = new ScheduleRunner(services, context, buffers, this::wake);
+        this.compiled = compiled;
+        buffers = compiled.newBuffers(services.pool());
+        runner = new ScheduleRunner(services, context, compiled, buffers, this::wake);
     }
 
-    void prepare(Collective collective, CompiledCall what, long callNumber) {
+    void prepare(Collective collective, long callNumber) {
         call = collective;
-        compiled = what;
         number = callNumber;
         ticked = false;
         failure = null;
-        buffers.set(collective, what);
-        confined = buffers.isConfined();
+        confined = buffers.set(collective);
     }
 
     long number() {
@@ -76,18 +78,14 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
         buffers.pin();
     }
 
-    /** Its turn has come. */
-    void launch(@Nullable ShortRun begun) {
+    /** Its turn has come. It then needs a {@link #wake}, or a first {@link #advance}. */
+    void launch() {
         running = true;
-        probe = owner.beginProbe(requireNonNull(compiled), number);
-        runner.begin(requireNonNull(call), compiled, number);
-        if (begun != null) {
-            runner.resume(begun);
-        }
-        wake();
+        probe = owner.beginProbe(compiled, number);
+        runner.begin(number, confined);
     }
 
-    private void wake() {
+    void wake() {
         due = true;
         services.progress().activate(this);
     }
@@ -103,8 +101,15 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
 
     @Override
     protected int poll() {
-        int work = !confined || buffers.isAccessible() ? runner.poll() : 0;
-        due = work > 0 || confined;
+        return advance(0);
+    }
+
+    /** Takes the spins of {@link ScheduleRunner#poll}. */
+    @CanIgnoreReturnValue
+    @Boundary
+    int advance(int spins) {
+        due = false;
+        int work = runner.isAccessible() ? runner.poll(spins) : 0;
         if (runner.isDone()) {
             context.confirm(number);
             end();
@@ -112,6 +117,8 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
         }
         if (runner.isHalted()) {
             onHalted();
+        } else if (!runner.isBlocked()) {
+            wake();
         }
         return work;
     }
@@ -138,9 +145,7 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
 
     /** A member that could never be reached has told nobody why, so no notice will come. */
     private void stopIfStranded() {
-        int[] needed = !running
-                ? new int[0]
-                : runner.isHalted() ? requireNonNull(compiled).schedule.partners() : runner.unheard();
+        int[] needed = !running ? new int[0] : runner.isHalted() ? compiled.schedule.partners() : runner.unheard();
         for (int member : needed) {
             context.greet(context.group().worldRank(member));
             Failure departure = context.departureOf(context.group().worldRank(member));
@@ -160,7 +165,7 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
             Group group = context.group();
             PairCheck counts = BufferLayout.of(requireNonNull(call), group.rank(), group.size())
                     .pairCheck();
-            idup = new Idup(opened, requireNonNull(compiled).signature, counts);
+            idup = new Idup(opened, compiled.signature, counts);
             onEvent();
         }
     }
@@ -188,7 +193,7 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
         CallContext ending = channel != null ? channel : context.openLate(number);
         ending.limitTo(CallContext.ABORTED, cause);
         failure = ending.cause();
-        ending.announceEnd(requireNonNull(compiled).schedule.partners());
+        ending.announceEnd(compiled.schedule.partners());
         ending.close();
         channel = null;
         services.profiler().onFailure(label(), failure.message());
@@ -212,7 +217,7 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
         running = false;
         idup = null;
         call = null;
-        runner.release();
+
         buffers.release();
         settle(null, failure);
         owner.onOver(this);
@@ -240,7 +245,7 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
 
     @Override
     public String label() {
-        return requireNonNull(compiled).label;
+        return compiled.label;
     }
 
     @Override

@@ -5,14 +5,13 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.common.base.Suppliers;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Request;
-import dev.reprise.internal.comm.CallPool;
 import dev.reprise.internal.comm.RejectedCall;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Participant;
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.msg.Envelope;
-import dev.reprise.internal.msg.ShortPath;
+import dev.reprise.internal.msg.Send;
 import dev.reprise.internal.plan.CollectiveArgs;
 import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.profile.Probe;
@@ -54,7 +53,7 @@ public final class OneShots implements Participant.Calls {
     private final LinkedHashMap<Long, OneShot> queued = new LinkedHashMap<>();
     private final EarlyMessages early = new EarlyMessages();
     private final Map<String, Probe> probes = new HashMap<>();
-    private final CallPool<OneShot> calls;
+
     private int runningCount;
 
     public OneShots(PlanFactory plans, Context context) {
@@ -64,9 +63,9 @@ public final class OneShots implements Participant.Calls {
         this.context = context;
         compiler = Suppliers.memoize(() -> new RunCompiler(
                 plans.catalog(), context.group(), services.layout().topologyOf(context.group())));
-        calls = new CallPool<>(() -> new OneShot(this, services, context));
     }
 
+    @Boundary
     public void run(Collective collective) {
         CompiledCall compiled = lookUp(collective);
         if (compiled == null) {
@@ -77,15 +76,8 @@ public final class OneShots implements Participant.Calls {
         boolean over;
         progress.lock();
         try {
-            long number = takeNumber();
-            ShortRun shortRun = shortRunFor(collective, compiled, number);
-            if (shortRun != null && runShort(shortRun, collective, compiled, number)) {
-                context.confirm(number);
-                return;
-            }
-            call = calls.take();
-            call.prepare(collective, compiled, number);
-            submit(call, shortRun);
+            call = prepare(collective, compiled);
+            submit(call, briefSpins(collective));
             over = call.isReached();
         } finally {
             progress.unlock();
@@ -103,20 +95,9 @@ public final class OneShots implements Participant.Calls {
 
     @Boundary
     private @Nullable CompiledCall lookUp(Collective collective) {
-        CompiledCall compiled = cache.findChecked(collective);
-        return compiled != null && CompiledCall.isUsable(collective) ? compiled : lookUpAndCheck(collective);
-    }
-
-    @Boundary
-    private @Nullable CompiledCall lookUpAndCheck(Collective collective) {
         try {
             CompiledCall compiled = cache.find(collective);
-            if (compiled == null || !CompiledCall.isAccessible(collective)) {
-                return null;
-            }
-            compiled.checkBuffers(collective);
-            cache.offerChecked(collective, compiled);
-            return compiled;
+            return compiled != null && compiled.accepts(collective) ? compiled : null;
         } catch (RuntimeException refusal) {
             throw RejectedCall.of(services, context, refusal);
         }
@@ -129,8 +110,8 @@ public final class OneShots implements Participant.Calls {
             return plans.irun(context, args);
         }
         try {
-            CompiledCall compiled =
-                    new CompiledCall(args, schedule, context.group().size());
+            CompiledCall compiled = new CompiledCall(
+                    args, schedule, context.group(), made -> new OneShot(this, services, context, made));
             cache.add(collective, compiled);
             return start(collective, compiled);
         } finally {
@@ -142,15 +123,28 @@ public final class OneShots implements Participant.Calls {
     private Request<Void> start(Collective collective, CompiledCall compiled) {
         progress.lock();
         try {
-            long number = takeNumber();
-            OneShot call = calls.take();
-            call.prepare(collective, compiled, number);
+            OneShot call = prepare(collective, compiled);
             call.pin();
-            submit(call, null);
+            submit(call, ScheduleRunner.NO_SHORT_PATH);
             return call.toRequest();
         } finally {
             progress.unlock();
         }
+    }
+
+    private OneShot prepare(Collective collective, CompiledCall compiled) {
+        long number = takeNumber();
+        OneShot call = compiled.calls.take();
+        call.prepare(collective, number);
+        return call;
+    }
+
+    /** A blocking call may spin for its messages, unless other work is waiting for polls. */
+    private int briefSpins(Collective collective) {
+        return services.control().messenger().isIdle()
+                        && progress.maySkipPolls(Math.min(collective.send().byteSize(), Send.EAGER_BYTES))
+                ? progress.briefSpins()
+                : ScheduleRunner.NO_SHORT_PATH;
     }
 
     private long takeNumber() {
@@ -161,70 +155,25 @@ public final class OneShots implements Participant.Calls {
         return context.takeNumber();
     }
 
-    /** Null if the call has to go the general way from its start. */
-    @SuppressWarnings("ShortCircuitBoolean") // One branch, so that the first large call undoes none of the JIT's work.
-    private @Nullable ShortRun shortRunFor(Collective collective, CompiledCall compiled, long number) {
-        return isUndisturbed(number, collective.send().byteSize()) & suitsShortRun(collective, compiled)
-                ? compiled.shortRun
-                : null;
-    }
-
-    @Boundary
-    private boolean suitsShortRun(Collective collective, CompiledCall compiled) {
-        return compiled.mayBeShort
-                && (compiled.shortRun != null ? compiled.shortRun : newShortRun(compiled)).accepts(collective);
-    }
-
-    private ShortRun newShortRun(CompiledCall compiled) {
-        ShortRun made = new ShortRun(services, context, compiled);
-        compiled.shortRun = made;
-        return made;
-    }
-
-    @Boundary
-    private boolean isUndisturbed(long number, long bytes) {
-        return runningCount == 0
-                && early.isEmpty()
-                && !context.hasNewsFor(number)
-                && services.control().messenger().isIdle()
-                && progress.maySkipPolls(Math.min(bytes, ShortPath.MOST_EXCHANGED_BYTES));
-    }
-
-    @Boundary
-    private boolean runShort(ShortRun shortRun, Collective collective, CompiledCall compiled, long number) {
-        Probe probe = beginProbe(compiled, number);
-        boolean over;
-        try {
-            over = shortRun.run(collective.send(), collective.recv(), number);
-        } catch (RuntimeException | Error e) {
-            progress.breakDown(e); // Peers have a part of the call, and would wait for the rest.
-            throw e;
-        }
-        if (over && probe != null) {
-            probe.endReplay("run");
-        }
-        return over;
-    }
-
-    private void submit(OneShot call, @Nullable ShortRun begun) {
+    private void submit(OneShot call, int spins) {
         boolean launches = queued.isEmpty() && running[indexOf(call.number())] == null;
         if (launches) {
-            launch(call, begun);
+            launch(call);
         } else {
             queued.put(call.number(), call);
         }
         if (context.hasNewsFor(call.number())) {
             call.check();
         }
-        if (launches && call.isActive()) {
-            call.poll();
+        if (launches && !call.isReached()) {
+            call.advance(spins);
         }
     }
 
-    private void launch(OneShot call, @Nullable ShortRun begun) {
+    private void launch(OneShot call) {
         running[indexOf(call.number())] = call;
         runningCount++;
-        call.launch(begun);
+        call.launch();
         early.deliver(call);
     }
 
@@ -238,7 +187,9 @@ public final class OneShots implements Participant.Calls {
         while (!queued.isEmpty()
                 && !context.isClosed()
                 && running[indexOf(queued.firstEntry().getKey())] == null) {
-            launch(queued.pollFirstEntry().getValue(), null);
+            OneShot next = queued.pollFirstEntry().getValue();
+            launch(next);
+            next.wake();
         }
     }
 

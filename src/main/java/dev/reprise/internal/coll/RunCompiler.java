@@ -6,11 +6,17 @@ import dev.reprise.internal.algorithm.Catalog;
 import dev.reprise.internal.control.Group;
 import dev.reprise.internal.msg.Send;
 import dev.reprise.internal.plan.CollectiveArgs;
+import dev.reprise.internal.plan.EdgeArgs;
 import dev.reprise.internal.schedule.AgreedFacts;
+import dev.reprise.internal.schedule.Compiler;
 import dev.reprise.internal.schedule.Draft;
+import dev.reprise.internal.schedule.Limits;
+import dev.reprise.internal.schedule.LogicalSchedule;
 import dev.reprise.internal.schedule.MessageLowering;
 import dev.reprise.internal.schedule.MessageSchedule;
+import dev.reprise.internal.schedule.ResourceNeeds;
 import dev.reprise.internal.schedule.Shape;
+import dev.reprise.internal.schedule.Shapes;
 import dev.reprise.spi.Algorithm;
 import dev.reprise.spi.Topology;
 import java.util.HashMap;
@@ -18,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,15 +32,6 @@ import org.jspecify.annotations.Nullable;
  * must decide alike, and know nothing else of each other: not whether they work in place, nor their buffers or counts.
  */
 final class RunCompiler {
-    /** Above this a plan may cut a reduction into slices, which can change the order of its operands. */
-    private static final long MOST_UNSLICED_BYTES = 512 << 10;
-
-    /** Up to here, an allreduce of two ranks is best sent in one piece, even if that must be copied. */
-    private static final long MOST_UNHALVED_BYTES = 16 << 10;
-
-    /** From here on, as in the shipped rules, two ranks gain more by reading less than they lose by a second round. */
-    private static final long LEAST_UNCACHED_BYTES = 4 << 20;
-
     /** In place, an alltoall over messages copies all that it sends. A plan needs only slots. */
     private static final long MOST_COPIED_BYTES = 16 << 20;
 
@@ -50,10 +48,33 @@ final class RunCompiler {
     /** Null if the call is to be a plan. */
     @Nullable
     MessageSchedule compile(CollectiveArgs call) {
-        if (call.needsPlan() || call.unitBytes() > Send.AT_ONCE_BYTES) {
+        if (call.needsPlan() || call.unitBytes() > Send.EAGER_BYTES) {
             return null;
         }
+        EdgeArgs edges = call.edges();
+        if (edges != null) {
+            return compileExchange(edges);
+        }
         return call.layout().pairCheck() == null ? compileRegular(call) : compileVector(call);
+    }
+
+    /** If this rank's edges to itself do not pair up, a plan's setup names them, and the peers' calls join it. */
+    private @Nullable MessageSchedule compileExchange(EdgeArgs edges) {
+        return bytesToSelf(edges.sends()).equals(bytesToSelf(edges.receives()))
+                ? MessageLowering.ofEdges(
+                        group.rank(), topology, peersOf(edges.sends()), peersOf(edges.receives()), edges.combines())
+                : null;
+    }
+
+    private List<Long> bytesToSelf(List<EdgeArgs.FlatEdge> edges) {
+        return edges.stream()
+                .filter(edge -> edge.peer() == group.rank())
+                .map(edge -> edge.map().bytes())
+                .toList();
+    }
+
+    private static int[] peersOf(List<EdgeArgs.FlatEdge> edges) {
+        return edges.stream().mapToInt(EdgeArgs.FlatEdge::peer).toArray();
     }
 
     private @Nullable MessageSchedule compileRegular(CollectiveArgs call) {
@@ -62,28 +83,34 @@ final class RunCompiler {
         if (collective.kind() == Collective.Kind.ALLTOALL && bytes > MOST_COPIED_BYTES / group.size()) {
             return null;
         }
-        if (collective.kind() == Collective.Kind.ALLREDUCE
-                && group.size() == 2
-                && bytes > MOST_UNHALVED_BYTES
-                && !asksForAlgorithm(collective)
-                && catalog.usesShippedRules(collective.kind())) {
-            // A half that has to be copied to the peer may as well spare it the work.
-            boolean copied = !topology.isMapped() || !collective.send().isNative();
-            boolean reduced = copied || call.shape().inPlaceShift().isPresent() || bytes >= LEAST_UNCACHED_BYTES;
-            return MessageLowering.ofPair(group.rank(), bytes, call.unitBytes(), reduced);
-        }
         Algorithm algorithm = select(call, bytes);
-        if (algorithm == null || (bytes > MOST_UNSLICED_BYTES && needsSlices(call, algorithm))) {
+        if (algorithm == null) {
             return null;
         }
+
         Shape shape = call.shape();
         Map<Integer, Shape> hostShapes = new HashMap<>();
         if (algorithm.readsHostBlocks()) {
             topology.ranksOn(topology.hostOf(group.rank())).forEach(neighbour -> hostShapes.put(neighbour, shape));
         }
         AgreedFacts facts = facts(call, bytes, true, false);
-        return MessageLowering.of(
-                Draft.write(algorithm, facts, shape, hostShapes).logical(), facts, Send.AT_ONCE_BYTES);
+        Draft draft = Draft.write(algorithm, facts, shape, hostShapes);
+        List<LogicalSchedule> slices = Draft.maySlice(facts, Limits.DEFAULT)
+                ? draft.slices(demandOfAll(algorithm, facts, shape.elementBytes()))
+                : List.of(draft.logical());
+        return MessageLowering.of(slices, facts, Send.EAGER_BYTES);
+    }
+
+    /** What the ranks of a plan would agree on. It depends on nothing that this rank does not know. */
+    private ResourceNeeds demandOfAll(Algorithm algorithm, AgreedFacts facts, int elementBytes) {
+        List<Shape> shapes = IntStream.range(0, group.size())
+                .mapToObj(rank -> Shapes.regular(
+                        facts.kind(), rank, group.size(), facts.bytes(), elementBytes, facts.root(), false, true))
+                .toList();
+        return Compiler.draftAll(algorithm, facts, shapes, Limits.DEFAULT).stream()
+                .map(Draft::demand)
+                .reduce(ResourceNeeds::merge)
+                .orElseThrow();
     }
 
     private @Nullable MessageSchedule compileVector(CollectiveArgs call) {
@@ -95,13 +122,13 @@ final class RunCompiler {
         // Rules may depend on the largest block, which no rank knows. Where the order matters, a plan must find out.
         if (!isOrderFree(collective)
                 && !(catalog.usesShippedRules(kind)
-                        && foldsInRankOrder(select(call, 0))
-                        && foldsInRankOrder(select(call, Long.MAX_VALUE)))) {
+                        && Catalog.foldsInRankOrder(select(call, 0))
+                        && Catalog.foldsInRankOrder(select(call, Long.MAX_VALUE)))) {
             return null;
         }
         boolean snapshot = call.shape().inPlaceShift().isPresent()
                 && (kind == Collective.Kind.ALLTOALLV || kind == Collective.Kind.REDUCE_SCATTERV);
-        return MessageLowering.ofBlocks(kind, group.rank(), group.size(), collective.root(), snapshot);
+        return MessageLowering.ofBlocks(kind, group.rank(), topology, collective.root(), snapshot);
     }
 
     /** A built-in algorithm that gives the bits of any plan of this call, if there is one. */
@@ -124,22 +151,8 @@ final class RunCompiler {
                 : null;
     }
 
-    /** Whether a large call needs a plan, for its bounded scratch or for the same bits. */
-    private boolean needsSlices(CollectiveArgs call, Algorithm algorithm) {
-        Collective collective = call.collective();
-        boolean elementwise = collective.op().isPresent() && collective.kind() != Collective.Kind.REDUCE_SCATTER;
-        return elementwise
-                && !foldsInRankOrder(algorithm)
-                && !(algorithm.name().equals("ring") && isOrderFree(collective));
-    }
-
     private static boolean asksForAlgorithm(Collective collective) {
         return collective.algorithm().isPresent() || collective.schedule().isPresent();
-    }
-
-    private static boolean foldsInRankOrder(@Nullable Algorithm algorithm) {
-        return algorithm != null
-                && (algorithm.name().equals("direct") || algorithm.name().equals("two-shot"));
     }
 
     /** Whether every algorithm gives the same bits. */

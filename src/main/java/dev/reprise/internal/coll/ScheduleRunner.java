@@ -1,358 +1,296 @@
 package dev.reprise.internal.coll;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.reprise.api.Collective;
-import dev.reprise.api.Datatype;
+import com.google.common.primitives.Ints;
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.coll.ReceiveStep.Sender;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Group;
-import dev.reprise.internal.kernel.Copies;
-import dev.reprise.internal.kernel.Kernel;
-import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.memory.NativeBuffer;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.msg.Envelope;
-import dev.reprise.internal.msg.MessageBuffer;
+import dev.reprise.internal.msg.MessageHeader;
 import dev.reprise.internal.msg.Send;
+import dev.reprise.internal.msg.ShortPath;
 import dev.reprise.internal.schedule.MessageSchedule;
+import dev.reprise.internal.schedule.MessageSchedule.Instruction;
 import dev.reprise.internal.schedule.MessageSchedule.Move;
-import dev.reprise.internal.schedule.MessageSchedule.Pass;
 import dev.reprise.internal.schedule.MessageSchedule.Post;
-import dev.reprise.internal.schedule.MessageSchedule.Ref;
+import dev.reprise.internal.schedule.MessageSchedule.Share;
+import dev.reprise.internal.schedule.MessageSchedule.Wait;
 import dev.reprise.internal.wire.Failure;
-import java.lang.foreign.MemorySegment;
+import dev.reprise.internal.wire.Hashes;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link MessageSchedule}. It allocates nothing once it has run one as large. It <em>halts</em> at a message
- * that does not belong, or a send that is refused: it then sends nothing more, so no rank that depends on it finishes,
- * and its call finds out why.
+ * Runs the calls of one {@link CompiledCall}, one after the other, and allocates nothing for them. It <em>halts</em> at
+ * a message that does not belong, or a send that is refused: it then sends nothing more, so no rank that depends on it
+ * finishes, and its call finds out why.
  */
 final class ScheduleRunner {
     /** So that no poll holds the lock for long, and yet a copy is long enough to bypass the cache. */
     private static final long BYTES_PER_POLL = 8 << 20;
 
-    private final Services services;
-    private final Group group;
+    /** A peer that is in step needs longer to write a longer message. */
+    private static final int BYTES_PER_BRIEF_WAIT = 4 << 10;
+
+    /** As the spins of a poll: it must leave the rings to the transports. */
+    static final int NO_SHORT_PATH = -1;
+
+    final Services services;
+    final Group group;
     private final long context;
+    private final CompiledCall compiled;
     private final CallBuffers buffers;
-    private final CallLayout layout;
-    private final MessageBuffer none;
-
-    /** Asks for a poll. */
     private final Runnable onEvent;
+    private final Step[] steps;
 
-    private @Nullable CompiledCall compiled;
-    private @Nullable Kernel kernel;
-    private Datatype type = Datatype.BYTE;
+    /** The members that send to this rank, ascending, and what each sends. */
+    private final int[] sources;
+
+    private final Sender[] senders;
+
     private long number;
+    private boolean confined;
+    private int next;
+    private int spins;
     private long ownBalance;
-    private long balance;
+    private long heardBalance;
 
-    private Pass[] rounds = {};
-    private int round;
-    private boolean posted;
+    /** Receives that have been posted and have not ended. */
+    private int posted;
 
-    /** How many of the round's first messages a {@link ShortRun} has sent. */
-    private int sentShort;
-
-    private Outgoing[] sends = {};
-    private Slot[] slots = {};
-
-    /** By source, the slot of its next message. */
-    private int[] nextSlots = {};
-
-    /** By lane, its current move, and the bytes of that which are done. */
-    private int[] moves = {};
-
-    private long[] movedBytes = {};
-
-    /** Sends and receives that have not ended. */
+    /** Sends, and receives that have their message, which have not ended. They may still touch the buffers. */
     private int underWay;
+
+    /** It stands at a wait, and asks for a poll when something ends. */
+    private boolean blocked;
 
     private boolean halted;
     private @Nullable Failure failure;
-    private @Nullable NativeBuffer aligned;
 
-    private final class Outgoing extends Send {
-        Outgoing() {
-            super(none);
-            context = ScheduleRunner.this.context;
-            source = group.rank();
-            collective = true;
-        }
-
-        @Override
-        protected void onEnd(@Nullable Failure cause) {
-            underWay--;
-            onEvent.run();
-            if (cause != null) {
-                // Any other cause is a consequence, and the first one comes by the call's context.
-                failure = failure == null && cause.thrown() != null ? cause : failure;
-                halted = true;
-            }
-        }
-    }
-
-    ScheduleRunner(Services services, Context context, CallBuffers buffers, Runnable onEvent) {
-        this.onEvent = onEvent;
+    ScheduleRunner(Services services, Context context, CompiledCall compiled, CallBuffers buffers, Runnable onEvent) {
         this.services = services;
         this.group = context.group();
         this.context = context.id();
+        this.compiled = compiled;
         this.buffers = buffers;
-        layout = buffers.layout;
-        none = new MessageBuffer(services.pool());
+        this.onEvent = onEvent;
+        SortedMap<Integer, Integer> messages = new TreeMap<>();
+        for (Instruction instruction : compiled.schedule.instructions()) {
+            if (instruction instanceof Move move && move.peer() != MessageSchedule.LOCAL) {
+                messages.merge(move.peer(), 1, Integer::sum);
+            }
+        }
+        sources = Ints.toArray(messages.keySet());
+        senders = messages.entrySet().stream()
+                .map(entry -> new Sender(entry.getKey(), group.worldRank(entry.getKey()), entry.getValue()))
+                .toArray(Sender[]::new);
+        Arrays.stream(senders).forEach(sender -> describe(sender.header, sender.member));
+        steps = compiled.schedule.instructions().stream().map(this::bind).toArray(Step[]::new);
+    }
+
+    private Step bind(Instruction instruction) {
+        return switch (instruction) {
+            case Post post -> new SendStep(this, post, buffers.placeOf(post.source()));
+            case Move move when move.peer() == MessageSchedule.LOCAL -> new LocalStep(buffers.moverOf(move));
+            case Move move -> {
+                Sender sender = senders[Arrays.binarySearch(sources, move.peer())];
+                sender.steps[move.sequence()] = new ReceiveStep(this, sender, move, buffers.moverOf(move));
+                yield sender.steps[move.sequence()];
+            }
+            case Wait wait -> new WaitStep(wait == Wait.ROUND);
+        };
+    }
+
+    /** Fills in what all of this runner's messages from one member have in common. */
+    void describe(MessageHeader header, int member) {
+        header.context = context;
+        header.source = member;
+        header.collective = true;
+        header.type = compiled.type;
+        header.hash = compiled.hash;
     }
 
     /** The buffers have been set. */
-    void begin(Collective call, CompiledCall what, long callNumber) {
-        MessageSchedule schedule = what.schedule;
-        compiled = what;
-        kernel = what.kernelFor(call);
-        type = call.type();
+    void begin(long callNumber, boolean hasConfinedBuffer) {
         number = callNumber;
-        ownBalance = what.balanced ? layout.balance(group.rank(), group.size()) : 0;
-        balance = ownBalance;
-        rounds = schedule.rounds();
-        round = 0;
-        posted = false;
-        sentShort = 0;
+        confined = hasConfinedBuffer;
+        next = 0;
+        posted = 0;
+        blocked = false;
         halted = false;
         failure = null;
-        if (slots.length < schedule.slots() || nextSlots.length < schedule.sources().length) {
-            growSlots(schedule);
-        }
-        for (int i = 0; i < schedule.slots(); i++) {
-            slots[i].reset();
-        }
-        for (int i = 0; i < schedule.sources().length; i++) {
-            nextSlots[i] = schedule.firstSlots()[i];
+        ownBalance = compiled.balance;
+        heardBalance = 0;
+
+        if (compiled.vector) {
+            weighBlocks();
         }
         try {
-            buffers.makeScratch(schedule.scratchBytes());
+            buffers.makeScratch();
         } catch (RepriseException exhausted) {
-            fail(exhausted);
+            halt(Failure.error(group.ownWorldRank(), exhausted));
         }
     }
 
-    /** After {@link #begin}: leaves out what a {@link ShortRun} has done. */
-    void resume(ShortRun begun) {
-        sentShort = begun.posted();
-        int[] sources = requireNonNull(compiled).schedule.sources();
-        for (; round < begun.round(); round++) {
-            for (Move move : compiled.shortMoves[round]) {
-                if (move.slot() != MessageSchedule.LOCAL) {
-                    nextSlots[Arrays.binarySearch(sources, move.peer())]++;
-                }
+    /** Uneven blocks give each call its own balance, and may leave a rank at odds with itself. */
+    private void weighBlocks() {
+        for (Step step : steps) {
+            if (step instanceof SendStep send) {
+                ownBalance += Hashes.ofTransfer(group.rank(), send.peer, send.place.bytes);
+            } else if (step instanceof ReceiveStep receive) {
+                ownBalance -= Hashes.ofTransfer(receive.sender.member, group.rank(), receive.mover.result.bytes);
+                halted |= !receive.mover.isConsistent();
+            } else if (step instanceof LocalStep local) {
+                halted |= !local.mover.isConsistent();
             }
         }
     }
 
-    private void growSlots(MessageSchedule schedule) {
-        slots = new Slot[Math.max(slots.length, schedule.slots())];
-        Arrays.setAll(slots, _ -> new Slot(this, buffers, none));
-        nextSlots = new int[slots.length];
+    /**
+     * Goes on to the next wait, or through a bounded amount of local work. Returns 0 if nothing moved.
+     *
+     * @param briefSpins how long it may spin for a small message, or {@link #NO_SHORT_PATH}
+     */
+    @Boundary
+    int poll(int briefSpins) {
+        spins = briefSpins;
+        int first = next;
+        while (next < steps.length && !halted && perform(steps[next])) {
+            next++;
+        }
+        halted |= next == steps.length && ownBalance + heardBalance != 0;
+        return next > first || !(blocked || halted) ? 1 : 0;
     }
 
-    void onEnvelope(Envelope message) {
-        CompiledCall what = requireNonNull(compiled);
-        int source = Arrays.binarySearch(what.schedule.sources(), message.source);
-        if (halted
-                || message.hash != what.hash
-                || source < 0
-                || nextSlots[source] == what.schedule.firstSlots()[source + 1]) {
-            reject(message);
-        } else {
-            slots[nextSlots[source]++].onArrival(message);
+    /** Names the kinds of step, since a call through the interface would take as long as a small step does. */
+    private static boolean perform(Step step) {
+        if (step instanceof SendStep send) {
+            return send.perform();
+        } else if (step instanceof ReceiveStep receive) {
+            return receive.perform();
         }
+        return step instanceof WaitStep wait ? wait.perform() : ((LocalStep) step).perform();
     }
 
-    /** Goes on while rounds end. Returns 0 if nothing moved. */
-    int poll() {
-        int work = 0;
-        while (round < rounds.length && !halted) {
-            Pass pass = rounds[round];
-            if (!posted) {
-                post(pass);
-                work++;
-            }
-            boolean over = true;
-            for (int lane = 0; lane < pass.lanes().length; lane++) {
-                work += advance(pass.lanes()[lane], lane);
-                over &= moves[lane] == pass.lanes()[lane].length;
-            }
-            if (!over || underWay > 0 || halted) {
-                return work;
-            }
-            posted = false;
-            sentShort = 0;
-            round++;
+    /** The short path on which just that message is the next frame, if there is one. */
+    @Nullable
+    ShortPath awaitFrame(Sender sender, long bytes) {
+        ShortPath path =
+                spins == NO_SHORT_PATH || bytes > Send.EAGER_BYTES ? null : services.shortPath(sender.worldRank);
+
+        if (path != null
+                && path.await(sender.header, spins * (1 + (int) bytes / BYTES_PER_BRIEF_WAIT))
+                && path.bytes() == bytes) {
+            return path;
         }
-        halted |= balance != 0;
-        return work;
+        // The call now has to poll anyway, so it spins for no other message.
+        spins = Math.min(spins, 0);
+        return null;
     }
 
-    private void post(Pass pass) {
-        if (sends.length < pass.sends().length || moves.length < pass.lanes().length) {
-            growRound(pass);
-        }
-        posted = true;
-        for (int i = sentShort; i < pass.sends().length; i++) {
-            Post post = pass.sends()[i];
-            Outgoing send = sends[i];
-            send.type = type;
-            send.tag = number;
-            send.hash = requireNonNull(compiled).hash;
-            send.balance = ownBalance;
-            send.buffer = buffers.bufferOf(post.source());
-            send.offset = layout.offsetOf(post.source());
-            send.bytes = layout.bytesOf(post.source());
-            send.reduced = post.reduced();
-            send.mode = post.atOnce() ? Send.Mode.AT_ONCE : Send.Mode.STANDARD;
-            underWay++;
-            services.post(group.worldRank(post.peer()), send);
-        }
-        for (int lane = 0; lane < pass.lanes().length; lane++) {
-            moves[lane] = 0;
-            movedBytes[lane] = 0;
-        }
-    }
-
-    private void growRound(Pass pass) {
-        sends = new Outgoing[Math.max(sends.length, pass.sends().length)];
-        Arrays.setAll(sends, _ -> new Outgoing());
-        moves = new int[Math.max(moves.length, pass.lanes().length)];
-        movedBytes = new long[moves.length];
-    }
-
-    private int advance(Move[] lane, int index) {
-        int work = 0;
-        while (moves[index] < lane.length && !halted) {
-            Move move = lane[moves[index]];
-            if (requireNonNull(compiled).vector && !layout.sizesAgree(move)) {
-                halted = true;
-            } else if (move.slot() != MessageSchedule.LOCAL
-                    ? slots[move.slot()].poll(move)
-                    : moveLocally(move, index)) {
-                moves[index]++;
-                work++;
-            } else {
-                return movedBytes[index] > 0 ? work + 1 : work;
-            }
-        }
-        return work;
-    }
-
-    /** Returns whether it is done. */
-    private boolean moveLocally(Move move, int lane) {
-        long position = movedBytes[lane];
-        long left = layout.bytesOf(move.result()) - position;
-        long bytes = left <= BYTES_PER_POLL ? left : BYTES_PER_POLL / unitBytes() * unitBytes();
+    @Boundary
+    void move(Mover mover, long position, long address, long bytes) {
         try {
-            if (move.reduces()) {
-                reduce(move, position, 0, bytes);
-            } else if (bytes > 0) {
-                Ref from = requireNonNull(move.left());
-                Copies.copy(
-                        segmentOf(from),
-                        at(from, position),
-                        segmentOf(move.result()),
-                        at(move.result(), position),
-                        bytes);
+            if (bytes > 0) {
+                mover.move(position, address, bytes);
             }
         } catch (RuntimeException | Error e) {
             // The user's operation threw, or the arena of a buffer was closed.
-            fail(e);
+            halt(Failure.error(group.ownWorldRank(), e));
         }
-        movedBytes[lane] = bytes == left ? 0 : position + bytes;
-        return bytes == left;
     }
 
-    /** Reduces a part of a move. The operand that is a message, if one is, lies at an address. */
-    void reduce(Move move, long position, long address, long bytes) {
-        if (bytes == 0) {
-            return;
+    @Boundary
+    void onEnvelope(Envelope message) {
+        int source = Arrays.binarySearch(sources, message.source);
+        Sender sender = source < 0 ? null : senders[source];
+        if (halted
+                || message.hash != compiled.hash
+                || sender == null
+                || sender.arrivedIn(number) == sender.steps.length) {
+            reject(message);
+        } else {
+            sender.steps[sender.noteArrival()].onArrival(message);
         }
-        if (address % Long.BYTES != 0 && requireNonNull(compiled).hasOwnOp()) {
-            // A program's own code may use layouts that need alignment, which a socket's buffer lacks.
-            aligned = aligned == null || aligned.bytes() < bytes ? new NativeBuffer(bytes) : aligned;
-            Copies.copy(address, aligned.address(), bytes);
-            reduce(move, position, aligned.address(), bytes);
-            return;
-        }
-        if (bytes >= CallBuffers.LEAST_PINNED_BYTES) {
-            buffers.pin();
-        }
-        Ref left = move.left();
-        Ref right = move.right();
-        requireNonNull(kernel)
-                .combine(
-                        left == null ? NativeAccess.ALL : segmentOf(left),
-                        left == null ? address : at(left, position),
-                        right == null ? NativeAccess.ALL : segmentOf(right),
-                        right == null ? address : at(right, position),
-                        segmentOf(move.result()),
-                        at(move.result(), position),
-                        bytes);
     }
 
-    private MemorySegment segmentOf(Ref ref) {
-        return buffers.bufferOf(ref).segment();
+    long number() {
+        return number;
     }
 
-    private long at(Ref ref, long position) {
-        return buffers.bufferOf(ref).base() + layout.offsetOf(ref) + position;
+    long balance(Share share) {
+        return (share == Share.HEARD ? 0 : ownBalance) + (share == Share.OWN ? 0 : heardBalance);
     }
 
-    int unitBytes() {
-        return requireNonNull(compiled).unitBytes;
+    void hear(long balance) {
+        heardBalance += balance;
     }
 
-    void onBegun(long theirBalance) {
-        balance += theirBalance;
+    boolean isConfined() {
+        return confined;
+    }
+
+    boolean isAccessible() {
+        return !confined || buffers.isAccessible();
+    }
+
+    void onPosted() {
+        posted++;
+    }
+
+    void onBegun() {
         underWay++;
     }
 
     void onReceived(@Nullable Failure cause) {
+        posted--;
+        onEnded(cause != null, cause);
+    }
+
+    void onEnded(boolean failed, @Nullable Failure cause) {
         underWay--;
-        onEvent.run();
-        if (cause != null) {
-            failure = failure == null ? cause : failure;
-            halted = true;
+        if (failed || halted) {
+            halt(cause);
+        } else if (blocked) {
+            blocked = false;
+            onEvent.run();
         }
     }
 
     void reject(Envelope message) {
         message.refuse(Failure.cancelled(group.ownWorldRank(), "has ended the call"));
-        halt();
+        halt(null);
     }
 
-    void halt() {
+    /** With no cause, its call has to find that out. */
+    void halt(@Nullable Failure cause) {
+        failure = failure == null ? cause : failure;
         halted = true;
         onEvent.run();
-    }
-
-    private void fail(Throwable thrown) {
-        failure = Failure.error(group.ownWorldRank(), thrown);
-        halted = true;
     }
 
     /** Calls back what is under way. The buffers are free once it {@link #isQuiet}. */
     void stop(Failure cause) {
         halted = true;
-        for (Outgoing send : sends) {
-            send.abort(cause);
-        }
-        for (Slot slot : slots) {
-            slot.stop(cause);
+        for (Step step : steps) {
+            step.stop(cause);
         }
     }
 
     boolean isDone() {
-        return round == rounds.length && !halted;
+        return next == steps.length && !halted;
+    }
+
+    boolean isBlocked() {
+        return blocked || halted;
     }
 
     boolean isHalted() {
@@ -369,45 +307,73 @@ final class ScheduleRunner {
         return failure;
     }
 
-    /** Keeps nothing of the user's. */
-    void release() {
-        kernel = null;
-        aligned = null;
-    }
-
     /** For reports. */
     String position() {
-        return "round " + Math.min(round + 1, rounds.length) + " of " + rounds.length;
+        List<Instruction> all = compiled.schedule.instructions();
+        int rounds = Collections.frequency(all, Wait.ROUND);
+        return "round " + Math.min(Collections.frequency(all.subList(0, next), Wait.ROUND) + 1, rounds) + " of "
+                + rounds;
     }
 
     /** The members whose next message has not even arrived. One whose message has may well have left. */
     int[] unheard() {
-        Move[][] lanes = posted && round < rounds.length ? rounds[round].lanes() : new Move[0][];
-        return IntStream.range(0, lanes.length)
-                .filter(lane -> moves[lane] < lanes[lane].length)
-                .mapToObj(lane -> lanes[lane][moves[lane]])
-                .filter(move -> move.slot() != MessageSchedule.LOCAL && !slots[move.slot()].hasArrived())
-                .mapToInt(Move::peer)
+        return postedReceives()
+                .filter(step -> !step.hasArrived())
+                .mapToInt(step -> step.sender.member)
                 .toArray();
     }
 
     /** The members that the current round is waiting for. */
     int[] awaited() {
-        if (!posted || round == rounds.length) {
-            return new int[0];
-        }
-        Move[][] lanes = rounds[round].lanes();
-        Post[] posts = rounds[round].sends();
-        IntStream sources = IntStream.range(0, lanes.length)
-                .filter(lane -> moves[lane] < lanes[lane].length)
-                .map(lane -> lanes[lane][moves[lane]].peer());
-        IntStream destinations = IntStream.range(0, posts.length)
-                .filter(i -> sends[i].isUnderWay())
-                .map(i -> posts[i].peer());
-        return IntStream.concat(sources, destinations)
-                .filter(peer -> peer != MessageSchedule.LOCAL)
+        IntStream destinations = Arrays.stream(steps)
+                .filter(step -> step instanceof SendStep send && send.isUnderWay())
+                .mapToInt(step -> ((SendStep) step).peer);
+        return IntStream.concat(postedReceives().mapToInt(step -> step.sender.member), destinations)
                 .distinct()
                 .sorted()
                 .toArray();
+    }
+
+    private Stream<ReceiveStep> postedReceives() {
+        return Arrays.stream(senders)
+                .flatMap(sender -> Arrays.stream(sender.steps))
+                .filter(ReceiveStep::isPosted);
+    }
+
+    private final class WaitStep implements Step {
+        private final boolean forSends;
+
+        WaitStep(boolean forSends) {
+            this.forSends = forSends;
+        }
+
+        @Override
+        public boolean perform() {
+            blocked = posted > 0 || (forSends && underWay > 0);
+            return !blocked;
+        }
+    }
+
+    private final class LocalStep implements Step {
+        private final Mover mover;
+        private long position;
+
+        LocalStep(Mover mover) {
+            this.mover = mover;
+        }
+
+        @Override
+        public boolean perform() {
+            long left = mover.result.bytes - position;
+            long bytes = left <= BYTES_PER_POLL ? left : BYTES_PER_POLL / mover.grain * mover.grain;
+            move(mover, position, 0, bytes);
+            position = bytes == left ? 0 : position + bytes;
+            return bytes == left;
+        }
+
+        @Override
+        public void stop(Failure cause) {
+            position = 0;
+        }
     }
 }

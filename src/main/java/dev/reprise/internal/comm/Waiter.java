@@ -9,6 +9,7 @@ import dev.reprise.internal.control.Deadlocks;
 import dev.reprise.internal.control.Group;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.control.StallDiagnostics;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.wire.Log;
 import java.time.Duration;
@@ -56,6 +57,7 @@ public final class Waiter {
      *
      * @throws DeadlineException at the limit
      */
+    @Boundary
     public boolean await(Pending pending, long limitNanos) {
         return await(pending, limitNanos, true);
     }

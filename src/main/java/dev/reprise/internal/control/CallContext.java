@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.msg.Requests;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
@@ -41,8 +42,8 @@ public final class CallContext {
         /** A message has come, or a member has ended, left or failed. */
         void onEvent();
 
-        /** A message that a peer began with {@link CallContext#activeMessage}. */
-        default void onActiveMessage(int peer, WireReader message) {}
+        /** One of a peer's {@link Requests}. It is called from inside a transport, and the frame is gone on return. */
+        default void onRequest(long frame) {}
 
         /** Its communicator is closing. */
         void onScopeClosed(Failure cause);
@@ -102,14 +103,9 @@ public final class CallContext {
         return MessageType.STEP.begin().putLong(context.id()).putLong(number).putInt(tag);
     }
 
-    /** A message to fill in and {@link #sendActive}. It is dropped unless the peer's channel has an owner. */
-    public WireWriter activeMessage() {
-        return new WireWriter().putLong(context.id()).putLong(number).putInt(group().rank());
-    }
-
-    /** Sends an {@link #activeMessage} by the way of the data. The caller bounds how many are under way. */
-    public void sendActive(int peer, byte[] message) {
-        context.peers().sendRequest(group().worldRank(peer), message);
+    /** Frames to a member, which go by the way of the data. They are dropped unless its call has an owner. */
+    public Requests requestsTo(int peer) {
+        return context.peers().requests(group().worldRank(peer), context.id(), number);
     }
 
     public void send(int peer, WireWriter message) {
@@ -171,7 +167,10 @@ public final class CallContext {
         return endedPeers != null && endedPeers.contains(group().worldRank(peer));
     }
 
-    /** Whether a member has said that it takes no part: it has left, broken down, closed the communicator, or ended this call. */
+    /**
+     * Whether a member has said that it takes no part: it has left, broken down, closed the communicator, or ended this
+     * call.
+     */
     public boolean hasWithdrawn(int peer) {
         int worldRank = group().worldRank(peer);
         return hasEnded(peer)
@@ -270,12 +269,6 @@ public final class CallContext {
     void onStep(int worldRank, WireReader message) {
         unread.put(key(worldRank, message.getInt()), message);
         wake();
-    }
-
-    void onActiveMessage(WireReader message) {
-        if (owner != null) {
-            owner.onActiveMessage(message.getInt(), message);
-        }
     }
 
     void onEnded(int worldRank, WireReader message) {

@@ -3,6 +3,7 @@ package dev.reprise.internal.control;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.profile.Profiler;
@@ -97,6 +98,7 @@ public final class Control {
         return deadlocks;
     }
 
+    @Boundary
     public int poll(boolean spinning) {
         if (stopped) {
             return 0;
@@ -118,6 +120,7 @@ public final class Control {
     }
 
     /** Looks for dead and silent peers, if it is time to. Returns 0 if nothing moved. */
+    @Boundary
     public int checkPeers(long now) {
         long interval = Math.min(heartbeatTimeout.toNanos() / 4, CHECK_NANOS);
         int work = 0;
@@ -237,14 +240,6 @@ public final class Control {
                         .putLong(recoveries)));
     }
 
-    private void handleRequest(int peer, WireReader message) {
-        Context context = contexts.get(message.getLong());
-        CallContext channel = context == null ? null : context.route(message.getLong());
-        if (channel != null && peers.failureOf(peer) == null) {
-            channel.onActiveMessage(message);
-        }
-    }
-
     private void handle(int peer, MessageType type, WireReader message) {
         switch (type) {
             case HELLO -> {}
@@ -333,6 +328,7 @@ public final class Control {
 
     private final class Arrivals implements Messenger.Listener {
         @Override
+        @Boundary
         public void onEnvelope(Envelope envelope) {
             Context context = recent.id() == envelope.context ? recent : contexts.get(envelope.context);
             if (context == null) {
@@ -354,8 +350,13 @@ public final class Control {
         }
 
         @Override
-        public void onRequest(int peer, byte[] message) {
-            arrivals.add(() -> handleRequest(peer, new WireReader(message)));
+        public void onRequest(int peer, long id, long window, long frame) {
+            Context context = recent.id() == id ? recent : contexts.get(id);
+            CallContext call = context == null ? null : context.route(window);
+            CallContext.Owner owner = call == null ? null : call.owner();
+            if (owner != null && peers.failureOf(peer) == null) {
+                owner.onRequest(frame);
+            }
         }
 
         @Override

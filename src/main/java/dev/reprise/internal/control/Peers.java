@@ -3,9 +3,11 @@ package dev.reprise.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.msg.Messenger;
+import dev.reprise.internal.msg.Requests;
 import dev.reprise.internal.profile.Profiler;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Liveness;
 import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.WireWriter;
 import java.time.Duration;
@@ -84,8 +86,8 @@ final class Peers {
         }
     }
 
-    void sendRequest(int rank, byte[] message) {
-        messenger.sendRequest(rank, message);
+    Requests requests(int rank, long context, long window) {
+        return messenger.requests(rank, context, window);
     }
 
     /** Sees that the two ranks watch each other. */
@@ -212,6 +214,10 @@ final class Peers {
             peer.failure = cause;
             firstFailure = firstFailure == null ? cause : firstFailure;
             profiler.onFailure("rank " + peer.rank, cause.message());
+            if (peer.probationNanos == 0 && !peer.resigned) {
+                // The first answer stands. Asked later, a peer that lives now could have gone on, and finished.
+                Liveness _ = peer.transport.livenessOf(peer.rank);
+            }
             // The rank itself is told too, in case it was only stopped.
             tellWatched(cause.write(MessageType.FAILED.begin().putBoolean(exited)));
             giveUp(peer, cause, exited);

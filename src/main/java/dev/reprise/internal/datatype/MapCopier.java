@@ -14,7 +14,8 @@ public abstract class MapCopier {
     public static MapCopier between(Typemap from, Typemap to) {
         MapCopier direct = null;
         if (from instanceof StridedMap source && to instanceof StridedMap target) {
-            direct = StridedCopier.of(source, target);
+            LoopNest nest = LoopNest.of(source, target);
+            direct = nest == null ? null : new StridedCopier(nest);
         } else if (from instanceof IndexedMap source && to.isContiguous()) {
             direct = new Indexed(source, source.offsets, 0, source.positions, to.offset());
         } else if (to instanceof IndexedMap target && from.isContiguous()) {

@@ -1,9 +1,9 @@
 package dev.reprise.internal.datatype;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /** One loop nest that steps through both maps. Its three innermost levels are a run, a row and a plane. */
 public final class StridedCopier extends MapCopier {
@@ -18,41 +18,15 @@ public final class StridedCopier extends MapCopier {
     private final long[] toStrides;
     private final Copies.Plane plane;
 
-    private StridedCopier(long fromOffset, long toOffset, long[] counts, long[] fromStrides, long[] toStrides) {
-        this.fromOffset = fromOffset;
-        this.toOffset = toOffset;
-        this.counts = counts;
-        this.fromStrides = fromStrides;
-        this.toStrides = toStrides;
+    StridedCopier(LoopNest nest) {
+        int levels = Math.max(INNER_LEVELS, nest.levels().size());
+        fromOffset = nest.fromOffset();
+        toOffset = nest.toOffset();
+        counts = Arrays.copyOf(nest.column(LoopNest.Level::count), levels);
+        fromStrides = Arrays.copyOf(nest.column(LoopNest.Level::fromStride), levels);
+        toStrides = Arrays.copyOf(nest.column(LoopNest.Level::toStride), levels);
+        Arrays.fill(counts, nest.levels().size(), levels, 1);
         plane = new Copies.Plane(counts[0], fromStrides[1], fromStrides[2], toStrides[1], toStrides[2]);
-    }
-
-    /** Splits the levels of each map where the other's end. Null if they do not divide, as 3 x 4 and 4 x 3. */
-    static @Nullable StridedCopier of(StridedMap from, StridedMap to) {
-        long[] counts = new long[Math.max(INNER_LEVELS, from.levels() + to.levels())];
-        long[] fromStrides = new long[counts.length];
-        long[] toStrides = new long[counts.length];
-        Arrays.fill(counts, 1);
-        int fromLevel = 0;
-        int toLevel = 0;
-        long fromTaken = 1;
-        long toTaken = 1;
-        for (int level = 0; from.bytes() > 0 && fromLevel < from.levels() && toLevel < to.levels(); level++) {
-            long fromLeft = from.count(fromLevel) / fromTaken;
-            long toLeft = to.count(toLevel) / toTaken;
-            long count = Math.min(fromLeft, toLeft);
-            if (Math.max(fromLeft, toLeft) % count != 0) {
-                return null;
-            }
-            counts[level] = count;
-            fromStrides[level] = from.stride(fromLevel) * fromTaken;
-            toStrides[level] = to.stride(toLevel) * toTaken;
-            fromTaken = count == fromLeft ? 1 : fromTaken * count;
-            toTaken = count == toLeft ? 1 : toTaken * count;
-            fromLevel += count == fromLeft ? 1 : 0;
-            toLevel += count == toLeft ? 1 : 0;
-        }
-        return new StridedCopier(from.offset(), to.offset(), counts, fromStrides, toStrides);
     }
 
     @Override
@@ -101,6 +75,7 @@ public final class StridedCopier extends MapCopier {
     }
 
     /** Copies the rest of a run, or of a row, or whole rows to the end of a plane. Returns how many bytes. */
+    @Boundary
     private long copySome(
             MemorySegment from,
             long fromBase,

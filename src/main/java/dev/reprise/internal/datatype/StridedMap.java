@@ -16,7 +16,7 @@ public final class StridedMap implements Typemap {
     private final long[] strides;
 
     /** Takes levels from the innermost, and merges them where it can. */
-    private StridedMap(long offset, long[] levelCounts, long[] levelStrides) {
+    StridedMap(long offset, long[] levelCounts, long[] levelStrides) {
         long[] merged = levelCounts.clone();
         long[] steps = levelStrides.clone();
         int last = 0;

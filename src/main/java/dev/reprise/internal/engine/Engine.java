@@ -25,7 +25,6 @@ import dev.reprise.internal.progress.IdleStrategy;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.progress.ProgressMode;
 import dev.reprise.internal.progress.ProgressThread;
-import dev.reprise.internal.rma.Windows;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.Log;
@@ -53,7 +52,6 @@ public final class Engine {
     private final Progress progress;
     private final ProgressThread progressThread;
     private final PlanFactory plans;
-    private final Windows windows;
     private final UserMemory userMemory;
     private final Communicator world;
     private final Departure departure;
@@ -92,7 +90,6 @@ public final class Engine {
                 PeerInfo.layout(peers, transports.data()));
         plans = new PlanFactory(services, catalog, Values.sync(config.text(Setting.SYNC)));
         userMemory = new UserMemory(context.pool(), arenas);
-        windows = new Windows(services);
         world = new EngineCommunicator(this, plans, control.world());
         progressThread = new ProgressThread(
                 context.rank(),
@@ -255,10 +252,6 @@ public final class Engine {
         return progress;
     }
 
-    Windows windows() {
-        return windows;
-    }
-
     UserMemory userMemory() {
         return userMemory;
     }
@@ -269,7 +262,6 @@ public final class Engine {
         progress.locked(() -> {
             transports.all().forEach(transport -> transport.report(sink));
             control.report(sink);
-            windows.report(sink);
         });
         context.pool().report(sink);
         return Collections.unmodifiableMap(counters);

@@ -26,10 +26,10 @@ import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Group;
 import dev.reprise.internal.memory.AutoMemory;
-import dev.reprise.internal.msg.Send;
 import dev.reprise.internal.p2p.PointToPoint;
 import dev.reprise.internal.plan.PlanFactory;
 import dev.reprise.internal.progress.Progress;
+import dev.reprise.internal.rma.WindowLifecycle;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -160,7 +160,7 @@ final class EngineCommunicator implements Communicator {
         MemorySegment data;
         try {
             data = received.total() < LEAST_ALLOCATED_BYTES / type.byteSize()
-                    ? AutoMemory.allocate(received.total() * type.byteSize(), Long.BYTES)
+                    ? AutoMemory.allocate(type, received.total())
                     : allocate(type, received.total(), Arena.ofAuto());
         } catch (RuntimeException exhausted) {
             throw RejectedCall.of(services, context, exhausted);
@@ -176,12 +176,12 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Void> isend(MemorySegment data, Datatype type, int to, int tag) {
-        return handOver(messages.isend(data, type, to, tag, Send.Mode.STANDARD), data.byteSize());
+        return handOver(messages.isend(data, type, to, tag, false), data.byteSize());
     }
 
     @Override
     public Request<Void> isendSynchronous(MemorySegment data, Datatype type, int to, int tag) {
-        return handOver(messages.isend(data, type, to, tag, Send.Mode.SYNCHRONOUS), data.byteSize());
+        return handOver(messages.isend(data, type, to, tag, true), data.byteSize());
     }
 
     @Override
@@ -257,7 +257,7 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Window> icreateWindow() {
-        return engine.windows().icreate(context);
+        return WindowLifecycle.icreate(services, context);
     }
 
     @Override

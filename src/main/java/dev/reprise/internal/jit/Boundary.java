@@ -6,7 +6,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * A method that the JIT does not inline; on a package, each of its methods but the shortest. Left alone, the JIT
+ * A method that the JIT does not inline. Left alone, the JIT
  * compiles a hot method again as a part of each of its callers, on the rank's own core, and begins anew whenever a new
  * size takes a new branch. All ranks wait meanwhile.
  *
@@ -14,5 +14,5 @@ import java.lang.annotation.Target;
  * methods with dead code, by {@code src/build/BoundaryPadding.java}. The call costs a nanosecond or two.
  */
 @Retention(RetentionPolicy.CLASS)
-@Target({ElementType.METHOD, ElementType.PACKAGE})
+@Target(ElementType.METHOD)
 public @interface Boundary {}

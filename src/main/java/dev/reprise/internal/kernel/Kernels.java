@@ -61,7 +61,7 @@ public final class Kernels {
     public static void loadVectors() {
         if (VECTOR_BYTES > 0) {
             // The rehearsal that calls this is a process of its own, which ends soon after.
-            MemorySegment values = Arena.global().allocate(TieredLoop.SLICE_BYTES);
+            MemorySegment values = Arena.global().allocate(VectorWarmer.TRIAL_BYTES);
             for (Datatype type : List.of(Datatype.DOUBLE, Datatype.FLOAT)) {
                 new BuiltInKernel(type, Operator.SUM, VECTOR_BYTES, LoopTable.Style.VECTOR)
                         .combine(values, 0, values, 0, values, 0, values.byteSize());

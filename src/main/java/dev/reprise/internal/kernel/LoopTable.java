@@ -2,7 +2,6 @@ package dev.reprise.internal.kernel;
 
 import dev.reprise.api.Datatype;
 import java.lang.foreign.MemorySegment;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +12,9 @@ final class LoopTable {
 
     /** By now a plain sum has lost a second or more. Starting the log stalls the rank for a quarter of that. */
     static final long BYTES_BEFORE_ADVICE = 32L << 30;
+
+    /** Warming the Vector API takes over a tenth of a second, which a job that reduces fewer than these never pays. */
+    static final long ELEMENTS_BEFORE_VECTORS = 32 << 20;
 
     private static final int KINDS = SegmentKind.COUNT;
     private static final Template<Loop> SCALAR = new Template<>(Loop.class, "ScalarLoop");
@@ -67,27 +69,25 @@ final class LoopTable {
 
     private Loop loopFor(Loop.Recipe recipe, int index) {
         if (style == Style.ADVISING) {
-            Loop plain = SCALAR.specialise(recipe);
-            return tiered(index, plain, BYTES_BEFORE_ADVICE, () -> {
-                Kernels.adviseVectors();
-                return plain;
-            });
+            return new CountingLoop(SCALAR.specialise(recipe), BYTES_BEFORE_ADVICE, Kernels::adviseVectors);
         }
+
         if (style == Style.SHORT || style == Style.PLAIN || !suitVectors(recipe.left(), recipe.right(), recipe.out())) {
             return SCALAR.specialise(recipe);
         }
         Template<Loop> vectors = type == Datatype.FLOAT16 || type == Datatype.BFLOAT16 ? HALF_VECTOR : VECTOR;
-        return style == Style.VECTOR
-                ? vectors.specialise(recipe)
-                : tiered(
-                        index,
-                        SCALAR.specialise(recipe),
-                        TieredLoop.BYTES_BEFORE_TRIALS,
-                        () -> vectors.specialise(recipe));
-    }
-
-    private Loop tiered(int index, Loop plain, long plainBytes, Supplier<Loop> vectors) {
-        return new TieredLoop(plain, plainBytes, vectors, System::nanoTime, successor -> loops[index] = successor);
+        if (style == Style.VECTOR) {
+            return vectors.specialise(recipe);
+        }
+        Loop plain = SCALAR.specialise(recipe);
+        Runnable warm = () -> {
+            Loop candidate = vectors.specialise(recipe);
+            loops[index] = VectorWarmer.warm(candidate, recipe) ? candidate : plain;
+        };
+        return new CountingLoop(
+                plain,
+                ELEMENTS_BEFORE_VECTORS * type.byteSize(),
+                () -> Thread.ofPlatform().name("reprise-warmer").daemon().start(warm));
     }
 
     private boolean suitVectors(SegmentKind... kinds) {

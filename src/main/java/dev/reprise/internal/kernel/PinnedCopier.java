@@ -36,6 +36,9 @@ final class PinnedCopier extends Copies.Copier {
             long target = toAt + row * plane.toRowStep();
             if (runBytes == Long.BYTES) {
                 copyLongs(from, source, plane.fromStep(), to, target, plane.toStep(), runs);
+            } else if (runBytes == 2 * Long.BYTES) {
+                copyLongPairs(from, source, plane.fromStep(), to, target, plane.toStep(), runs);
+
             } else if (runBytes == Integer.BYTES) {
                 copyInts(from, source, plane.fromStep(), to, target, plane.toStep(), runs);
             } else {
@@ -116,6 +119,18 @@ final class PinnedCopier extends Copies.Copier {
         for (long source = fromAt, target = toAt; source != end; source += fromStep, target += toStep) {
             long value = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source);
             ROUTE.to().pin(to).set(JAVA_LONG_UNALIGNED, target, value);
+        }
+    }
+
+    /** Such as complex numbers. */
+    private static void copyLongPairs(
+            MemorySegment from, long fromAt, long fromStep, MemorySegment to, long toAt, long toStep, long count) {
+        long end = fromAt + count * fromStep;
+        for (long source = fromAt, target = toAt; source != end; source += fromStep, target += toStep) {
+            long first = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source);
+            long second = ROUTE.from().pin(from).get(JAVA_LONG_UNALIGNED, source + Long.BYTES);
+            ROUTE.to().pin(to).set(JAVA_LONG_UNALIGNED, target, first);
+            ROUTE.to().pin(to).set(JAVA_LONG_UNALIGNED, target + Long.BYTES, second);
         }
     }
 

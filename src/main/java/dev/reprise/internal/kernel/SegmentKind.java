@@ -1,7 +1,9 @@
 package dev.reprise.internal.kernel;
 
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.NativeBuffer;
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,6 +74,22 @@ record SegmentKind(
     /** Whether the JIT has vector instructions for such lanes here: it has none for floats in a {@code byte[]}. */
     boolean suits(Class<?> lane) {
         return element == null || element == lane;
+    }
+
+    /** Zeroed memory of this kind. If that is native, it is the given buffer. */
+    MemorySegment example(NativeBuffer memory) {
+        if (element == null) {
+            return isRaw() ? NativeAccess.ALL : memory.segment();
+        }
+        return switch (Array.newInstance(element, (int) memory.bytes())) {
+            case double[] array -> MemorySegment.ofArray(array);
+            case float[] array -> MemorySegment.ofArray(array);
+            case long[] array -> MemorySegment.ofArray(array);
+            case int[] array -> MemorySegment.ofArray(array);
+            case short[] array -> MemorySegment.ofArray(array);
+            case byte[] array -> MemorySegment.ofArray(array);
+            case Object array -> MemorySegment.ofArray((char[]) array);
+        };
     }
 
     boolean isRaw() {

@@ -36,7 +36,7 @@ final class VectorLoop extends Loop {
             long outAt,
             long bytes) {
         if (bytes == 0) {
-            return; // The empty calls of a TieredLoop must not make this look like a short loop to the JIT.
+            return; // The empty calls of the warmer must not make this look like a short loop to the JIT.
         }
         // Pinning inside the loop costs nothing, and also holds for code that is compiled while the loop runs.
         for (long i = 0; i < bytes; i += UNROLLED ? STRIDE : opaqueStride) {

@@ -1,5 +1,7 @@
 package dev.reprise.internal.memory;
 
+import dev.reprise.api.Datatype;
+import dev.reprise.internal.types.AllocatedTypes;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.BufferPoolMXBean;
@@ -45,6 +47,18 @@ public final class AutoMemory {
             Collector.run();
             return Arena.ofAuto().allocate(bytes, alignment);
         }
+    }
+
+    /** The same for a program's elements, which is then refused as any other type. */
+    @SuppressWarnings("restricted")
+    public static MemorySegment allocate(Datatype type, long count) {
+        MemorySegment memory = allocate(count * type.byteSize(), Long.BYTES);
+        if (type == Datatype.BYTE || count == 0 || !Platform.NATIVE_ACCESS) {
+            return memory;
+        }
+        AllocatedTypes.add(memory.address(), memory.byteSize(), type);
+        // The cleanup holds the memory, so its address cannot be handed out again while its type is on record.
+        return memory.reinterpret(Arena.ofAuto(), _ -> AllocatedTypes.remove(memory.address()));
     }
 
     private static synchronized void collectIfGrown() {

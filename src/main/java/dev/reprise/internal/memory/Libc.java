@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.reprise.internal.jit.Boundary;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -14,8 +13,6 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
 
@@ -36,7 +33,7 @@ public final class Libc {
     private static final int MADV_COLLAPSE = 25;
     private static final long POLLIN = 1;
     private static final int EINTR = 4;
-    private static final int EAGAIN = 11;
+
     private static final int EFBIG = 27;
     private static final int WORDS = 6;
     /** A signal makes the kernel undo a whole {@code fallocate}, so each must fit between a profiler's signals. */
@@ -52,24 +49,6 @@ public final class Libc {
     private static final MemorySegment SEM_POST = function("sem_post");
     private static final MemorySegment SEM_WAIT = function("sem_wait");
     private static final MemorySegment UNREAD_STATE = Arena.global().allocate(CALL_STATE);
-
-    /** Makes calls on nonblocking descriptors, for one thread at a time. It allocates nothing. */
-    public static final class Nonblocking {
-        private final NativeBuffer memory = new NativeBuffer(CALL_STATE.byteSize());
-        private final MemorySegment state = memory.segment();
-        private final ByteBuffer captured = state.asByteBuffer().order(ByteOrder.nativeOrder());
-
-        /** Returns -1 for "not now". */
-        @Boundary
-        public int call(MemorySegment function, long a, long b, long c, long d) throws IOException {
-            int result = (int) invoke(function, state, a, b, c, d, 0, 0);
-            int errno = result == -1 ? captured.getInt((int) ERRNO) : EAGAIN;
-            if (errno != EAGAIN && errno != EINTR) {
-                throw new IOException(describe(errno));
-            }
-            return result;
-        }
-    }
 
     private Libc() {}
 

@@ -91,11 +91,6 @@ public final class Slab {
         return bytes;
     }
 
-    /** Whether it has a {@link #name}, and all of the span. */
-    public boolean hasInFile(Span span) {
-        return name != null && span.address() >= address && span.bytes() <= address + bytes - span.address();
-    }
-
     /** Only where slabs are {@link #SHAREABLE}. */
     public SlabName name() {
         return requireNonNull(name);

@@ -40,8 +40,8 @@ final class Channel {
     private @Nullable ShortPath shortPath;
     private @Nullable Failure absence;
 
-    /** The earlier parts of a long message, for control and for requests. */
-    private final @Nullable ByteArrayOutputStream[] parts = new ByteArrayOutputStream[2];
+    /** The earlier parts of a long control message. */
+    private @Nullable ByteArrayOutputStream parts;
 
     private @Nullable Completion lastFlush;
 
@@ -145,6 +145,7 @@ final class Channel {
         }
     }
 
+    @Boundary
     private void onOtherFrame(long frame, long word, int length) {
         int id = Frame.argument(word);
         switch (Frame.type(word)) {
@@ -154,7 +155,8 @@ final class Channel {
             case Frame.DATA ->
                 data().inbound.onData(id, frame + Frame.DATA_HEADER_BYTES, length - Frame.DATA_HEADER_BYTES);
             case Frame.CREDIT -> outbound().onCredit(id);
-            case Frame.CONTROL, Frame.REQUEST -> assemble(word, Frame.content(frame, length));
+            case Frame.CONTROL -> assemble(word, Frame.content(frame, length));
+            case Frame.REQUEST -> messenger.listener().onRequest(peer, Frame.get(frame, 1), Frame.get(frame, 2), frame);
             case Frame.REFUSE ->
                 outbound().onAnswer(id, false, length == Frame.WORD ? null : Frame.decode(frame, length));
             case Frame.REVOKE -> data().inbound.onWithdrawal(id, null);
@@ -167,23 +169,11 @@ final class Channel {
     }
 
     private void assemble(long word, byte[] part) {
-        int lane = Frame.type(word) - Frame.CONTROL;
-        ByteArrayOutputStream earlier = parts[lane];
-        boolean more = Frame.detail(word) == Frame.MORE;
-        byte[] message = part;
-        if (more || earlier != null) {
-            earlier = earlier == null ? new ByteArrayOutputStream() : earlier;
-            earlier.writeBytes(part);
-            parts[lane] = more ? earlier : null;
-            if (more) {
-                return;
-            }
-            message = earlier.toByteArray();
-        }
-        if (Frame.type(word) == Frame.CONTROL) {
-            messenger.listener().onControl(peer, message);
-        } else {
-            messenger.listener().onRequest(peer, message);
+        ByteArrayOutputStream message = parts == null ? new ByteArrayOutputStream(part.length) : parts;
+        message.writeBytes(part);
+        parts = Frame.detail(word) == Frame.MORE ? message : null;
+        if (parts == null) {
+            messenger.listener().onControl(peer, message.toByteArray());
         }
     }
 

@@ -18,7 +18,7 @@ import dev.reprise.internal.wire.WireWriter;
  *
  *   type      detail          argument   then
  *   CONTROL   MORE                       part of a control message
- *   REQUEST   MORE                       part of a window's request or answer
+ *   REQUEST                              context, window; its request or answer; the data
  *   EAGER     kind, datatype  source     context, tag, hash, balance; the data
  *   ANNOUNCE  kind, datatype  source     context, tag, hash, balance; bytes, export and id, offset
  *   CLEAR                     id         up to which byte to stream, and in multiples of what

@@ -28,6 +28,14 @@ final class FrameQueue {
         this.stash = channel.stash;
     }
 
+    /**
+     * How much data a frame of a stream carries. With its headers it stays within a power of two: the kernel cuts a
+     * write into packets of just under 64 KiB, and a tiny last one would cost as much as a whole one.
+     */
+    int pieceBytes() {
+        return Integer.highestOneBit(link.frameLimit()) - 4 * NativeAccess.LINE;
+    }
+
     int frameLimit() {
         return link.frameLimit();
     }

@@ -2,6 +2,7 @@ package dev.reprise.internal.msg;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.wire.Failure;
@@ -56,6 +57,7 @@ final class Inbound {
         return collective ? 0 : bytes + OVERHEAD_BYTES;
     }
 
+    @Boundary
     void onEager(long frame, long word, int length) {
         Envelope envelope = open(frame, word);
         envelope.id = Send.UNANNOUNCED;
@@ -64,6 +66,7 @@ final class Inbound {
         listener.onEnvelope(envelope);
     }
 
+    @Boundary
     void onAnnounce(long frame, long word) {
         Envelope envelope = open(frame, word);
         long names = Frame.get(frame, Frame.HEADER_WORDS + 1);
@@ -90,6 +93,7 @@ final class Inbound {
         }
     }
 
+    @Boundary
     void onData(int id, long address, int length) {
         Envelope envelope = announced.get(id);
         if (envelope != null) {
@@ -149,6 +153,7 @@ final class Inbound {
     }
 
     /** Ends an envelope, and tells its sender what it needs to know. */
+    @Boundary
     void dispose(Envelope envelope, @Nullable Failure refusal) {
         if (envelope.id != Send.UNANNOUNCED) {
             announced.set(envelope.id, null);

@@ -54,7 +54,7 @@ public final class MessageBuffer {
     }
 
     /** Takes memory that has been {@linkplain #check checked}. Only while it is empty, or has been released. */
-    public void set(MemorySegment segment, Datatype type) {
+    public void set(MemorySegment segment) {
         memory = segment;
         confined = isConfined(segment);
         if (confined) {
@@ -69,11 +69,25 @@ public final class MessageBuffer {
     /** The same for a view, which is either read or written. */
     public void set(View view, Typemap map, boolean written) {
         if (map.isContiguous()) {
-            set(view.memory().asSlice(map.offset(), map.bytes()), view.type());
+            set(view.memory().asSlice(map.offset(), map.bytes()));
         } else {
-            set(view.memory(), view.type());
-            copier = written ? MapCopier.unpacking(map) : MapCopier.packing(map);
+            set(view.memory(), written ? MapCopier.unpacking(map) : MapCopier.packing(map));
         }
+    }
+
+    /** The same with a view's copier that has been made before. */
+    public void set(MemorySegment segment, @Nullable MapCopier viewCopier) {
+        set(segment);
+        copier = viewCopier;
+    }
+
+    /** Another view of the memory of a buffer that has been pinned, and is released no sooner than this one. */
+    public void share(MessageBuffer pinned, @Nullable MapCopier viewCopier) {
+        memory = pinned.memory;
+        base = pinned.base;
+        confined = pinned.confined;
+        lookedUp = true;
+        copier = viewCopier;
     }
 
     /** Takes over a holder's share of a block. */

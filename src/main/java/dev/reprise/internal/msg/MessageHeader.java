@@ -16,9 +16,6 @@ public class MessageHeader {
     /** A collective's messages need no credit, since its calls limit them. */
     public boolean collective;
 
-    /** Its sender has done the reduction that the receiver would, so the data is the result. */
-    public boolean reduced;
-
     public Datatype type = Datatype.BYTE;
 
     /** The user's tag, or the number of a collective call. */
@@ -42,8 +39,7 @@ public class MessageHeader {
     }
 
     /**
-     * 0 if a frame holds a whole message with this header, but for its length and balance. It has no branch, so the
-     * first frame that differs undoes none of the JIT's work.
+     * 0 if a frame holds a whole message with this header, but for its length and balance.
      */
     final long differenceFrom(long frame) {
         return (NativeAccess.get(frame) ^ word(Frame.EAGER))
@@ -57,13 +53,13 @@ public class MessageHeader {
     }
 
     private long word(int frameType) {
-        return Frame.word(frameType, type.ordinal() << 2 | (reduced ? 2 : 0) | (collective ? 1 : 0), source);
+        return Frame.word(frameType, type.ordinal() << 1 | (collective ? 1 : 0), source);
     }
 
     final void read(long frame, long word) {
         collective = (Frame.detail(word) & 1) != 0;
-        reduced = (Frame.detail(word) & 2) != 0;
-        type = TYPES[Frame.detail(word) >>> 2];
+
+        type = TYPES[Frame.detail(word) >>> 1];
         source = Frame.argument(word);
         context = Frame.get(frame, 1);
         tag = Frame.get(frame, 2);

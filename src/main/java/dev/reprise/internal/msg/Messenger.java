@@ -55,7 +55,8 @@ public final class Messenger implements MessageHandler {
     public interface Listener {
         void onControl(int peer, byte[] message);
 
-        void onRequest(int peer, byte[] message);
+        /** One of a window's {@link Requests}. The frame is gone on return. */
+        void onRequest(int peer, long context, long window, long frame);
 
         void onEnvelope(Envelope envelope);
 
@@ -102,11 +103,9 @@ public final class Messenger implements MessageHandler {
         }
     }
 
-    /** A window's request or answer. The window's own credits bound them. */
-    public void sendRequest(int peer, byte[] message) {
-        Channel channel = channel(peer);
-        channel.frames().send(Frame.REQUEST, 0, message);
-        channel.count(message.length);
+    /** The way for one window's frames to a peer. */
+    public Requests requests(int peer, long context, long window) {
+        return new Requests(channel(peer), context, window);
     }
 
     /** Begins a send, which may end before this returns. The peer may be this rank. */

@@ -3,6 +3,7 @@ package dev.reprise.internal.msg;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.wire.Failure;
 import java.util.ArrayDeque;
@@ -62,6 +63,7 @@ final class Outbound {
                 endpoint == null ? Long.MAX_VALUE : endpoint.maps() ? LEAST_PULLED_BYTES : LEAST_FETCHED_BYTES;
     }
 
+    @Boundary
     void post(Send send) {
         Failure absence = channel.absence();
         if (absence != null) {
@@ -99,10 +101,11 @@ final class Outbound {
     }
 
     private boolean isEager(Send send) {
-        if (send.mode != Send.Mode.STANDARD) {
-            return send.mode == Send.Mode.AT_ONCE;
-        }
-        return send.bytes <= mostEagerBytes && send.buffer.isAccessible() && !isExported(send);
+        return (send.eager && send.bytes <= Send.EAGER_BYTES)
+                || (!send.synchronous
+                        && send.bytes <= mostEagerBytes
+                        && send.buffer.isAccessible()
+                        && !isExported(send));
     }
 
     private boolean isExported(Send send) {
@@ -133,6 +136,7 @@ final class Outbound {
         underWay++;
     }
 
+    @Boundary
     private void announce(Send send) {
         int export = Exports.NONE;
         long offset = 0;
@@ -168,7 +172,10 @@ final class Outbound {
         return idsInUse - 1;
     }
 
-    /** While the peer streams too, answering its frames is faster than running ahead of them. */
+    /**
+     * While the peer streams too, this rank answers each of its frames in the slot that it has just read. That makes a
+     * two-way stream a fifth faster than running ahead in the ring.
+     */
     void takeTurns(boolean wanted) {
         turnEndsAt = System.nanoTime() + (wanted ? TURN_NANOS : 0);
     }
@@ -191,6 +198,7 @@ final class Outbound {
     }
 
     /** The peer has taken the message, or else has refused it. */
+    @Boundary
     void onAnswer(int id, boolean taken, @Nullable Failure refusal) {
         Send send = announced.get(id);
         if (send != null) {
@@ -239,13 +247,15 @@ final class Outbound {
         return moved;
     }
 
+    @Boundary
     private int stream(Send send) {
         int sent = 0;
         while (sent < FRAMES_PER_POLL && send.streamed < send.cleared && !send.aborted && send.buffer.isAccessible()) {
             if (frames.favoursAnswer() && System.nanoTime() - turnEndsAt < 0) {
                 return 1; // Nothing would wake this rank if it slept now.
             }
-            long most = Integer.highestOneBit(frames.frameLimit()) / send.grain * (long) send.grain;
+            long most = Math.max(1, frames.pieceBytes() / send.grain) * (long) send.grain;
+
             int bytes = (int) Math.min(send.cleared - send.streamed, most);
             long frame = frames.tryClaim(Frame.DATA_HEADER_BYTES + bytes);
             if (frame == 0) {

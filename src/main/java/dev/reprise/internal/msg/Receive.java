@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.RepriseException;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
@@ -69,7 +70,7 @@ public abstract class Receive {
         return true;
     }
 
-    /** The data is cut only at multiples of this, which is at most {@link Send#AT_ONCE_BYTES}. */
+    /** The data is cut only at multiples of this, which is at most {@link Send#EAGER_BYTES}. */
     protected int grain() {
         return 1;
     }
@@ -108,6 +109,7 @@ public abstract class Receive {
         }
     }
 
+    @Boundary
     private void begin(Envelope message) {
         envelope = message;
         message.receive = this;
@@ -149,6 +151,7 @@ public abstract class Receive {
 
     /** Returns 0 if nothing moved. */
     @CanIgnoreReturnValue
+    @Boundary
     final int advance() {
         Envelope message = requireNonNull(envelope);
         long before = written;
@@ -242,6 +245,7 @@ public abstract class Receive {
         written += bytes;
     }
 
+    @Boundary
     private @Nullable Failure tryWrite(Inbound inbound, long position, long address, long bytes) {
         try {
             if (bytes > 0) {

@@ -5,24 +5,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One message on its way out. It may be reused once it has {@linkplain #onEnd ended}. All runs under the lock. */
 public abstract class Send extends MessageHeader {
-    /** Up to this size a collective's message can always be {@link Mode#AT_ONCE}. */
-    public static final int AT_ONCE_BYTES = Frame.PART_BYTES;
+    /** Up to this size a message can be made {@link #eager} on any link. */
+    public static final int EAGER_BYTES = Frame.PART_BYTES;
 
     static final int UNANNOUNCED = -1;
 
-    /** When a send ends. */
-    public enum Mode {
-        /** When its buffer is free, which may or may not wait for the receive. */
-        STANDARD,
-        /** When a receive has taken it. */
-        SYNCHRONOUS,
-        /** Before it has been posted: the data is copied. */
-        AT_ONCE
-    }
-
     public MessageBuffer buffer;
     public long offset;
-    public Mode mode = Mode.STANDARD;
+    /** It ends only once a receive has taken it. Otherwise it ends when its buffer is free. */
+    public boolean synchronous;
+
+    /** If it is a collective's and has at most {@link #EAGER_BYTES}, it is copied as it is posted, and never pulled. */
+    public boolean eager;
 
     /** Null unless it is under way. */
     @Nullable

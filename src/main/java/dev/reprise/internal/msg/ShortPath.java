@@ -1,6 +1,7 @@
 package dev.reprise.internal.msg;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.Inbox;
@@ -15,9 +16,6 @@ public final class ShortPath {
 
     /** A larger message may be pulled. */
     public static final long MOST_BYTES = Outbound.LEAST_PULLED_BYTES - 1;
-
-    /** Ranks that send to each other write the lines that they have read last, so two copies win up to here. */
-    public static final long MOST_EXCHANGED_BYTES = Frame.PART_BYTES;
 
     private final Channel channel;
     private final FrameQueue frames;
@@ -34,7 +32,8 @@ public final class ShortPath {
         this.inbox = inbox;
     }
 
-    /** Sends as many bytes as the header says, which is within one of those limits, or returns false. */
+    /** Sends as many bytes as the header says, at most {@link #MOST_BYTES}, or returns false. */
+    @Boundary
     public boolean trySend(MessageHeader header, MemorySegment data, long offset) {
         long bytes = header.bytes;
         long cost = Inbound.costOf(header.collective, bytes);
@@ -55,6 +54,7 @@ public final class ShortPath {
     }
 
     /** Spins for the next frame, and tells whether it is the message expected. The methods below are about that. */
+    @Boundary
     public boolean await(MessageHeader expected, int spins) {
         if (channel.absence() != null) {
             return false;
@@ -66,6 +66,10 @@ public final class ShortPath {
         }
         frame = next;
         return (next == 0 ? 1 : expected.differenceFrom(next)) == 0;
+    }
+
+    public boolean hasFrame() {
+        return inbox.peek() != 0;
     }
 
     public long bytes() {
@@ -87,6 +91,7 @@ public final class ShortPath {
 
     /** Returns its {@link #bytes}. */
     @CanIgnoreReturnValue
+    @Boundary
     public long consume(MessageHeader expected) {
         long bytes = bytes();
         inbox.consume();

@@ -3,17 +3,11 @@ package dev.reprise.internal.net;
 import java.io.IOException;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.SocketChannel;
-import java.util.Optional;
 
 /** The two streams of an authenticated connection. No call blocks. One thread may read while another writes. */
 public interface Duplex extends ByteChannel {
     /** For selectors and options. Its own streams are not to be used. */
     SocketChannel socket();
-
-    /** Where it is known, and bytes may be read and written there instead. */
-    default Optional<SocketDescriptor> descriptor() throws IOException {
-        return Optional.empty();
-    }
 
     /** Passes on what it has taken and the socket has not. Returns whether the socket took any. */
     default boolean flush() throws IOException {

@@ -2,6 +2,7 @@ package dev.reprise.internal.net;
 
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.jit.Boundary;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -73,6 +74,7 @@ final class TlsChannel implements Duplex {
 
     /** The engine checks a record before it gives out any of it. */
     @Override
+    @Boundary
     public synchronized int read(ByteBuffer into) throws IOException {
         if (failure != null) {
             throw failure;
@@ -86,6 +88,7 @@ final class TlsChannel implements Duplex {
     }
 
     @Override
+    @Boundary
     public synchronized int write(ByteBuffer from) throws IOException {
         int before = from.position();
         try {

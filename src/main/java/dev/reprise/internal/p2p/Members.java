@@ -80,7 +80,7 @@ final class Members {
         watch.context = context.id();
         watch.source = context.group().rank();
         watch.tag = WATCH_TAG;
-        watch.mode = Send.Mode.SYNCHRONOUS;
+        watch.synchronous = true;
         watches.add(watch);
         services.post(context.group().worldRank(member), watch);
     }

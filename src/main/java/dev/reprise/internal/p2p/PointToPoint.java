@@ -20,7 +20,6 @@ import dev.reprise.internal.datatype.Typemap;
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.MessageBuffer;
-import dev.reprise.internal.msg.Send;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.wire.Failure;
 import java.lang.foreign.MemorySegment;
@@ -36,6 +35,7 @@ public final class PointToPoint implements Participant.Messages {
     static final Status FROM_NOBODY = new Status(Communicator.NO_RANK, Communicator.ANY_TAG, 0);
 
     private static final int MOST_PENDING = 1 << 20;
+    private static final int MOST_CATCH_UP_POLLS = 4;
 
     final Services services;
     final Context context;
@@ -84,8 +84,8 @@ public final class PointToPoint implements Participant.Messages {
                 return;
             }
             call = sendCalls.take();
-            call.buffer.set(data, type);
-            call.post(data.byteSize(), type, to, tag, Send.Mode.STANDARD);
+            call.buffer.set(data);
+            call.post(data.byteSize(), type, to, tag, false);
             over = call.isReached();
         } finally {
             progress.unlock();
@@ -97,18 +97,19 @@ public final class PointToPoint implements Participant.Messages {
     }
 
     @SuppressWarnings("NullAway") // A Request<Void> yields null.
-    public Request<Void> isend(MemorySegment data, Datatype type, int to, int tag, Send.Mode mode) {
+    @Boundary
+    public Request<Void> isend(MemorySegment data, Datatype type, int to, int tag, boolean synchronous) {
         checkSend(data, type, to, tag);
         progress.lock();
         try {
             // Only a request with work behind it can insist on the owner's thread.
-            boolean mayBeShort = mode == Send.Mode.STANDARD && !MessageBuffer.isConfined(data);
+            boolean mayBeShort = !synchronous && !MessageBuffer.isConfined(data);
             if (!admits(to) || (mayBeShort && shortMessages.trySend(data, type, to, tag))) {
                 return DoneRequest.VOID;
             }
             SendCall call = sendCalls.take();
-            call.buffer.set(data, type);
-            call.post(data.byteSize(), type, to, tag, mode);
+            call.buffer.set(data);
+            call.post(data.byteSize(), type, to, tag, synchronous);
             return call.toRequest();
         } finally {
             progress.unlock();
@@ -142,11 +143,32 @@ public final class PointToPoint implements Participant.Messages {
             if (!admits(from)) {
                 return 0;
             }
-            boolean first = tag != Communicator.ANY_TAG && receives.isEmpty() && unmatched.peek(from, tag) == null;
-            return first ? shortMessages.tryReceive(into, type, from, tag) : ShortMessages.NOT_RECEIVED;
+            return isFirst(from, tag)
+                    ? shortMessages.tryReceive(into, type, from, tag, progress.briefSpins())
+                    : ShortMessages.NOT_RECEIVED;
         } finally {
             progress.unlock();
         }
+    }
+
+    /** Whether the next message in the ring of that member is for a receive that is made now, if it fits. */
+    private boolean isFirst(int from, int tag) {
+        return tag != Communicator.ANY_TAG && receives.isEmpty() && unmatched.peek(from, tag) == null;
+    }
+
+    /**
+     * Takes a message that has arrived already. Earlier receives get theirs first, or a stream would never catch up.
+     */
+    private long tryReceiveArrived(MemorySegment into, Datatype type, int from, int tag) {
+        if (from == Communicator.ANY_SOURCE || MessageBuffer.isConfined(into) || !shortMessages.hasArrived(from)) {
+            return ShortMessages.NOT_RECEIVED;
+        }
+        for (int polls = 0;
+                polls < MOST_CATCH_UP_POLLS && !receives.isEmpty() && shortMessages.hasArrived(from);
+                polls++) {
+            progress.pollNow();
+        }
+        return isFirst(from, tag) ? shortMessages.tryReceive(into, type, from, tag, 0) : ShortMessages.NOT_RECEIVED;
     }
 
     /** Returns a receive that is over. */
@@ -170,6 +192,7 @@ public final class PointToPoint implements Participant.Messages {
         return call;
     }
 
+    @Boundary
     public Request<Status> ireceive(MemorySegment into, Datatype type, int from, int tag) {
         checkBuffer("receive", into, type, true);
         checkPattern(from, tag);
@@ -177,6 +200,10 @@ public final class PointToPoint implements Participant.Messages {
         try {
             if (!admits(from)) {
                 return new DoneRequest<>(FROM_NOBODY);
+            }
+            long bytes = tryReceiveArrived(into, type, from, tag);
+            if (bytes != ShortMessages.NOT_RECEIVED) {
+                return new DoneRequest<>(new Status(from, tag, bytes));
             }
             ReceiveCall.IntoBuffer call = receiveCalls.take();
             call.aim(into, type, false);
@@ -197,7 +224,7 @@ public final class PointToPoint implements Participant.Messages {
             }
             SendCall call = sendCalls.take();
             call.buffer.set(data, map, false);
-            call.post(map.bytes(), data.type(), to, tag, Send.Mode.STANDARD);
+            call.post(map.bytes(), data.type(), to, tag, false);
             return call.toRequest();
         });
     }
@@ -340,6 +367,7 @@ public final class PointToPoint implements Participant.Messages {
     }
 
     @Override
+    @Boundary
     public void onEnvelope(Envelope message) {
         ReceiveCall<?> receive =
                 message.tag == Members.WATCH_TAG ? null : receives.take(message.source, (int) message.tag);

@@ -122,7 +122,7 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
 
         void aim(MemorySegment into, Datatype elements, boolean blocks) {
             blocking = blocks;
-            buffer.set(into, elements);
+            buffer.set(into);
             type = elements;
             capacity = into.byteSize();
         }
@@ -169,8 +169,8 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
             if (message.bytes % type.byteSize() != 0) {
                 throw mismatch(message, "expects whole elements of " + type);
             }
-            MemorySegment data = AutoMemory.allocate(message.bytes, Long.BYTES);
-            buffer.set(data, type);
+            MemorySegment data = AutoMemory.allocate(type, message.bytes / type.byteSize());
+            buffer.set(data);
             return new Message(message.source, (int) message.tag, data);
         }
     }

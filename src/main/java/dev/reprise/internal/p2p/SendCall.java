@@ -22,12 +22,12 @@ final class SendCall extends MessageCall<@Nullable Void> {
     }
 
     /** Its buffer has been set. */
-    void post(long bytes, Datatype type, int to, int messageTag, Send.Mode mode) {
+    void post(long bytes, Datatype type, int to, int messageTag, boolean synchronous) {
         begin(to, messageTag);
         send.bytes = bytes;
         send.type = type;
         send.tag = messageTag;
-        send.mode = mode;
+        send.synchronous = synchronous;
         owner.members.watch(to);
         Failure departure = owner.members.departureOf(to);
         if (departure == null) {

@@ -40,18 +40,20 @@ final class ShortMessages {
     }
 
     /** For a receive with no wildcard, that comes after no other message or receive. Returns the message's bytes. */
-    long tryReceive(MemorySegment into, Datatype type, int from, int tag) {
-        ShortPath path = await(into.byteSize(), type, from, tag);
+    long tryReceive(MemorySegment into, Datatype type, int from, int tag, int spins) {
+        ShortPath path = await(into.byteSize(), type, from, tag, spins);
         return path != null && path.tryRead(into, 0) ? path.consume(header) : NOT_RECEIVED;
     }
 
     /** The same for one that has been posted. */
     long tryReceive(MessageBuffer into, long capacity, Datatype type, int from, int tag) {
-        ShortPath path = into.isContiguous() && into.isAccessible() ? await(capacity, type, from, tag) : null;
+        ShortPath path = into.isContiguous() && into.isAccessible()
+                ? await(capacity, type, from, tag, services.progress().briefSpins())
+                : null;
         return path != null && path.tryRead(into.segment(), into.base()) ? path.consume(header) : NOT_RECEIVED;
     }
 
-    private @Nullable ShortPath await(long capacity, Datatype type, int from, int tag) {
+    private @Nullable ShortPath await(long capacity, Datatype type, int from, int tag, int spins) {
         ShortPath path = services.shortPath(group.worldRank(from));
         if (path == null || !services.progress().maySkipPolls(Math.min(capacity, ShortPath.MOST_BYTES))) {
             return null;
@@ -59,6 +61,12 @@ final class ShortMessages {
         header.source = from;
         header.type = type;
         header.tag = tag;
-        return path.await(header, services.progress().briefSpins()) && path.bytes() <= capacity ? path : null;
+        return path.await(header, spins) && path.bytes() <= capacity ? path : null;
+    }
+
+    /** Whether any frame of a member's is waiting in its ring. */
+    boolean hasArrived(int from) {
+        ShortPath path = services.shortPath(group.worldRank(from));
+        return path != null && path.hasFrame();
     }
 }

@@ -172,12 +172,18 @@ abstract class Action {
 
     /** Raises a peer's counter. */
     static final class Signal extends Remote {
-        Signal(int target, PeerState partner, RemoteMemory counters, Location counter) {
+        private final int periodMask;
+
+        Signal(int target, PeerState partner, RemoteMemory counters, Location counter, int period) {
             super(target, partner, counters, counter);
+            periodMask = period - 1;
         }
 
         @Override
         int perform(Cursor lane) {
+            if ((lane.tick & periodMask) != 0) {
+                return DONE;
+            }
             return outcome(isIssued() || endpoint.trySignal(counters, counter.at(lane), lane.tick, completion));
         }
     }
@@ -409,21 +415,6 @@ abstract class Action {
         @Override
         int perform(Cursor lane) {
             probe.endStep(step);
-            return DONE;
-        }
-    }
-
-    /** Lets the operation after it share a packet with the next. */
-    static final class Cork extends Action {
-        private final Endpoint endpoint;
-
-        Cork(Endpoint endpoint) {
-            this.endpoint = endpoint;
-        }
-
-        @Override
-        int perform(Cursor lane) {
-            endpoint.cork();
             return DONE;
         }
     }

@@ -91,8 +91,8 @@ final class Binder {
                     actions.add(both == null ? wait : both);
                     i += both == null ? 0 : 1;
                 }
-                case Step.Signal(Place counter, Step.Role _) ->
-                    actions.add(isOwn(counter) ? new Action.Mark(addressed(counter)) : signal(counter));
+                case Step.Signal(Place counter, Step.Role _, int period) ->
+                    actions.add(isOwn(counter) ? new Action.Mark(addressed(counter)) : signal(counter, period));
                 case Step.Put put -> bindPut(put, lane, actions);
                 case Step.Copy(Place from, Place to) -> {
                     bindCopy(from, to, lane, actions);
@@ -189,10 +189,10 @@ final class Binder {
                 target, peer.partner(), route, peer.memoryOf(put.counter().area()), relative(put.counter())));
     }
 
-    private Action signal(Place counter) {
+    private Action signal(Place counter, int period) {
         PeerMemory peer = peer(counter);
         return new Action.Signal(
-                counter.area().owner(), peer.partner(), peer.memoryOf(counter.area()), relative(counter));
+                counter.area().owner(), peer.partner(), peer.memoryOf(counter.area()), relative(counter), period);
     }
 
     private void afterReading(Place place, List<Action> actions) {

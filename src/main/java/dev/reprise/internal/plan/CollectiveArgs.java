@@ -129,8 +129,7 @@ public final class CollectiveArgs {
     }
 
     /** Only in an exchange. */
-    @Nullable
-    EdgeArgs edges() {
+    public @Nullable EdgeArgs edges() {
         return edges;
     }
 
@@ -198,9 +197,9 @@ public final class CollectiveArgs {
         return collective.kind() == Collective.Kind.BROADCAST && collective.root() == rank;
     }
 
-    /** Whether it has edges or a sync mode, as only a plan can. */
+    /** Whether it has a sync mode, as only a plan can. */
     public boolean needsPlan() {
-        return sync != Sync.AUTO || edges != null;
+        return sync != Sync.AUTO;
     }
 
     boolean isConfined() {

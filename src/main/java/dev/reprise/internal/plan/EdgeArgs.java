@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The edges of an exchange, checked and flattened. It holds their allocated buffers until it is released. */
-final class EdgeArgs {
+public final class EdgeArgs {
     /** Each needs slots of its own, within a plan's memory. */
     private static final int MOST_EDGES = 2048;
 
@@ -42,10 +42,12 @@ final class EdgeArgs {
     /**
      * An edge along which something moves.
      *
+     * @param index its place in the call's list
      * @param offset its place if all were packed
      * @param kernel for a receive that combines
      */
-    record FlatEdge(
+    public record FlatEdge(
+            int index,
             int peer,
             long offset,
             Typemap map,
@@ -115,6 +117,7 @@ final class EdgeArgs {
                 UserBuffer buffer = held.computeIfAbsent(view.memory(), memory -> UserBuffer.of(role, memory, pool));
                 int unitBytes = view.type().byteSize() * (op == null ? 1 : op.width());
                 flat.add(new FlatEdge(
+                        i,
                         edges.get(i).peer(),
                         offset,
                         maps.get(i),
@@ -131,15 +134,15 @@ final class EdgeArgs {
         return edge.peer() != Communicator.NO_RANK && edge.data().count() > 0;
     }
 
-    List<FlatEdge> sends() {
+    public List<FlatEdge> sends() {
         return sends;
     }
 
-    List<FlatEdge> receives() {
+    public List<FlatEdge> receives() {
         return receives;
     }
 
-    boolean combines() {
+    public boolean combines() {
         return combines;
     }
 

@@ -3,8 +3,10 @@ package dev.reprise.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import dev.reprise.internal.datatype.MapCombiner;
 import dev.reprise.internal.datatype.MapCopier;
+import dev.reprise.internal.datatype.MapPair;
 import dev.reprise.internal.datatype.StridedMap;
 import dev.reprise.internal.datatype.Typemap;
 import dev.reprise.internal.exposure.Attachment;
@@ -24,6 +26,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,16 +38,14 @@ final class EdgeBinder {
     private final EdgeArgs edges;
     private final Map<Long, FlatEdge> sends;
     private final Map<Long, Integer> receives = new HashMap<>();
-    private final Map<Area, Map<Long, Exposed>> peersSends = new HashMap<>();
+    private final Map<Area, Map<Long, byte[]>> peersSends = new HashMap<>();
+    /** For each strided edge whose other end is strided too, both maps in the order in which the bytes travel. */
+    private final IdentityHashMap<FlatEdge, MapPair> orders = new IdentityHashMap<>();
+
     private final IdentityHashMap<UserBuffer, Attachment> attachments = new IdentityHashMap<>();
 
     /** By receive, its lane. */
     private final @Nullable Cursor[] lanes;
-
-    private record Exposed(byte[] key, StridedMap map) {}
-
-    /** A place, and how its bytes lie from there; null if they are packed. */
-    private record End(Location location, @Nullable Typemap map) {}
 
     EdgeBinder(DynamicWindow window, EdgeArgs edges) {
         this.window = window;
@@ -52,50 +53,87 @@ final class EdgeBinder {
         sends = Maps.uniqueIndex(edges.sends(), FlatEdge::offset);
         edges.receives().forEach(receive -> receives.put(receive.offset(), receives.size()));
         lanes = new Cursor[receives.size()];
+        int self = window.routes().channel().group().rank();
+        Streams.forEachPair(with(self, edges.sends()), with(self, edges.receives()), (send, receive) -> {
+            orders.put(send, new MapPair(send.map(), receive.map()).tiledUnless(edges.combines()));
+            orders.put(receive, orders.get(send));
+        });
     }
 
-    /** Where the sends lie that a peer may read. */
+    /** The maps of the edges with a peer, and where the sends lie that it may read. */
     byte[] keysFor(int peer) {
         WireWriter out = new WireWriter();
-        for (FlatEdge send : edges.sends()) {
-            if (send.peer() == peer && EdgeArgs.isPulled(send, window.routes())) {
-                Attachment memory = attachments.computeIfAbsent(
-                        send.buffer(), buffer -> window.attach(requireNonNull(buffer.span())));
-                ((StridedMap) send.map())
-                        .write(out.putLong(send.offset())
-                                .putBytes(memory.registrationFor(peer).key()));
-            }
-        }
+        with(peer, edges.receives()).forEach(receive -> writeIfStrided(receive.map(), out));
+        with(peer, edges.sends()).forEach(send -> {
+            writeIfStrided(send.map(), out);
+            out.putLong(send.offset()).putBytes(EdgeArgs.isPulled(send, window.routes()) ? keyOf(send) : new byte[0]);
+        });
         return out.toBytes();
     }
 
+    /** The setup has made sure that the two ranks' edges pair up. */
     void takeKeys(int peer, byte[] keys) {
-        Map<Long, Exposed> byOffset = new HashMap<>();
-        for (WireReader in = new WireReader(keys); in.remaining() > 0; ) {
-            byOffset.put(in.getLong(), new Exposed(in.getBytes(), StridedMap.read(in)));
+        WireReader in = new WireReader(keys);
+        for (FlatEdge send : with(peer, edges.sends()).toList()) {
+            if (in.getBoolean()) {
+                orders.put(send, new MapPair(send.map(), StridedMap.read(in)).tiledUnless(edges.combines()));
+            }
+        }
+        Map<Long, byte[]> byOffset = new HashMap<>();
+        for (FlatEdge receive : with(peer, edges.receives()).toList()) {
+            if (in.getBoolean()) {
+                orders.put(receive, new MapPair(StridedMap.read(in), receive.map()).tiledUnless(edges.combines()));
+            }
+            byOffset.put(in.getLong(), in.getBytes());
         }
         peersSends.put(Area.of(Area.Kind.INPUT, peer), byOffset);
     }
 
+    private static Stream<FlatEdge> with(int peer, List<FlatEdge> edges) {
+        return edges.stream().filter(edge -> edge.peer() == peer);
+    }
+
+    private static void writeIfStrided(Typemap map, WireWriter out) {
+        out.putBoolean(map instanceof StridedMap);
+        if (map instanceof StridedMap strided) {
+            strided.write(out);
+        }
+    }
+
+    private byte[] keyOf(FlatEdge send) {
+        return attachments
+                .computeIfAbsent(send.buffer(), buffer -> window.attach(requireNonNull(buffer.span())))
+                .registrationFor(send.peer())
+                .key();
+    }
+
+    private MapPair orderOf(FlatEdge edge) {
+        return orders.getOrDefault(edge, new MapPair(edge.map(), edge.map()));
+    }
+
     /** Adds the actions of a copy, of which either place is an edge. {@code packed} finds any other. */
     void copy(Place from, Place to, long bytes, Function<Place, Location> packed, List<Action> actions) {
-        End source = from.area().isUsers() ? send(from) : new End(packed.apply(from), null);
         Typemap whole = StridedMap.contiguous(0, bytes);
-        Typemap sourceMap = source.map == null ? whole : source.map;
         if (!to.area().isUsers()) {
-            actions.add(new Action.MapCopy(MapCopier.between(sourceMap, whole), 1, source.location, packed.apply(to)));
+            FlatEdge send = requireNonNull(sends.get(from.offset()));
+            MapCopier packing = MapCopier.between(orderOf(send).from(), whole);
+            actions.add(new Action.MapCopy(packing, 1, locate(send.buffer()), packed.apply(to)));
             return;
         }
         int index = requireNonNull(receives.get(to.offset()));
         FlatEdge receive = edges.receives().get(index);
+        Typemap sourceMap = from.area().isUsers() ? orderOf(receive).from() : whole;
+        Typemap targetMap = orderOf(receive).to();
+        Location source = from.area().isUsers() ? send(from) : packed.apply(from);
         Kernel kernel = receive.kernel();
+
         if (kernel != null && index > 0) {
             actions.add(new Action.After(lanes, index - 1));
         }
         MapCopier copier = kernel == null
-                ? MapCopier.between(sourceMap, receive.map())
-                : new MapCombiner(sourceMap, receive.map(), kernel, receive.unitBytes());
-        actions.add(new Action.MapCopy(copier, receive.unitBytes(), source.location, locate(receive.buffer())));
+                ? MapCopier.between(sourceMap, targetMap)
+                : new MapCombiner(sourceMap, targetMap, kernel, receive.unitBytes());
+        actions.add(new Action.MapCopy(copier, receive.unitBytes(), source, locate(receive.buffer())));
     }
 
     boolean combines() {
@@ -111,18 +149,15 @@ final class EdgeBinder {
         }
     }
 
-    private End send(Place place) {
-        Map<Long, Exposed> ofPeer = peersSends.get(place.area());
+    /** Where the buffer of a send lies: this rank's own, or that of a peer which lets this rank read it. */
+    private Location send(Place place) {
+        Map<Long, byte[]> ofPeer = peersSends.get(place.area());
         if (ofPeer == null) {
-            FlatEdge own = requireNonNull(sends.get(place.offset()));
-            return new End(locate(own.buffer()), own.map());
+            return locate(requireNonNull(sends.get(place.offset())).buffer());
         }
-        Exposed theirs = requireNonNull(ofPeer.get(place.offset()));
-        return new End(
-                Location.streaming(
-                        NativeAccess.ALL,
-                        window.partner(place.area().owner()).open(theirs.key).mappedAddress()),
-                theirs.map);
+        byte[] key = requireNonNull(ofPeer.get(place.offset()));
+        return Location.streaming(
+                NativeAccess.ALL, window.partner(place.area().owner()).open(key).mappedAddress());
     }
 
     private static Location locate(UserBuffer buffer) {

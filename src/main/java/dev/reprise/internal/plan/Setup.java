@@ -129,8 +129,7 @@ final class Setup {
             case Duplicating s -> then(s.idup.poll(), this::icreate);
             case Creating s -> then(s.icreate.poll(), this::select);
             case Surveying s -> then(s.shapes.poll(), shapes -> write(s.facts, s.selection, shapes));
-            case Balancing s ->
-                then(s.demand.poll(), all -> match(s.selection, s.draft.cut(all.demand, this::skipsSlots)));
+            case Balancing s -> then(s.demand.poll(), all -> match(s.selection, s.draft.cut(all.demand)));
             case Pairing s -> then(s.offers.poll(), offers -> lower(s.selection, s.matching, offers));
             case Binding s -> then(s.keys.poll(), keys -> bind(s, keys));
             case Committing s -> then(s.commit.poll(), _ -> new Ready(s.compiled));
@@ -179,10 +178,6 @@ final class Setup {
                 selection,
                 draft,
                 new Agreement<>(channel, Tags.DEMAND, mine, in -> new DemandVote(ResourceNeeds.read(in))));
-    }
-
-    private boolean skipsSlots(int peer) {
-        return window().routes().endpoint(peer).offersLargePuts();
     }
 
     private Stage match(Selection selection, Matching matching) {

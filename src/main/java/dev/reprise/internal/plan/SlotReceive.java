@@ -31,25 +31,6 @@ final class SlotReceive extends Action implements Sink {
     /** What is done with a fragment that lies at an address. */
     interface Use {
         void apply(Cursor lane, long data);
-
-        /** The address at which the fragment needs nothing done, or 0. */
-        default long destination(Cursor lane) {
-            return 0;
-        }
-    }
-
-    private record CopyTo(Location to) implements Use {
-        @Override
-        public void apply(Cursor lane, long data) {
-            if (data != destination(lane)) {
-                Copies.copy(NativeAccess.ALL, data, to.segment(), to.at(lane), lane.length);
-            }
-        }
-
-        @Override
-        public long destination(Cursor lane) {
-            return to.isRaw() ? to.at(lane) : 0;
-        }
     }
 
     SlotReceive(Action arrival, Endpoint endpoint, Location slot, Use use) {
@@ -60,7 +41,7 @@ final class SlotReceive extends Action implements Sink {
     }
 
     static Use copyTo(Location to) {
-        return new CopyTo(to);
+        return (lane, data) -> Copies.copy(NativeAccess.ALL, data, to.segment(), to.at(lane), lane.length);
     }
 
     static Use asLeftOperand(Kernel kernel, Location right, Location out) {
@@ -93,8 +74,8 @@ final class SlotReceive extends Action implements Sink {
     @Override
     @Boundary
     public boolean tryTake(long target, long payload, long bytes) {
-        Cursor lane = awaiting(target, bytes);
-        if (lane == null) {
+        Cursor lane = expectant;
+        if (lane == null || !equals(lane.current()) || target != slot.at(lane) || bytes != lane.length) {
             return false;
         }
         use.apply(lane, payload);
@@ -103,19 +84,7 @@ final class SlotReceive extends Action implements Sink {
     }
 
     @Override
-    public long destinationOf(long target, long bytes) {
-        Cursor lane = awaiting(target, bytes);
-        return lane == null ? 0 : use.destination(lane);
-    }
-
-    @Override
     int peer() {
         return arrival.peer();
-    }
-
-    /** The lane, if it is waiting here for just this put. */
-    private @Nullable Cursor awaiting(long target, long bytes) {
-        Cursor lane = expectant;
-        return lane != null && equals(lane.current()) && target == slot.at(lane) && bytes == lane.length ? lane : null;
     }
 }

@@ -1,5 +1,6 @@
 package dev.reprise.internal.progress;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.jit.Boundary;
 import java.util.List;
@@ -161,6 +162,12 @@ public final class Progress {
         return Math.min(idler.spins(), BRIEF_SPINS);
     }
 
+    /** Polls once. Called under the lock. */
+    @Boundary
+    public void pollNow() {
+        pollAll(true, true);
+    }
+
     /** Polls once, and tells whether the goal is reached. */
     public boolean test(WaitCondition goal) {
         handover.comeBack();
@@ -182,15 +189,11 @@ public final class Progress {
     /**
      * Polls until the goal is reached. The limit counts from the end of the first spin, so a short wait reads no clock.
      */
+    @Boundary
     public Outcome await(WaitCondition goal, long limitNanos, boolean interruptible) {
         handover.comeBack();
         int work = spin(goal, Phase.FIRST);
         return work == REACHED ? Outcome.REACHED : persist(goal, work, limitNanos, interruptible);
-    }
-
-    /** Called under the lock. */
-    boolean hasActiveTask() {
-        return tasks.anyActive();
     }
 
     /** Whether each rank has a core of its own. */
@@ -245,6 +248,7 @@ public final class Progress {
      * Polls until something moves, with the lock held. It gives up sooner if another thread wants that. Returns {@link
      * #REACHED}, or else the work done.
      */
+    @Boundary
     private int spin(WaitCondition goal, Phase phase) {
         int work;
         lock();
@@ -281,6 +285,7 @@ public final class Progress {
     }
 
     /** The rest of a long wait: it spins again after any work, and otherwise rests between polls. */
+    @Boundary
     private Outcome persist(WaitCondition goal, int workSoFar, long limitNanos, boolean interruptible) {
         long began = System.nanoTime();
         long lastWork = began;
@@ -330,6 +335,7 @@ public final class Progress {
     }
 
     /** Called under the lock. Returns 0 if nothing moved. */
+    @CanIgnoreReturnValue
     int pollAll(boolean spinning, boolean withTransports) {
         int work = ++polls % POLLS_PER_TRANSPORT_POLL == 0 || withTransports ? pollTransports(spinning) : 0;
         work += tasks.poll();

@@ -2,6 +2,7 @@ package dev.reprise.internal.progress;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.jit.Boundary;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,7 @@ final class Tasks {
         return work;
     }
 
+    @Boundary
     private int advance(Task task) {
         try {
             return task.isActive() ? task.poll() : INACTIVE;

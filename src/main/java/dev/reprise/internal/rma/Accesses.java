@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Region;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.types.MemoryTypes;
 import dev.reprise.internal.wire.Failure;
 import java.lang.foreign.MemorySegment;
@@ -31,6 +32,7 @@ final class Accesses {
 
     /** {@code type} is null for a put or get of a segment, which names none. */
     @CanIgnoreReturnValue
+    @Boundary
     Operation issue(
             String call, Operands operands, Region target, long offset, @Nullable Datatype type, boolean signals) {
         life.checkUsable();

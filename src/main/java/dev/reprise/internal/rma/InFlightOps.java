@@ -1,20 +1,19 @@
 package dev.reprise.internal.rma;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.PeerState;
-import dev.reprise.internal.kernel.Copies;
-import dev.reprise.internal.memory.Block;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.msg.Requests;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
-import dev.reprise.internal.wire.WireReader;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * a put or get on an allocated region, with an allocated buffer   one operation of the transport, of any size
- *                                      with any other buffer      the same, through bounce buffers
  * a signal alone                                                  a signal of the transport
  * all else                                                        requests for the peer's progress
  * </pre>
@@ -37,23 +35,18 @@ import org.jspecify.annotations.Nullable;
 final class InFlightOps {
     static final int CREDITS = 32;
 
-    /** So that one slow peer does not take the whole pool. */
-    private static final int MOST_BOUNCING = 4;
-
     private final DynamicWindow window;
     private final int peer;
     private final PeerState partner;
     private final Endpoint endpoint;
     private final RemoteMemory syncBlock;
-    private final BouncePool bounces;
+    private final Requests link;
     private final List<Flight> byId = new ArrayList<>();
     private final Deque<Flight> spare = new ArrayDeque<>();
     private final List<Flight> flying = new ArrayList<>();
-    private int bouncing;
 
     private enum Way {
         PINNED,
-        BOUNCED,
         SIGNAL,
         REQUEST
     }
@@ -71,9 +64,9 @@ final class InFlightOps {
         boolean signals;
         boolean borrows;
 
-        @Nullable
-        Attachment bounce;
+        boolean answered;
 
+        /** What it fetched, while that waits for the thread that owns the destination. */
         byte @Nullable [] answer;
 
         Flight(int id, Completion completion) {
@@ -86,13 +79,13 @@ final class InFlightOps {
         }
     }
 
-    InFlightOps(DynamicWindow window, int peer, RemoteMemory syncBlock, BouncePool bounces) {
+    InFlightOps(DynamicWindow window, int peer, RemoteMemory syncBlock, Requests link) {
         this.window = window;
         this.peer = peer;
         this.partner = window.partner(peer);
         this.endpoint = partner.endpoint();
         this.syncBlock = syncBlock;
-        this.bounces = bounces;
+        this.link = link;
     }
 
     int count() {
@@ -109,13 +102,9 @@ final class InFlightOps {
     }
 
     /** The size of an operation's next piece. */
-    static long pieceBytes(Operation operation) {
+    long pieceBytes(Operation operation) {
         long left = operation.bytes - operation.sentBytes;
-        return switch (wayOf(operation)) {
-            case PINNED, SIGNAL -> left;
-            case BOUNCED -> Math.min(left, BouncePool.BUFFER_BYTES);
-            case REQUEST -> Math.min(left, RmaRequest.MOST_BYTES);
-        };
+        return wayOf(operation) == Way.REQUEST ? Math.min(left, link.mostBytes()) : left;
     }
 
     /** Whether an earlier atomic access is on its way to any of the bytes of an operation's next piece. */
@@ -144,7 +133,8 @@ final class InFlightOps {
         return false;
     }
 
-    /** Sends an operation's next piece, unless it lacks a credit, a bounce buffer or the transport's consent. */
+    /** Sends an operation's next piece, unless it lacks a credit or the transport's consent. */
+    @Boundary
     boolean tryLaunch(Operation operation, long bytes) {
         if (flying.size() == CREDITS) {
             return false;
@@ -160,14 +150,12 @@ final class InFlightOps {
         flight.signals = operation.signalsWith(bytes);
         boolean accepted = switch (flight.way) {
             case PINNED -> tryTransfer(flight, operation, requireNonNull(operation.pinned));
-            case BOUNCED -> tryBounce(flight, operation);
+
             case SIGNAL -> endpoint.trySignal(syncBlock, operation.counter, operation.value, flight.completion);
-            case REQUEST -> {
-                CallContext channel = window.routes().channel();
-                channel.sendActive(peer, RmaRequest.write(channel, flight.id, operation, (int) bytes));
-                yield true;
-            }
+            case REQUEST ->
+                RmaRequest.trySend(link, window.routes().channel().group().rank(), flight.id, operation, (int) bytes);
         };
+
         if (accepted) {
             flying.add(spare.pop());
             flight.operation = operation;
@@ -179,11 +167,22 @@ final class InFlightOps {
         return accepted;
     }
 
-    void onAnswer(WireReader message) {
-        byId.get(message.getInt()).answer = message.getBytes();
+    @Boundary
+    void onAnswer(long frame) {
+        Flight flight = byId.get(RmaRequest.flightOf(frame));
+        Operation operation = flight.operation();
+        flight.answered = true;
+        if (flight.borrows && operation.isAccessible()) {
+            operation.operands.deliver(NativeAccess.ALL, RmaRequest.dataOf(frame), flight.from, flight.bytes);
+        } else if (flight.borrows) {
+            flight.answer = NativeAccess.ALL
+                    .asSlice(RmaRequest.dataOf(frame), flight.bytes)
+                    .toArray(JAVA_BYTE);
+        }
     }
 
     /** Forgets the pieces that have landed, and returns how many there were. */
+    @Boundary
     int reap() {
         int before = flying.size();
         for (int i = before - 1; i >= 0; i--) {
@@ -192,6 +191,7 @@ final class InFlightOps {
                 flight.operation().flying--;
                 flight.operation = null;
                 flight.answer = null;
+                flight.answered = false;
                 spare.push(flying.remove(i));
             }
         }
@@ -200,11 +200,6 @@ final class InFlightOps {
 
     /** The window has ended, and the transport has let go. What is attached is freed with the window. */
     void abandon() {
-        for (Flight flight : byId) {
-            if (flight.bounce != null) {
-                bounces.giveBack(flight.bounce.memory().block());
-            }
-        }
         byId.clear();
         flying.clear();
     }
@@ -214,29 +209,7 @@ final class InFlightOps {
         if (opCode == OpCode.SIGNAL || opCode == OpCode.COMPLETE) {
             return Way.SIGNAL;
         }
-        // Only its owner could empty a bounce buffer into a confined destination, and that thread may be long away.
-        boolean transferable = opCode == OpCode.PUT || (opCode == OpCode.GET && operation.owner == null);
-        if (!transferable || requireNonNull(operation.region).remote == null) {
-            return Way.REQUEST;
-        }
-        return operation.pinned == null ? Way.BOUNCED : Way.PINNED;
-    }
-
-    private boolean tryBounce(Flight flight, Operation operation) {
-        Block buffer = bouncing == MOST_BOUNCING ? null : bounces.tryTake();
-        if (buffer == null) {
-            return false;
-        }
-        bouncing++;
-        flight.bounce = window.attach(buffer.span());
-        if (operation.opCode() == OpCode.PUT) {
-            Copies.copy(operation.operands.source(), flight.from, NativeAccess.ALL, buffer.address(), flight.bytes);
-        }
-        boolean accepted = tryTransfer(flight, operation, flight.bounce);
-        if (!accepted) {
-            releaseBounce(flight);
-        }
-        return accepted;
+        return operation.pinned == null || requireNonNull(operation.region).remote == null ? Way.REQUEST : Way.PINNED;
     }
 
     private boolean tryTransfer(Flight flight, Operation operation, Attachment memory) {
@@ -265,34 +238,20 @@ final class InFlightOps {
     @CanIgnoreReturnValue
     private boolean freeIfPossible(Flight flight) {
         Operation operation = flight.operation();
-        if (flight.way == Way.REQUEST ? flight.answer == null : !flight.completion.isLocallyDone()) {
+        if (flight.way == Way.REQUEST ? !flight.answered : !flight.completion.isLocallyDone()) {
             return false;
         }
         if (flight.borrows) {
-            if (!operation.isAccessible()) {
+            if (flight.answer != null && !operation.isAccessible()) {
                 return false;
             }
-
             if (flight.answer != null) {
                 operation.operands.deliver(MemorySegment.ofArray(flight.answer), 0, flight.from, flight.bytes);
-            } else if (flight.bounce != null) {
-                operation.operands.deliver(
-                        NativeAccess.ALL, flight.bounce.memory().address(), flight.from, flight.bytes);
             }
+
             flight.borrows = false;
             operation.borrowing--;
         }
-        releaseBounce(flight);
         return true;
-    }
-
-    private void releaseBounce(Flight flight) {
-        Attachment bounce = flight.bounce;
-        if (bounce != null) {
-            flight.bounce = null;
-            bouncing--;
-            window.detach(bounce);
-            bounces.giveBack(bounce.memory().block());
-        }
     }
 }

@@ -1,8 +1,9 @@
 package dev.reprise.internal.rma;
 
 import dev.reprise.internal.exposure.DynamicWindow;
+import dev.reprise.internal.jit.Boundary;
+import dev.reprise.internal.msg.Requests;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 
 /** Runs the {@link RmaRequest}s that origins send to this rank. Their credits bound all that waits here. */
@@ -10,24 +11,24 @@ final class RmaRequestHandler {
     private final DynamicWindow window;
     private final SyncBlock syncBlock;
     private final RegionTable regionTable;
+    private final Requests[] links;
 
-    /** Requests that wait for the latch, or for their turn at the lock. */
+    /** Requests that wait for the latch, for their turn at the lock, or for room for their answer. */
     private final List<Visit> waiting = new ArrayList<>();
 
-    private record Visit(int origin, RmaRequest request, long ticket, byte[] answer) {}
+    private record Visit(RmaRequest request, long ticket) {}
 
-    RmaRequestHandler(DynamicWindow window, SyncBlock syncBlock, RegionTable regionTable) {
+    RmaRequestHandler(DynamicWindow window, SyncBlock syncBlock, RegionTable regionTable, Requests[] links) {
+        this.links = links;
         this.window = window;
         this.syncBlock = syncBlock;
         this.regionTable = regionTable;
     }
 
-    void accept(int origin, RmaRequest request) {
+    void accept(RmaRequest request) {
         long ticket = request.opCode() == OpCode.LOCK ? syncBlock.takeTicket() : 0;
-        Visit visit = new Visit(
-                origin, request, ticket, request.blankAnswer(window.routes().channel()));
-        if (!tryServe(visit)) {
-            waiting.add(visit);
+        if (!tryServe(request, ticket)) {
+            waiting.add(new Visit(request.kept(), ticket));
         }
     }
 
@@ -36,35 +37,35 @@ final class RmaRequestHandler {
     }
 
     int poll() {
-        if (isIdle()) {
-            return 0;
+        int before = waiting.size();
+        if (before > 0) {
+            waiting.removeIf(visit -> tryServe(visit.request, visit.ticket));
         }
-        int work = 0;
-        for (Iterator<Visit> visits = waiting.iterator(); visits.hasNext(); ) {
-            if (tryServe(visits.next())) {
-                visits.remove();
-                work++;
+        return before - waiting.size();
+    }
+
+    /** What is fetched goes straight into the answer, so that is claimed first. Any other answer can always be sent. */
+    @Boundary
+    private boolean tryServe(RmaRequest request, long ticket) {
+        Requests link = links[request.origin()];
+        boolean fetches = request.opCode().fetches();
+        long answer = fetches ? link.tryClaim(request.bytes()) : 0;
+        boolean served = false;
+        try {
+            served = (answer != 0 || !fetches) && tryApply(request, ticket, request.operands(answer));
+            answer = served && !fetches ? link.claim() : answer;
+        } finally {
+            if (answer != 0) {
+                request.answerIn(answer, window.routes().channel().group().rank());
+                link.commit(answer, fetches ? request.bytes() : 0, served);
             }
         }
-
-        return work;
+        return served;
     }
 
-    private boolean tryServe(Visit visit) {
-        if (!tryApply(visit)) {
-            return false;
-        }
-        if (visit.request.counter() != Operation.SILENT) {
-            syncBlock.raise(visit.request.counter(), visit.request.value());
-        }
-        window.routes().channel().sendActive(visit.origin, visit.answer);
-        return true;
-    }
-
-    private boolean tryApply(Visit visit) {
-        RmaRequest request = visit.request;
+    private boolean tryApply(RmaRequest request, long ticket, Operands operands) {
         if (request.opCode() == OpCode.LOCK) {
-            return syncBlock.tryEnter(visit.ticket, request.mode(), visit.origin, window::wakePartners);
+            return syncBlock.tryEnter(ticket, request.mode(), request.origin(), window::wakePartners);
         }
         if (request.opCode() == OpCode.UNLOCK) {
             syncBlock.leave(request.mode(), window::wakePartners);
@@ -72,6 +73,10 @@ final class RmaRequestHandler {
         }
         WindowRegion region = regionTable.served(request.region());
         region.checkBounds(request.offset(), request.bytes());
-        return region.tryApply(syncBlock, request.operands(visit.answer), request.offset(), 0, request.bytes());
+        boolean applied = region.tryApply(syncBlock, operands, request.offset(), 0, request.bytes());
+        if (applied && request.counter() != Operation.SILENT) {
+            syncBlock.raise(request.counter(), request.value());
+        }
+        return applied;
     }
 }

@@ -6,10 +6,10 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.LockMode;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.PeerState;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.Span;
-import dev.reprise.internal.wire.WireReader;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -104,14 +104,15 @@ final class Target {
         return () -> request.hasLanded() && !departed;
     }
 
+    @Boundary
     int poll() {
         int work = (inFlight == null ? 0 : inFlight.reap()) + send();
         forgetFinished();
         return work;
     }
 
-    void onAnswer(WireReader message) {
-        requireNonNull(inFlight).onAnswer(message);
+    void onAnswer(long frame) {
+        requireNonNull(inFlight).onAnswer(frame);
     }
 
     /** Marks this moment, for {@link #hasLanded} and {@link #hasFreedBuffers}. */
@@ -192,6 +193,7 @@ final class Target {
     }
 
     @CanIgnoreReturnValue
+    @Boundary
     private int send() {
         int pieces = 0;
         for (long budget = TURN_BYTES; budget > 0 && !unsent.isEmpty(); pieces++) {
@@ -213,7 +215,7 @@ final class Target {
         boolean inReach = isInReach(operation);
         long bytes = inReach
                 ? Math.min(operation.bytes - operation.sentBytes, TURN_BYTES)
-                : InFlightOps.pieceBytes(operation);
+                : requireNonNull(inFlight).pieceBytes(operation);
         if (inFlight != null && inFlight.count() > 0 && mustWait(operation, bytes, inFlight)) {
             return false;
         }
@@ -248,6 +250,7 @@ final class Target {
         return operation.region == null ? syncBlock != null : operation.region.isInReach();
     }
 
+    @Boundary
     private boolean tryApply(Operation operation, long bytes) {
         SyncBlock mapped = requireNonNull(syncBlock);
         WindowRegion region = operation.region;

@@ -3,6 +3,7 @@ package dev.reprise.internal.rma;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Delivery;
 import dev.reprise.api.LockMode;
@@ -12,6 +13,7 @@ import dev.reprise.api.Region;
 import dev.reprise.api.Request;
 import dev.reprise.api.View;
 import dev.reprise.api.Window;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.wire.Failure;
 import java.lang.foreign.MemorySegment;
@@ -166,10 +168,10 @@ final class UserWindow implements Window {
     @Override
     public void post(int... origins) {
         int[] group = origins.clone();
-        progress.locked(() -> {
-            life.checkUsable();
+        usable(() -> {
             rules.post(group);
             accesses.guarded(() -> synchronisation.post(group));
+            return group;
         });
     }
 
@@ -214,6 +216,7 @@ final class UserWindow implements Window {
     }
 
     @Override
+    @Boundary
     public void flush(int rank) {
         enter();
         try {
@@ -276,9 +279,11 @@ final class UserWindow implements Window {
         enter();
         try {
             accesses.issue(call, operands, target, offset, type, signals);
-        } finally {
-            progress.unlock();
+        } catch (RuntimeException | Error e) {
+            leaveToThrow();
+            throw e;
         }
+        progress.unlock();
     }
 
     private Request<Long> fetch(String call, Operands operands, Region target, long offset, Datatype type) {
@@ -327,14 +332,25 @@ final class UserWindow implements Window {
         }
     }
 
+    @CanIgnoreReturnValue
     private <T> T usable(Supplier<T> call) {
+        T result;
         enter();
         try {
             life.checkUsable();
-            return call.get();
-        } finally {
-            progress.unlock();
+            result = call.get();
+        } catch (RuntimeException | Error e) {
+            leaveToThrow();
+            throw e;
         }
+        progress.unlock();
+        return result;
+    }
+
+    /** A call that is about to throw the window's failure first waits until the memory is the user's again. */
+    private void leaveToThrow() {
+        progress.unlock();
+        life.awaitQuiet();
     }
 
     private void enter() {

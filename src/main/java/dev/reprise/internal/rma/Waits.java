@@ -7,6 +7,7 @@ import dev.reprise.api.Request;
 import dev.reprise.internal.comm.RequestImpl;
 import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.wire.Failure;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +52,7 @@ final class Waits {
     }
 
     /** Completes those that are met, and returns how many. */
+    @Boundary
     int poll() {
         int before = waiting.size();
         if (before > 0) {
@@ -61,6 +63,7 @@ final class Waits {
 
     /** Why one of them will never be met, if that is so. */
     @Nullable
+    @Boundary
     Failure obstacle() {
         for (Waiting<?> request : waiting) {
             Failure obstacle = request.call().condition().obstacle();

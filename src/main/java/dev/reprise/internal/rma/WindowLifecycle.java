@@ -10,13 +10,14 @@ import dev.reprise.api.Window;
 import dev.reprise.internal.comm.RequestImpl;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.control.CallContext;
+import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Deadlocks;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.Teardown;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.progress.Task;
 import dev.reprise.internal.wire.Failure;
-import dev.reprise.internal.wire.WireReader;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
@@ -33,10 +34,10 @@ import org.jspecify.annotations.Nullable;
  * A member that {@linkplain CloseProtocol departs} in good order ends the window for itself alone. Any other end aborts
  * the channel, and so ends it everywhere: that is why nobody waits for a lock whose holder is dead.
  */
-final class WindowLifecycle extends Task implements CallContext.Owner, RequestImpl.Work {
+public final class WindowLifecycle extends Task implements CallContext.Owner, RequestImpl.Work {
 
     private final Services services;
-    private final BouncePool bounces;
+
     private final CallContext channel;
     private final WindowSetup setup;
     private final EpochRules rules;
@@ -55,25 +56,31 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
     private boolean ended;
     private @Nullable Failure failure;
     private boolean failureReported;
+
+    /** Thrown inside a transport's poll, where the window cannot end. Its own next poll ends it. */
+    private @Nullable Throwable requestError;
+
     private @Nullable Teardown teardown;
     private boolean buffersFreed;
 
-    WindowLifecycle(Services services, BouncePool bounces, CallContext channel) {
+    private WindowLifecycle(Services services, CallContext channel) {
         this.services = services;
-        this.bounces = bounces;
+
         this.channel = channel;
-        setup = new WindowSetup(services, bounces, channel);
+        setup = new WindowSetup(services, channel);
         rules = new EpochRules(channel.group());
         waits = new Waits(services.waiter(), this, channel.group().ownWorldRank());
         creation = new RequestImpl<>(services.waiter(), this);
         quiet = new RequestImpl<>(services.waiter(), this);
     }
 
-    Request<Window> launch() {
-        bounces.enter();
-        channel.setOwner(this);
-        onEvent();
-        return creation;
+    public static Request<Window> icreate(Services services, Context context) {
+        return services.progress().lockedGet(() -> {
+            WindowLifecycle life = new WindowLifecycle(services, context.open());
+            life.channel.setOwner(life);
+            life.onEvent();
+            return life.creation;
+        });
     }
 
     boolean isUsable() {
@@ -90,6 +97,7 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
     }
 
     /** Begins a call that may wait. After a failure its request fails, but not before the buffers are free. */
+    @Boundary
     <T> Request<T> request(Supplier<Wait<T>> call) {
         checkState(!closed, "the window is closed");
         Request<T> request = failure == null ? waits.add(call.get()) : waits.addDoomed();
@@ -202,12 +210,13 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
     }
 
     @Override
-    public void onActiveMessage(int peer, WireReader message) {
-        if (!ended) {
+    @Boundary
+    public void onRequest(long frame) {
+        if (!ended && requestError == null) {
             try {
-                requireNonNull(setup.membership()).onActiveMessage(peer, message);
+                requireNonNull(setup.membership()).onRequest(frame);
             } catch (RuntimeException | Error e) {
-                fail(e);
+                requestError = e;
             }
             wake();
         }
@@ -218,7 +227,7 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
         if (ended) {
             return !isDrained();
         }
-        return members != null && !(members.isIdle() && waits.isEmpty() && watch == null);
+        return requestError != null || (members != null && !(members.isIdle() && waits.isEmpty() && watch == null));
     }
 
     @Override
@@ -228,10 +237,14 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
             advanceRetirement();
             return 0;
         }
+        if (requestError != null) {
+            fail(requestError);
+            return 1;
+        }
         try {
             return members == null ? 0 : advance(members);
         } catch (RuntimeException | Error e) {
-            // The arena of a buffer was closed, or there is no memory for a bounce buffer.
+            // The arena of a buffer was closed.
             fail(e);
             return 1;
         }
@@ -333,6 +346,7 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
         }
     }
 
+    @Boundary
     private int advance(WindowState open) {
         int work = open.poll() + waits.poll();
         Failure obstacle = channel.isAborted() ? channel.cause() : waits.obstacle();
@@ -378,14 +392,20 @@ final class WindowLifecycle extends Task implements CallContext.Owner, RequestIm
         settle();
     }
 
-    /** No request fails while a transport reads its source: the user might refill it, and a peer get wrong data. */
+    /** Waits, without the lock, until a window that has failed is left alone by this rank and its peers. */
+    void awaitQuiet() {
+        if (services.progress().lockedGet(() -> ended)) {
+            services.waiter().awaitUninterruptibly(quiet);
+        }
+    }
+
+    /** No request fails while a transport or a peer may touch the user's memory, which a catch block may refill. */
     private void settle() {
         if (!buffersFreed && (teardown == null || teardown.isLocallyDone())) {
             buffersFreed = true;
             Optional.ofNullable(setup.membership()).ifPresent(WindowState::abandon);
-            bounces.leave();
         }
-        if (buffersFreed && failure != null) {
+        if (failure != null && isQuiet()) {
             failureReported |= !waits.isEmpty();
             creation.fail(failure);
             waits.failAll(failure);

@@ -35,7 +35,6 @@ final class WindowSetup {
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final Services services;
-    private final BouncePool bounces;
     private final CallContext channel;
     private Stage stage;
     private @Nullable DynamicWindow window;
@@ -60,9 +59,8 @@ final class WindowSetup {
 
     private record Ready() implements Stage {}
 
-    WindowSetup(Services services, BouncePool bounces, CallContext channel) {
+    WindowSetup(Services services, CallContext channel) {
         this.services = services;
-        this.bounces = bounces;
         this.channel = channel;
         stage = new Duplicating(new Idup(channel, Signature.of("icreateWindow").build()));
     }
@@ -137,12 +135,7 @@ final class WindowSetup {
         List<byte[]> keys = peers.stream().map(WireReader::getBytes).toList();
         SyncBlock own = new SyncBlock(syncBlock.memory().address());
         membership = new WindowState(
-                requireNonNull(window),
-                services.pool(),
-                bounces,
-                peers.getFirst().getLong(),
-                own,
-                keys);
+                requireNonNull(window), services.pool(), peers.getFirst().getLong(), own, keys);
         return new Committing(AllgatherVote.barrier(channel, Tags.COMMIT));
     }
 }

@@ -5,15 +5,17 @@ import dev.reprise.internal.control.CallContext;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.PeerState;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.Pool;
+import dev.reprise.internal.msg.Requests;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.wire.Failure;
-import dev.reprise.internal.wire.WireReader;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 
 /** One rank's part in a window that has been created: as an origin, as a target, and as a member. */
 final class WindowState {
@@ -33,18 +35,16 @@ final class WindowState {
     private long exchanges;
 
     /** {@code syncBlockKeys} has the {@link Attachment#keys} of each member's sync block. */
-    WindowState(
-            DynamicWindow window,
-            Pool pool,
-            BouncePool bounces,
-            long id,
-            SyncBlock syncBlock,
-            List<byte[]> syncBlockKeys) {
+    WindowState(DynamicWindow window, Pool pool, long id, SyncBlock syncBlock, List<byte[]> syncBlockKeys) {
+
         this.syncBlock = syncBlock;
         channel = window.routes().channel();
         notices = new WindowControl(channel);
         regionTable = new RegionTable(window, pool, notices, id);
-        requestHandler = new RmaRequestHandler(window, syncBlock, regionTable);
+        Requests[] links = IntStream.range(0, syncBlockKeys.size())
+                .mapToObj(channel::requestsTo)
+                .toArray(Requests[]::new);
+        requestHandler = new RmaRequestHandler(window, syncBlock, regionTable, links);
         targets = new Target[syncBlockKeys.size()];
         targets[rank()] = new Target(window, pool, stats, rank(), syncBlock, null);
         for (int peer : channel.group().others()) {
@@ -52,7 +52,7 @@ final class WindowState {
             RemoteMemory remote = partner.open(window.routes().keyOf(peer, syncBlockKeys.get(peer)));
             SyncBlock mapped = partner.endpoint().maps() ? new SyncBlock(remote.mappedAddress()) : null;
             targets[peer] =
-                    new Target(window, pool, stats, peer, mapped, new InFlightOps(window, peer, remote, bounces));
+                    new Target(window, pool, stats, peer, mapped, new InFlightOps(window, peer, remote, links[peer]));
         }
         closeProtocol = new CloseProtocol(window, notices, targets);
     }
@@ -101,6 +101,7 @@ final class WindowState {
         return busy.stream().toArray();
     }
 
+    @Boundary
     int poll() {
         int work = requestHandler.poll();
         for (int member = busy.nextSetBit(0); member >= 0; member = busy.nextSetBit(member + 1)) {
@@ -112,11 +113,11 @@ final class WindowState {
         return work;
     }
 
-    void onActiveMessage(int peer, WireReader message) {
-        if (RmaRequest.isAnswer(message)) {
-            targets[peer].onAnswer(message);
+    void onRequest(long frame) {
+        if (RmaRequest.isAnswer(frame)) {
+            targets[RmaRequest.senderOf(frame)].onAnswer(frame);
         } else {
-            requestHandler.accept(peer, RmaRequest.read(message));
+            requestHandler.accept(RmaRequest.read(frame));
         }
     }
 

@@ -9,7 +9,8 @@ import dev.reprise.spi.ScheduleBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntPredicate;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** One rank's logical schedule, before the ranks have agreed on how to cut it. */
 public final class Draft {
@@ -26,7 +27,7 @@ public final class Draft {
         this.shape = shape;
         this.hostShapes = hostShapes;
         this.limits = shape.input().edges() == null ? limits : limits.forExchange(facts);
-        this.whole = record(facts, 0);
+        this.whole = record(facts, shape, 0);
     }
 
     /**
@@ -50,31 +51,64 @@ public final class Draft {
         return whole.schedule();
     }
 
-    public ResourceNeeds demand() {
-        return whole.demand();
+    /** The schedules of the slices into which a plan with this merged demand would cut the buffer. */
+    public List<LogicalSchedule> slices(ResourceNeeds all) {
+        Slicing slicing = slicing(all);
+        if (slicing == null) {
+            return List.of(logical());
+        }
+        List<LogicalSchedule> slices = new ArrayList<>();
+        for (long at = 0; at < facts.bytes(); at += slicing.strideBytes()) {
+            slices.add(part(at, 1, Math.min(slicing.strideBytes(), facts.bytes() - at))
+                    .traffic()
+                    .schedule());
+        }
+        return slices;
     }
 
-    /** As the other {@code cut}, for a network that is like {@code tcp}. */
-    public Matching cut(ResourceNeeds all) {
-        return cut(all, _ -> true);
+    private @Nullable Slicing slicing(ResourceNeeds all) {
+        return all.scratchBytes() > limits.sliceScratchBytes() && Slicing.appliesTo(facts.kind()) && facts.bytes() > 0
+                ? Slicing.of(facts.bytes(), facts.unitBytes(), all.scratchBytes(), limits.sliceScratchBytes())
+                : null;
+    }
+
+    /**
+     * Where slices begin can change the order of a sum. A one-shot call must get a plan's bits, and does not know which
+     * ranks work in place. So a reduction that may be sliced asks for the scratch that it would need either way.
+     */
+    public ResourceNeeds demand() {
+        ResourceNeeds own = whole.demand();
+        if (!maySlice(facts, limits)
+                || facts.kind() == Collective.Kind.BROADCAST
+                || shape.output().bytes() == 0) {
+            return own;
+        }
+        OptionalLong otherWay = shape.inPlaceShift().isPresent() ? OptionalLong.empty() : OptionalLong.of(0);
+        Shape other = new Shape(shape.rank(), shape.elementBytes(), shape.input(), shape.output(), otherWay);
+        return own.merge(new ResourceNeeds(0, record(facts, other, 0).schedule().scratchBytes(), 0, 0));
+    }
+
+    /** No built-in algorithm needs more scratch than eight times the buffer. */
+    public static boolean maySlice(Facts facts, Limits limits) {
+        return Slicing.appliesTo(facts.kind()) && facts.bytes() > limits.sliceScratchBytes() / 8;
     }
 
     /**
      * Fixes slices and fragments.
      *
      * @param all the merged demand of all ranks
-     * @param skipsSlots whether a peer's large put can skip the slot that it is aimed at
      * @throws IllegalArgumentException on every rank alike, if sends and receives differ or the scratch is too large
      */
-    public Matching cut(ResourceNeeds all, IntPredicate skipsSlots) {
+    public Matching cut(ResourceNeeds all) {
         if (all.balance() != 0) {
             throw new IllegalArgumentException(
                     "the sends of algorithm '" + algorithm.name() + "' do not match its receives in number or size");
         }
         List<Matching.Part> parts = new ArrayList<>(2);
         long scratchBytes = all.scratchBytes();
-        if (scratchBytes > limits.sliceScratchBytes() && Slicing.appliesTo(facts.kind()) && facts.bytes() > 0) {
-            Slicing slicing = Slicing.of(facts.bytes(), facts.unitBytes(), scratchBytes, limits.sliceScratchBytes());
+        Slicing slicing = slicing(all);
+        if (slicing != null) {
+
             parts.add(part(0, slicing.slices(), slicing.strideBytes()));
             if (slicing.tailBytes() > 0) {
                 parts.add(part(facts.bytes() - slicing.tailBytes(), 1, slicing.tailBytes()));
@@ -95,8 +129,7 @@ public final class Draft {
                 parts,
                 staging,
                 limits,
-                shape.input().edges() == null,
-                skipsSlots);
+                shape.input().edges() == null);
     }
 
     Traffic traffic() {
@@ -113,10 +146,10 @@ public final class Draft {
                 facts.inPlace(),
                 facts.allocated(),
                 facts.topology());
-        return new Matching.Part(record(slice, offset), slices, bytes);
+        return new Matching.Part(record(slice, shape, offset), slices, bytes);
     }
 
-    private Traffic record(Facts slice, long offset) {
+    private Traffic record(Facts slice, Shape shape, long offset) {
         if (shape.input().edges() != null) {
             return new Traffic(EdgeSchedule.write(
                     shape.rank(),

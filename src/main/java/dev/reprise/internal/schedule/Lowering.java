@@ -228,7 +228,7 @@ final class Lowering {
         }
         Transfer.Staged staged = (Transfer.Staged) transfer;
         Place permit = staged.permit();
-        Step credit = pscw || permit == null ? null : new Signal(permit, Role.CREDIT);
+        Step credit = pscw || permit == null ? null : new Signal(permit, Role.CREDIT, staged.creditPeriod());
         return new Fold.Term(staged.slots(), new Await(Layout.flagsOf(staged.slots()), 0, data), credit, false);
     }
 

@@ -22,22 +22,14 @@ public final class Matching {
     private final Staging staging;
     private final Limits limits;
     private final boolean independentLanes;
-    private final IntPredicate skipsSlots;
+
     private final int[] peers;
 
     /** What becomes one {@link Phase}. */
     record Part(Traffic traffic, long slices, long strideBytes) {}
 
     /** Lanes are not independent in an exchange, whose binding may make one receive wait for another. */
-    Matching(
-            int rank,
-            int size,
-            List<Part> parts,
-            Staging staging,
-            Limits limits,
-            boolean independentLanes,
-            IntPredicate skipsSlots) {
-        this.skipsSlots = skipsSlots;
+    Matching(int rank, int size, List<Part> parts, Staging staging, Limits limits, boolean independentLanes) {
         this.independentLanes = independentLanes;
         this.rank = rank;
         this.size = size;
@@ -58,7 +50,7 @@ public final class Matching {
 
     /** What a peer needs to know of this rank's ends of their transfers. */
     public byte[] offerTo(int peer) {
-        WireWriter out = new WireWriter().putBoolean(skipsSlots.test(peer));
+        WireWriter out = new WireWriter();
         for (Part part : parts) {
             part.traffic().offerTo(peer).write(out);
         }
@@ -88,8 +80,8 @@ public final class Matching {
                 throw new IllegalArgumentException("rank " + rank + " has no offer from its peer " + peer);
             }
             WireReader in = new WireReader(offer);
-            boolean bothSkip = in.getBoolean() && skipsSlots.test(peer);
-            Pair pair = new Pair(rank, peer, mapped.test(peer), sync, staging, limits, independentLanes, bothSkip);
+
+            Pair pair = new Pair(rank, peer, mapped.test(peer), sync, staging, limits, independentLanes);
             for (int i = 0; i < parts.size(); i++) {
                 pair.match(parts.get(i).traffic().offerTo(peer), TransferList.read(in), matched.get(i));
             }

@@ -1,168 +1,71 @@
 package dev.reprise.internal.schedule;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.primitives.Ints;
 import dev.reprise.api.Collective;
 import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.schedule.MessageSchedule.Move;
-import dev.reprise.internal.schedule.MessageSchedule.Pass;
-import dev.reprise.internal.schedule.MessageSchedule.Post;
+import dev.reprise.internal.schedule.MessageRounds.Check;
+import dev.reprise.internal.schedule.MessageRounds.Input;
 import dev.reprise.internal.schedule.MessageSchedule.Ref;
 import dev.reprise.spi.Facts;
+import dev.reprise.spi.Topology;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.function.BiFunction;
+import java.util.Queue;
 import java.util.function.IntFunction;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Makes {@link MessageSchedule}s. It folds operands in the order that {@link Fold} does, so the bits are a plan's.
- *
- * <p>A rank takes a message only if it is of the same call. So a result that depends on every rank proves that all
- * agree; where a rank's does not, a barrier follows the data.
- */
+/** Makes {@link MessageSchedule}s. */
 public final class MessageLowering {
-    private final int rank;
-    private final int size;
-    private final List<OpenPass> rounds = new ArrayList<>();
+    /** An empty message to each of so many ranks costs less than the rounds that would spare it. */
+    private static final int MOST_DIRECTLY_CHECKED_MAPPED = 16;
 
-    /** How many messages each source has sent so far. */
-    private final SortedMap<Integer, Integer> received = new TreeMap<>();
+    /** The same where each message is a system call. */
+    private static final int MOST_DIRECTLY_CHECKED = 4;
 
-    private long scratchBytes;
+    private MessageLowering() {}
 
-    private record OpenPass(List<Post> sends, List<List<Move>> lanes) {}
-
-    /** An operand: memory of this rank's, or else the next message from a peer. */
-    private record Input(@Nullable Ref own, int peer) {
-        static Input of(Ref own) {
-            return new Input(own, MessageSchedule.LOCAL);
-        }
-
-        static Input from(int peer) {
-            return new Input(null, peer);
-        }
-    }
-
-    private MessageLowering(int rank, int size) {
-        this.rank = rank;
-        this.size = size;
-    }
-
-    /** Lowers a built-in algorithm's schedule. A send of up to {@code atOnceBytes} can be copied as it is posted. */
-    public static MessageSchedule of(LogicalSchedule logical, Facts facts, long atOnceBytes) {
-        MessageLowering lowering = new MessageLowering(logical.rank(), facts.size());
-        lowering.scratchBytes = logical.scratchBytes();
-        logical.rounds().forEach(round -> lowering.lower(round, logical.scratchBytes(), atOnceBytes));
+    /**
+     * Lowers a built-in algorithm's schedule, of which the slices follow each other.
+     *
+     * @param eagerBytes a send up to this size can be copied as it is posted
+     */
+    public static MessageSchedule of(List<LogicalSchedule> slices, Facts facts, long eagerBytes) {
         boolean provesAgreement = switch (facts.kind()) {
             case BARRIER -> true;
             case ALLREDUCE, ALLGATHER, REDUCE_SCATTER, ALLTOALL -> facts.bytes() > 0;
             default -> false;
         };
-        return lowering.finish(!provesAgreement);
-    }
-
-    /**
-     * The direct algorithm for uneven blocks, whatever their counts. Empty blocks are sent too.
-     *
-     * @param snapshot whether the output may overwrite what is to be sent
-     */
-    public static MessageSchedule ofBlocks(Collective.Kind kind, int rank, int size, int root, boolean snapshot) {
-        MessageLowering lowering = new MessageLowering(rank, size);
-        if (snapshot) {
-            lowering.scratchBytes = MessageSchedule.SIZE_OF_INPUT;
-            lowering.copy(
-                    lowering.round(),
-                    Input.of(Ref.of(Area.Kind.INPUT, Ref.WHOLE)),
-                    Ref.of(Area.Kind.SCRATCH, Ref.WHOLE));
-        }
-        lowering.exchangeBlocks(kind, root, snapshot ? Area.Kind.SCRATCH : Area.Kind.INPUT);
-        return lowering.finish(isRooted(kind));
-    }
-
-    /**
-     * An allreduce of two ranks, of which neither knows whether the other works in place. Each sends the half that its
-     * peer owns. Then it sends its own half: as it is, at once, which is faster where memory is mapped; or {@code
-     * reduced}, which never reads what the rank overwrites.
-     */
-    public static MessageSchedule ofPair(int rank, long bytes, int unitBytes, boolean reduced) {
-        MessageLowering lowering = new MessageLowering(rank, 2);
-        int peer = 1 - rank;
-        long middle = bytes / unitBytes / 2 * unitBytes;
-        BiFunction<Area.Kind, Integer, Ref> half =
-                (area, owner) -> new Ref(area, Ref.FIXED, owner * middle, owner == 0 ? middle : bytes - middle);
-        OpenPass round = lowering.round();
-        round.sends.add(new Post(peer, half.apply(Area.Kind.INPUT, peer)));
-        for (int owner : List.of(rank, peer)) {
-            if (owner == peer) {
-                round = reduced ? lowering.round() : round;
-                round.sends.add(
-                        new Post(peer, half.apply(reduced ? Area.Kind.OUTPUT : Area.Kind.INPUT, rank), false, reduced));
-            }
-            List<Input> inputs = List.of(Input.of(half.apply(Area.Kind.INPUT, owner)), Input.from(peer));
-            Ref result = half.apply(Area.Kind.OUTPUT, owner);
-            lowering.fold(round, rank == 0 ? inputs : inputs.reversed(), result, 1, result);
-        }
-        return lowering.finish(false);
-    }
-
-    /** Whether some pairs of ranks exchange no block in such a vector collective. */
-    public static boolean isRooted(Collective.Kind kind) {
-        return kind == Collective.Kind.GATHERV || kind == Collective.Kind.SCATTERV;
-    }
-
-    private void exchangeBlocks(Collective.Kind kind, int root, Area.Kind input) {
-        boolean gathers = kind == Collective.Kind.GATHERV || kind == Collective.Kind.ALLGATHERV;
-        IntFunction<Ref> sent = peer -> Ref.of(input, gathers ? Ref.WHOLE : peer);
-        IntFunction<Input> arriving = peer -> peer == rank ? Input.of(sent.apply(rank)) : Input.from(peer);
-        Ref whole = Ref.of(Area.Kind.OUTPUT, Ref.WHOLE);
-        OpenPass round = round();
-        for (int step = 1; step < size; step++) {
-            int peer = (rank + step) % size;
-            if (!isRooted(kind) || (gathers ? peer : rank) == root) {
-                round.sends.add(new Post(peer, sent.apply(peer)));
+        MessageRounds rounds = new MessageRounds(
+                slices.getFirst().rank(), facts.size(), provesAgreement ? Check.BY_DATA : checkFor(facts.topology()));
+        long scratchBytes = 0;
+        for (LogicalSchedule slice : slices) {
+            for (LogicalRound round : slice.rounds()) {
+                scratchBytes = Math.max(scratchBytes, lower(round, slice.scratchBytes(), eagerBytes, rounds));
             }
         }
-        if (kind == Collective.Kind.REDUCE_SCATTERV) {
-            fold(round, IntStream.range(0, size).mapToObj(arriving).toList(), whole, 1, whole);
-        } else if (kind == Collective.Kind.SCATTERV) {
-            copy(round, arriving.apply(root), whole);
-        } else if (kind != Collective.Kind.GATHERV || rank == root) {
-            for (int step = size - 1; step >= 0; step--) {
-                int peer = (rank + step) % size;
-                copy(round, arriving.apply(peer), Ref.of(Area.Kind.OUTPUT, peer));
-            }
-        }
+        return rounds.finish(scratchBytes);
     }
 
-    /** What a round needs beyond the algorithm's own scratch is free again when it ends. */
-    private void lower(LogicalRound logical, long firstFreeByte, long atOnceBytes) {
-        OpenPass snapshots = round();
-        OpenPass round = round();
+    /** Returns how much scratch the round needs. What lies beyond the algorithm's own is free again when it ends. */
+    private static long lower(LogicalRound logical, long firstFreeByte, long eagerBytes, MessageRounds rounds) {
         long free = NativeAccess.align(firstFreeByte, Layout.LINE);
         Map<Extent, Ref> saved = new HashMap<>();
+        rounds.beginRound();
         for (LogicalRound.Send send : logical.sends()) {
             Extent source = send.source();
-            boolean overwritten = logical.writerOf(source) != null;
-            if (overwritten && source.bytes() > atOnceBytes && !saved.containsKey(source)) {
+            if (logical.writerOf(source) != null && source.bytes() > eagerBytes && !saved.containsKey(source)) {
                 Ref snapshot = new Ref(Area.Kind.SCRATCH, Ref.FIXED, free, source.bytes());
                 free += NativeAccess.align(source.bytes(), Layout.LINE);
                 saved.put(source, snapshot);
-                copy(snapshots, Input.of(refOf(source)), snapshot);
+                rounds.copy(Input.of(refOf(source)), snapshot);
             }
-            round.sends.add(new Post(
-                    send.peer(),
-                    saved.getOrDefault(source, refOf(source)),
-                    overwritten && source.bytes() <= atOnceBytes,
-                    false));
+        }
+        rounds.beginRound();
+        for (LogicalRound.Send send : logical.sends()) {
+            Extent source = send.source();
+            rounds.send(send.peer(), saved.getOrDefault(source, refOf(source)), logical.writerOf(source) != null);
         }
         for (LogicalRound.Combine combine : logical.combines()) {
             List<Input> inputs = new ArrayList<>();
@@ -177,86 +80,86 @@ public final class MessageLowering {
                                 : Input.of(refOf((Extent) operand)));
             }
             Ref result = refOf(combine.result());
-            fold(round, inputs, result, firstWrite, new Ref(Area.Kind.SCRATCH, Ref.FIXED, free, result.bytes()));
+            rounds.fold(inputs, result, firstWrite, new Ref(Area.Kind.SCRATCH, Ref.FIXED, free, result.bytes()));
             free += firstWrite > 1 ? NativeAccess.align(result.bytes(), Layout.LINE) : 0;
         }
-        scratchBytes = Math.max(scratchBytes, free);
+        return free;
+    }
+
+    /**
+     * The direct algorithm for uneven blocks, whatever their counts. Empty blocks are sent too.
+     *
+     * @param snapshot whether the output may overwrite what is to be sent
+     */
+    public static MessageSchedule ofBlocks(Collective.Kind kind, int rank, Topology ranks, int root, boolean snapshot) {
+        int size = ranks.size();
+        boolean rooted = kind == Collective.Kind.GATHERV || kind == Collective.Kind.SCATTERV;
+        boolean gathers = kind == Collective.Kind.GATHERV || kind == Collective.Kind.ALLGATHERV;
+        MessageRounds rounds = new MessageRounds(rank, size, rooted ? checkFor(ranks) : Check.DIRECT);
+        if (snapshot) {
+            rounds.copy(Input.of(Ref.of(Area.Kind.INPUT, Ref.WHOLE)), Ref.of(Area.Kind.SCRATCH, Ref.WHOLE));
+            rounds.beginRound();
+        }
+        IntFunction<Ref> sent =
+                peer -> Ref.of(snapshot ? Area.Kind.SCRATCH : Area.Kind.INPUT, gathers ? Ref.WHOLE : peer);
+        IntFunction<Input> arriving = peer -> peer == rank ? Input.of(sent.apply(rank)) : Input.from(peer);
+        Ref whole = Ref.of(Area.Kind.OUTPUT, Ref.WHOLE);
+        for (int step = 1; step < size; step++) {
+            int peer = (rank + step) % size;
+            if (!rooted || (gathers ? peer : rank) == root) {
+                rounds.send(peer, sent.apply(peer), false);
+            }
+        }
+        if (kind == Collective.Kind.REDUCE_SCATTERV) {
+            rounds.fold(IntStream.range(0, size).mapToObj(arriving).toList(), whole, 1, whole);
+        } else if (kind == Collective.Kind.SCATTERV) {
+            rounds.copy(arriving.apply(root), whole);
+        } else if (kind != Collective.Kind.GATHERV || rank == root) {
+            for (int step = size - 1; step >= 0; step--) {
+                int peer = (rank + step) % size;
+                rounds.copy(arriving.apply(peer), Ref.of(Area.Kind.OUTPUT, peer));
+            }
+        }
+        return rounds.finish(snapshot ? MessageSchedule.SIZE_OF_INPUT : 0);
+    }
+
+    /**
+     * An exchange: one message for each edge, given by its peer. This rank's edges to itself must pair up.
+     *
+     * @param combines whether the receives may overlap, and so must follow each other
+     */
+    public static MessageSchedule ofEdges(int rank, Topology ranks, int[] sends, int[] receives, boolean combines) {
+        MessageRounds rounds = new MessageRounds(rank, ranks.size(), checkFor(ranks));
+        Queue<Ref> toSelf = new ArrayDeque<>();
+        for (int edge = 0; edge < sends.length; edge++) {
+            if (sends[edge] == rank) {
+                toSelf.add(Ref.of(Area.Kind.INPUT, edge));
+            } else {
+                rounds.send(sends[edge], Ref.of(Area.Kind.INPUT, edge), false);
+            }
+        }
+        List<Input> inputs = new ArrayList<>();
+        List<Ref> results = new ArrayList<>();
+        for (int peer : receives) {
+            inputs.add(peer == rank ? Input.of(toSelf.remove()) : Input.from(peer));
+            results.add(Ref.of(Area.Kind.OUTPUT, results.size()));
+            if (!combines) {
+                rounds.copy(inputs.getLast(), results.getLast());
+            }
+        }
+        if (combines && !inputs.isEmpty()) {
+            rounds.copyInOrder(inputs, results);
+        }
+        return rounds.finish(0);
+    }
+
+    private static Check checkFor(Topology ranks) {
+        return ranks.size() <= (ranks.isMapped() ? MOST_DIRECTLY_CHECKED_MAPPED : MOST_DIRECTLY_CHECKED)
+                ? Check.DIRECT
+                : Check.CIRCULANT;
     }
 
     private static Ref refOf(Extent extent) {
         return new Ref(extent.kind(), Ref.FIXED, extent.offset(), extent.bytes());
-    }
-
-    private void copy(OpenPass round, Input input, Ref result) {
-        fold(round, List.of(input), result, 1, result);
-    }
-
-    /** The partial result stays in {@code room} until operand {@code firstWrite}, which lies where the result goes. */
-    private void fold(OpenPass round, List<Input> inputs, Ref result, int firstWrite, Ref room) {
-        List<Move> lane = new ArrayList<>();
-        Input left = inputs.getFirst();
-        if (inputs.size() == 1 || (left.own == null && inputs.get(1).own == null)) {
-            Ref target = firstWrite > 1 ? room : result;
-            lane.add(new Move(left.peer, count(left.peer), false, left.own, null, target));
-            left = Input.of(target);
-        }
-        for (int i = 1; i < inputs.size(); i++) {
-            Input right = inputs.get(i);
-            Ref target = i < firstWrite ? room : result;
-            int peer = Math.max(left.peer, right.peer);
-            lane.add(new Move(peer, count(peer), true, left.own, right.own, target));
-            left = Input.of(target);
-        }
-        round.lanes.add(lane);
-    }
-
-    /** Which of a peer's messages comes next. */
-    private int count(int peer) {
-        return peer == MessageSchedule.LOCAL ? MessageSchedule.LOCAL : received.merge(peer, 1, Integer::sum) - 1;
-    }
-
-    private OpenPass round() {
-        rounds.add(new OpenPass(new ArrayList<>(), new ArrayList<>()));
-        return rounds.getLast();
-    }
-
-    private MessageSchedule finish(boolean withBarrier) {
-        for (int distance = 1; withBarrier && distance < size; distance *= 2) {
-            OpenPass round = round();
-            round.sends.add(new Post((rank + distance) % size, Ref.NOTHING));
-            copy(round, Input.from(Math.floorMod(rank - distance, size)), Ref.NOTHING);
-        }
-        int[] sources = Ints.toArray(received.keySet());
-        int[] firstSlots = new int[sources.length + 1];
-        for (int i = 0; i < sources.length; i++) {
-            firstSlots[i + 1] = firstSlots[i] + requireNonNull(received.get(sources[i]));
-        }
-        UnaryOperator<Move> numbered = move -> move.slot() == MessageSchedule.LOCAL
-                ? move
-                : new Move(
-                        move.peer(),
-                        firstSlots[Arrays.binarySearch(sources, move.peer())] + move.slot(),
-                        move.reduces(),
-                        move.left(),
-                        move.right(),
-                        move.result());
-        Pass[] passes = rounds.stream()
-                .filter(round -> !round.sends.isEmpty() || !round.lanes.isEmpty())
-                .map(round -> new Pass(
-                        round.sends.toArray(Post[]::new),
-                        round.lanes.stream()
-                                .map(lane -> lane.stream().map(numbered).toArray(Move[]::new))
-                                .toArray(Move[][]::new)))
-                .toArray(Pass[]::new);
-        IntStream destinations =
-                rounds.stream().flatMap(round -> round.sends.stream()).mapToInt(Post::peer);
-        return new MessageSchedule(
-                passes,
-                sources,
-                firstSlots,
-                scratchBytes,
-                IntStream.concat(Arrays.stream(sources), destinations)
-                        .distinct()
-                        .toArray());
     }
 }

@@ -1,64 +1,74 @@
 package dev.reprise.internal.schedule;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's part in a collective, as messages. It holds no address, so it serves every call of the same shape. In each
- * round all sends are posted, then the lanes run side by side, and the round ends when they and the sends have.
+ * One rank's part in a collective, as messages. It holds no address, so it serves every call of the same shape.
  *
- * @param sources the peers that send to this rank, ascending
- * @param firstSlots for each source, the slot of its first message; its later ones follow. One more ends the last
+ * <p>Its instructions begin in order, and only a {@link Wait} waits. So a round is its sends, its moves, and a wait for
+ * all of them.
+ *
  * @param scratchBytes or {@link #SIZE_OF_INPUT}
  * @param partners all peers that it sends to or receives from
  */
-public record MessageSchedule(Pass[] rounds, int[] sources, int[] firstSlots, long scratchBytes, int[] partners) {
+public record MessageSchedule(List<Instruction> instructions, long scratchBytes, int[] partners) {
     public static final long SIZE_OF_INPUT = -1;
 
-    /** The slot of a move that needs no message. */
+    /** The peer of a move that needs no message. */
     public static final int LOCAL = -1;
 
-    public int slots() {
-        return firstSlots[sources.length];
-    }
-
-    /** One round. */
-    public record Pass(Post[] sends, Move[][] lanes) {}
+    /** What a rank does next. */
+    public sealed interface Instruction {}
 
     /**
      * A send.
      *
-     * @param atOnce its data must be copied before the lanes run, since one of them overwrites it
-     * @param reduced it is the result of the reduction that awaits it, which then only copies
+     * @param eager whether its data is copied as it is posted, if that fits a frame
      */
-    public record Post(int peer, Ref source, boolean atOnce, boolean reduced) {
-        Post(int peer, Ref source) {
-            this(peer, source, false, false);
-        }
-    }
+    public record Post(int peer, Ref source, boolean eager, Share share) implements Instruction {}
 
     /**
-     * A copy of {@code left}, or if it {@code reduces}, a reduction. An operand that is null is the message in its
-     * slot.
+     * A copy of {@code left}, or if it {@code reduces}, a reduction. An operand that is null is a message from the
+     * peer.
+     *
+     * @param sequence which of that peer's messages, from 0
+     * @param counted whether the message's balance is added to what this rank has heard
      */
     public record Move(
             int peer,
-            int slot,
+            int sequence,
+            boolean counted,
             boolean reduces,
             @Nullable Ref left,
             @Nullable Ref right,
-            Ref result) {
+            Ref result)
+            implements Instruction {}
 
-        /** Such a move is a lane of its own, and may be done twice. */
-        public boolean isLocalCopy() {
-            return slot == LOCAL && !reduces;
-        }
+    /** Waits for the messages that the moves so far need. */
+    public enum Wait implements Instruction {
+        /** Within a round, a rank must not wait for its sends: its peers may take them only at a later move. */
+        RECEIVES,
+
+        /** At the end of a round it waits for both, since the next round may overwrite what was sent. */
+        ROUND
+    }
+
+    /**
+     * The balance that a message carries. Each rank has a hash of the counts that it sends, less those that it expects.
+     * The ranks' counts agree if the sum of these is 0.
+     */
+    public enum Share {
+        OWN,
+        HEARD,
+        OWN_AND_HEARD
     }
 
     /**
      * Some bytes of a buffer.
      *
-     * @param block a rank, for that block of the call's, wherever it lies; or {@link #WHOLE} or {@link #FIXED}. The
-     * scratch has the blocks of the input
+     * @param block a rank, for that block of the call's, wherever it lies; an edge of an exchange; or {@link #WHOLE} or
+     *     {@link #FIXED}. The scratch has the blocks of the input
      */
     public record Ref(Area.Kind area, int block, long offset, long bytes) {
         /** The offset and the bytes say where. */
@@ -67,7 +77,8 @@ public record MessageSchedule(Pass[] rounds, int[] sources, int[] firstSlots, lo
         /** All of the buffer, however long it is in this call. */
         public static final int WHOLE = -2;
 
-        static final Ref NOTHING = new Ref(Area.Kind.SCRATCH, FIXED, 0, 0);
+        /** The data of a message that only shows that its sender has made the call. */
+        public static final Ref NOTHING = new Ref(Area.Kind.SCRATCH, FIXED, 0, 0);
 
         static Ref of(Area.Kind area, int block) {
             return new Ref(area, block, 0, 0);

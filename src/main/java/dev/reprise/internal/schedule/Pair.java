@@ -9,13 +9,14 @@ import org.jspecify.annotations.Nullable;
  * in slots that they share. Both ranks run it on the same two offers in the same order, and so come to the same result.
  */
 final class Pair {
+    private static final int BATCHED_SLOTS = 16;
     private final Party self;
     private final Party peer;
     private final Layout shared;
     private final boolean mapped;
     private final boolean mayPair;
     private final boolean independentLanes;
-    private final boolean slotsCostNoCopy;
+
     private final Sync sync;
     private final Staging staging;
     private final Limits limits;
@@ -33,19 +34,11 @@ final class Pair {
         }
     }
 
-    Pair(
-            int self,
-            int peer,
-            boolean mapped,
-            Sync sync,
-            Staging staging,
-            Limits limits,
-            boolean independentLanes,
-            boolean skipSlots) {
+    Pair(int self, int peer, boolean mapped, Sync sync, Staging staging, Limits limits, boolean independentLanes) {
         this.shared = new Layout(Area.sharedBy(self, peer));
         this.mayPair = sync == Sync.PASSIVE && staging.fits();
         this.independentLanes = independentLanes;
-        this.slotsCostNoCopy = skipSlots && independentLanes; // An exchange always uses them.
+
         this.self = new Party(self, new Layout(Area.port(self, peer)));
         this.peer = new Party(peer, new Layout(Area.port(peer, self)));
         this.mapped = mapped;
@@ -128,8 +121,7 @@ final class Pair {
         if (mapped) {
             return !ends.send.direct() || ends.send.bytes() <= limits.sharedInlineBytes();
         }
-        // That saves a ready signal, which a second fragment would cost again.
-        return !isPush(ends) || (slotsCostNoCopy && fragmentsOf(ends) == 1);
+        return !isPush(ends);
     }
 
     private boolean isPush(Ends ends) {
@@ -183,8 +175,15 @@ final class Pair {
         // A passive sender may run ahead into the next replay; in PSCW it waits for that replay's post anyway.
         long useful = sync == Sync.PASSIVE ? 2 * fragments : fragments;
         int count = IntMath.ceilingPowerOfTwo((int) Math.min(useful, staging.slots()));
-        Place slots = receiver.port().slots(count, fragmentBytes);
+        // A credit costs as much as a small fragment, so a small transfer gets more slots, and a credit for half at
+        // once.
+        boolean batches = sync == Sync.PASSIVE
+                && !knownFree
+                && fragmentBytes <= limits.sharedInlineBytes()
+                && staging.hasRoomFor(BATCHED_SLOTS, fragmentBytes);
+        Place slots = receiver.port().slots(batches ? BATCHED_SLOTS : count, fragmentBytes);
+
         Place permit = knownFree ? null : sender.port().counter();
-        return new Transfer.Staged(slots, permit, fragmentBytes);
+        return new Transfer.Staged(slots, permit, fragmentBytes, batches ? BATCHED_SLOTS / 2 : 1);
     }
 }

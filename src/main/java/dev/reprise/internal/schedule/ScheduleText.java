@@ -144,7 +144,9 @@ public final class ScheduleText {
             case POST -> "post to " + peer;
             case COMPLETE -> "complete on " + peer;
             case HAZARD -> "clear hazard " + signal.counter().offset() / Long.BYTES;
-            case DATA, CREDIT, READY, DONE -> "signal " + lowerCase(signal.role()) + " to " + peer;
+            case DATA, CREDIT, READY, DONE ->
+                "signal " + lowerCase(signal.role()) + " to " + peer
+                        + (signal.period() == 1 ? "" : ", once in " + signal.period());
         };
     }
 

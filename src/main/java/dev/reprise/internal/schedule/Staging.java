@@ -25,6 +25,11 @@ record Staging(long fragmentBytes, int slots, boolean fits) {
         return new Staging(Math.max(1, bytes / facts.unitBytes()) * facts.unitBytes(), slots, fits);
     }
 
+    /** Whether so many smaller slots take no more than a transfer's share. */
+    boolean hasRoomFor(int count, long slotBytes) {
+        return fits && count * (slotBytes + SLOT_OVERHEAD_BYTES) <= slots * fragmentBytes;
+    }
+
     private static long share(long budgetBytes, long fragments) {
         long bytes = budgetBytes / Math.max(1, fragments) - SLOT_OVERHEAD_BYTES;
         return Math.max(Limits.LEAST_FRAGMENT_BYTES, bytes & -Limits.LEAST_FRAGMENT_BYTES);

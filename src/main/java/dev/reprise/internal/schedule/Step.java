@@ -23,8 +23,16 @@ public sealed interface Step {
     /** Waits until a counter of this rank, or of slots that it shares, is at least {@code tick - lag}. */
     record Await(Place counter, long lag, Role role) implements Step {}
 
-    /** Raises a counter of this rank or of a peer to {@code tick}. It does not wait for earlier puts to land. */
-    record Signal(Place counter, Role role) implements Step {}
+    /**
+     * Raises a counter of this rank or of a peer to {@code tick}. It does not wait for earlier puts to land.
+     *
+     * @param period a power of two. The step does nothing unless the tick is a multiple of it
+     */
+    record Signal(Place counter, Role role, int period) implements Step {
+        public Signal(Place counter, Role role) {
+            this(counter, role, 1);
+        }
+    }
 
     /**
      * Writes to a peer, and raises that peer's counter to {@code tick} once the data is whole. The counter lies in a

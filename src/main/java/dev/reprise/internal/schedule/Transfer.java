@@ -12,7 +12,7 @@ sealed interface Transfer {
      *
      * @param permit the sender's counter of credits or posts; null if the slots are known to be free without one
      */
-    record Staged(Place slots, @Nullable Place permit, long fragmentBytes) implements Transfer {}
+    record Staged(Place slots, @Nullable Place permit, long fragmentBytes, int creditPeriod) implements Transfer {}
 
     /**
      * The same, for one of two opposite transfers whose fragments are each other's credits: the sender puts one once it

@@ -65,22 +65,6 @@ public interface Endpoint {
      */
     default void countDirect(long bytes) {}
 
-    /**
-     * A hint that two puts or signals come next. The first may then wait for the second, or else for the next poll, so
-     * that they share a packet.
-     */
-    default void cork() {}
-
-    /** How long each of those may be; 0 where a {@link #cork} does nothing. */
-    default int mostCorkedBytes() {
-        return 0;
-    }
-
-    /** Whether a {@link Sink} gets the peer's large puts too, so that a slot costs them no copy. */
-    default boolean offersLargePuts() {
-        return false;
-    }
-
     /** The peer's puts may be offered to this sink from now on, and must no longer be to the one before. */
     default void expect(Sink sink) {}
 

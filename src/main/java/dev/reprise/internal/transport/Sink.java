@@ -10,12 +10,4 @@ public interface Sink {
      * taken the target stays as it is, and the put's signal is raised all the same.
      */
     boolean tryTake(long target, long payload, long bytes);
-
-    /**
-     * Where the sink would copy this put to, or 0. A payload that comes in pieces may be gathered there, for as long
-     * as this is the {@linkplain Endpoint#expect expected} sink. It is then sure to be taken, and is not copied.
-     */
-    default long destinationOf(long target, long bytes) {
-        return 0;
-    }
 }

@@ -73,7 +73,7 @@ class WarmKernelsTest {
             MemorySegment expected = arena.allocateFrom(JAVA_BYTE, operands.expected(Op.SUM));
             MemorySegment out = arena.allocate(expected.byteSize());
             int kinds = LoopTable.indexOf(left, right, out);
-            assertThat(table.at(kinds)).isInstanceOf(TieredLoop.class);
+            assertThat(table.at(kinds)).isInstanceOf(CountingLoop.class);
             Awaitility.await()
                     .pollInSameThread()
                     .pollInterval(Duration.ofMillis(1))
@@ -81,7 +81,7 @@ class WarmKernelsTest {
                     .until(() -> {
                         table.at(kinds).run(left, 0, right, 0, out.fill((byte) 0), 0, out.byteSize());
                         assertThat(out.mismatch(expected)).isEqualTo(-1);
-                        return !(table.at(kinds) instanceof TieredLoop);
+                        return !(table.at(kinds) instanceof CountingLoop);
                     });
             assertThat(table.at(kinds).getClass().getName()).contains("VectorLoop");
         }

@@ -77,27 +77,6 @@ class SlotReceiveTest {
         assertThat(sink.tryTake(slots + SLOT_BYTES, payload, Integer.BYTES)).isFalse();
     }
 
-    @Test
-    void onlyAnAwaitedCopyByAddressHasADestination() {
-        replay.begin();
-        replay.poll();
-        assertThat(sink.destinationOf(slots + SLOT_BYTES, Long.BYTES)).isZero();
-
-        long output = memory.address() + 96;
-        Replay copying = bind(SlotReceive.copyTo(Location.streaming(NativeAccess.ALL, output)));
-        copying.begin();
-        copying.poll();
-        assertThat(sink.destinationOf(slots, Long.BYTES)).isZero();
-        assertThat(sink.destinationOf(slots + SLOT_BYTES, Long.BYTES)).isEqualTo(output);
-
-        NativeAccess.set(output, 7);
-        assertThat(sink.tryTake(slots + SLOT_BYTES, output, Long.BYTES)).isTrue();
-        NativeAccess.raise(flags + SLOT_BYTES, 1);
-        copying.poll();
-        assertThat(NativeAccess.get(output)).isEqualTo(7);
-        assertThat(sink.destinationOf(slots, Long.BYTES)).isEqualTo(output + Long.BYTES);
-    }
-
     /** As a transport does. The value is the tick. Returns whether the sink took it. */
     private boolean deliver(long tick) {
         long place = tick % 2 * SLOT_BYTES;

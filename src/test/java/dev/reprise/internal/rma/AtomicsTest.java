@@ -171,10 +171,11 @@ class AtomicsTest {
 
                 network.release();
                 eventually(() -> window.fetchAndOp(0, s.of(2), 0, LONG, Op.SUM) == 0 && s.count("in.flight") == 0);
+                assertThat(window.counters()).containsEntry("ordering.waits", 1L);
+                // The second accumulate may still be waiting for room on the link, and this one then waits for it.
                 assertThat(window.fetchAndOp(1, s.of(1), 8, LONG, Op.SUM)).isEqualTo(2);
-                assertThat(window.counters())
-                        .containsEntry("ordering.waits", 1L)
-                        .containsEntry("flushes", 0L);
+                assertThat(window.counters()).containsEntry("flushes", 0L);
+                long waits = s.count("ordering.waits");
 
                 window.orderAccumulates(false);
                 network.holdTo(1, ChaosNetwork.Stage.IN_FLIGHT);
@@ -184,7 +185,7 @@ class AtomicsTest {
                 window.flush(1);
                 assertThat(window.fetchAndOp(0, s.of(1), 8, LONG, Op.SUM)).isEqualTo(8);
                 assertThat(window.counters())
-                        .containsEntry("ordering.waits", 1L)
+                        .containsEntry("ordering.waits", waits)
                         .containsEntry("flushes", 1L);
                 window.unlockAll();
             }

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class TransfersTest {
-    /** More than two bounce buffers, and no multiple of any piece. */
+    /** Many frames, and no multiple of any piece. */
     private static final int LARGE = 70_001;
 
     @ParameterizedTest
@@ -68,8 +68,7 @@ class TransfersTest {
                 }
                 s.window().unlockAll();
             }
-            long peak = link != Link.SHM && kind == BufferKind.ALLOCATED ? 1 : 0;
-            assertThat(s.world().counters()).containsEntry("bounce.taken", 0L).containsEntry("bounce.taken.peak", peak);
+            assertThat(s.count("in.flight")).isZero();
         });
     }
 

@@ -206,11 +206,11 @@ class WindowEndTest {
 
     @ParameterizedTest
     @EnumSource
-    void cancellingHeldTransfersRefillsThePoolAndLeavesTheBuffersAlone(ChaosNetwork.Stage stage) {
+    void cancellingHeldTransfersLeavesTheBuffersAlone(ChaosNetwork.Stage stage) {
         int longs = 200_000;
         ChaosNetwork network = new ChaosNetwork(4);
         CyclicBarrier outside = new CyclicBarrier(2);
-        Job.of(2).through(network::open).with("bounce.buffers", "2").run(world -> {
+        Job.of(2).through(network::open).run(world -> {
             Scene s = Scene.set(world, BufferKind.ALLOCATED, 2 * longs);
             MemorySegment local = BufferKind.array(LONG, longs).fill((byte) 1);
             s.window().lockAll();
@@ -222,7 +222,7 @@ class WindowEndTest {
                 s.window().get(local, s.of(0), 8L * longs);
             }
             Request<Void> flush = s.window().iflushAll();
-            // A piece that the network has buffered gives its bounce buffer to another.
+
             eventually(() -> s.count("in.flight") >= 2);
             world.idup().await().close();
             Request<Void> quiet = flush.cancel();
@@ -230,7 +230,6 @@ class WindowEndTest {
             network.release();
             quiet.await();
             assertThatThrownBy(flush::await).isInstanceOf(CancelledException.class);
-            assertThat(world.counters()).containsEntry("bounce.taken", 0L);
 
             s.memory().fill((byte) 9);
             local.fill((byte) 9);
@@ -319,7 +318,7 @@ class WindowEndTest {
     @Test
     void windowsEndedAtRandomMomentsNeitherHangNorLeak() {
         CyclicBarrier outside = new CyclicBarrier(3);
-        Job.of(3).over(Link.CHAOS).seed(11).with("bounce.buffers", "1").run(world -> {
+        Job.of(3).over(Link.CHAOS).seed(11).run(world -> {
             Map<String, Long> before = holdings(world);
             outside.await();
             SplittableRandom random = new SplittableRandom(world.rank());
@@ -365,7 +364,7 @@ class WindowEndTest {
     /** Ranks that compare these meet outside Reprise, since a collective holds memory and channels of its own. */
     private static Map<String, Long> holdings(Communicator world) {
         Map<String, Long> counters = new HashMap<>(world.counters());
-        counters.keySet().retainAll(Set.of("memory.blocks", "control.channels", "bounce.taken", "chaos.registrations"));
+        counters.keySet().retainAll(Set.of("memory.blocks", "control.channels", "chaos.registrations"));
         return counters;
     }
 }

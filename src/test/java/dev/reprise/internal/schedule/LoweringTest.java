@@ -17,7 +17,6 @@ import dev.reprise.spi.Round;
 import dev.reprise.spi.ScheduleBuilder;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,8 +64,8 @@ class LoweringTest {
     }
 
     @Test
-    void oppositePushesOfOneFragmentNeedNoReadySignal() {
-        long most = Limits.DEFAULT.networkFragmentBytes();
+    void oppositeTransfersNeedNoReadySignalUntilTheyArePushed() {
+        long most = Limits.DEFAULT.pushBytes();
 
         assertThat(new Trial(ALLTOALL, 2, most).overNetwork().prove(Samples::shifts))
                 .extracting(Trial::outline)
@@ -75,23 +74,6 @@ class LoweringTest {
         assertThat(new Trial(ALLTOALL, 2, most + 8).overNetwork().prove(Samples::shifts))
                 .extracting(Trial::outline)
                 .allSatisfy(steps -> assertThat(steps).contains("await READY, put"));
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {0, 1})
-    void bothRanksPushIfASlotWouldCostEitherACopy(int copying) {
-        Trial trial = new Trial(ALLTOALL, 2, Limits.DEFAULT.networkFragmentBytes()).overNetwork();
-        List<Draft> drafts = List.of(trial.draft(0, Samples::shifts), trial.draft(1, Samples::shifts));
-        ResourceNeeds all = drafts.get(0).demand().merge(drafts.get(1).demand());
-        List<Matching> ranks = drafts.stream()
-                .map(draft -> draft.cut(all, peer -> peer == copying))
-                .toList();
-
-        for (int rank = 0; rank < 2; rank++) {
-            Map<Integer, byte[]> offers = Map.of(1 - rank, ranks.get(1 - rank).offerTo(rank));
-            assertThat(Trial.outline(ranks.get(rank).lower(Sync.PASSIVE, offers, _ -> false)))
-                    .contains("await READY, put");
-        }
     }
 
     @Test

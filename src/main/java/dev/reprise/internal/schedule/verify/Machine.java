@@ -41,7 +41,11 @@ final class Machine {
             case Step.Await await -> {
                 return action.await(await, wake);
             }
-            case Step.Signal signal -> action.raise(signal.counter(), signal.role(), null);
+            case Step.Signal signal -> {
+                if (pass.tick(ordinal) % signal.period() == 0) {
+                    action.raise(signal.counter(), signal.role(), null);
+                }
+            }
             case Step.Put put -> action.put(put);
             case Step.Copy copy -> action.copy(copy);
             case Step.Reduce reduce -> action.reduce(reduce);

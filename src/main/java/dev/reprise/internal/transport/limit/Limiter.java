@@ -2,6 +2,7 @@ package dev.reprise.internal.transport.limit;
 
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
@@ -68,6 +69,7 @@ public final class Limiter {
     }
 
     /** Queues a put, with a signal unless {@code counters} is null. An empty transfer has one empty fragment. */
+    @Boundary
     public void push(
             int peer,
             Registration source,
@@ -88,6 +90,7 @@ public final class Limiter {
     }
 
     /** Queues a get. */
+    @Boundary
     public void pull(
             int peer,
             Registration destination,
@@ -103,6 +106,7 @@ public final class Limiter {
     }
 
     /** Drops what was withdrawn, and hands the carrier what the limits allow. Returns 0 if nothing happened. */
+    @Boundary
     public int poll() {
         int queued = pushes.queued() + pulls.queued();
         if (queued == 0) {
@@ -125,6 +129,7 @@ public final class Limiter {
     }
 
     /** Takes back a fragment that has reached its destination. */
+    @Boundary
     public void landed(Fragment fragment) {
         BulkTransfer transfer = fragment.transfer;
         markSent(fragment);

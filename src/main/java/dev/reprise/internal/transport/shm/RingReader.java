@@ -25,6 +25,7 @@ final class RingReader implements Inbox {
     }
 
     /** Takes one record at most: the next is often for a receive that the caller is about to post, and is best left. */
+    @Boundary
     int poll() {
         long frame = peek();
         if (frame == 0) {

@@ -1,13 +1,17 @@
 package dev.reprise.internal.transport.tcp;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.util.Arrays;
 
-/** Goes through a channel, as TLS needs, and any system on which {@link SyscallIo} does not work. */
-final class ChannelIo implements DirectIo {
+/**
+ * Moves bytes between a channel and native memory. No call blocks, and each returns how many it moved. One thread may
+ * read while another writes.
+ */
+final class ChannelIo {
     private final ByteChannel channel;
     private final Views incoming = new Views();
     private final Views outgoing = new Views();
@@ -16,13 +20,13 @@ final class ChannelIo implements DirectIo {
         this.channel = channel;
     }
 
-    @Override
-    public int read(long address, int bytes) throws IOException {
+    /** Returns -1 at the end of the stream. */
+    int read(long address, int bytes) throws IOException {
         return channel.read(incoming.of(address, bytes));
     }
 
-    @Override
-    public int write(long address, int bytes) throws IOException {
+    @Boundary
+    int write(long address, int bytes) throws IOException {
         return channel.write(outgoing.of(address, bytes));
     }
 

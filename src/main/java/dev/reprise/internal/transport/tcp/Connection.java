@@ -61,10 +61,8 @@ final class Connection implements FrameReader.Listener {
 
     void establish(Duplex authenticated, Regions regions) throws IOException {
         channel = authenticated;
-        DirectIo io = authenticated
-                .descriptor()
-                .<DirectIo>map(descriptor -> new SyscallIo(descriptor, Sockets.isLocal(authenticated.socket())))
-                .orElseGet(() -> new ChannelIo(authenticated));
+        ChannelIo io = new ChannelIo(authenticated);
+
         reader = new FrameReader(io, regions, this);
         sendQueue.writer().attach(authenticated, io);
     }

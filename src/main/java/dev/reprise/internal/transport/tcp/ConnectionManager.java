@@ -2,6 +2,7 @@ package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.net.Acceptor;
 import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.net.Encryption;
@@ -157,6 +158,7 @@ final class ConnectionManager implements Acceptor.Host {
     }
 
     /** Advances every handshake. */
+    @Boundary
     private int look() {
         Handshake known = handshake;
         if (known == null) {

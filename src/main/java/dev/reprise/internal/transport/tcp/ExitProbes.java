@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** Finds out whether peers have exited. A rank listens for as long as it lives, so a dial that is refused shows that. */
+/**
+ * Finds out whether peers have exited. A rank listens for as long as it lives, so a dial that is refused shows that.
+ */
 final class ExitProbes {
     private static final int PATIENCE_MILLIS = 2000;
 

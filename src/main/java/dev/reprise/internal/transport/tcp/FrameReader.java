@@ -1,7 +1,5 @@
 package dev.reprise.internal.transport.tcp;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
@@ -38,7 +36,7 @@ final class FrameReader {
         void onMessage(long address, int length);
     }
 
-    private final DirectIo io;
+    private final ChannelIo io;
     private final Regions regions;
     private final Listener listener;
     private final NativeBuffer memory = new NativeBuffer(CAPACITY);
@@ -60,14 +58,12 @@ final class FrameReader {
     private TcpRegion target = TcpRegion.GONE;
     private long targetOffset;
     private int missing;
-    /** Where the sink has this payload gathered instead of at its target, or 0. */
-    private long diversion;
 
     private TcpRegion counters = TcpRegion.GONE;
     private long counter;
     private long value;
 
-    FrameReader(DirectIo io, Regions regions, Listener listener) {
+    FrameReader(ChannelIo io, Regions regions, Listener listener) {
         this.io = io;
         this.regions = regions;
         this.listener = listener;
@@ -84,6 +80,7 @@ final class FrameReader {
      * @throws EOFException at the end of the stream, once all before it has been delivered
      * @throws ProtocolException for a frame that breaks the format or its bounds, before it has any effect
      */
+    @Boundary
     boolean poll() throws IOException {
         long before = bytesRead - beatBytes;
         boolean more = true;
@@ -103,15 +100,8 @@ final class FrameReader {
         targetOffset = offset;
     }
 
-    /** Offers the puts to this sink from now on. What was being gathered for the last one moves to its target. */
-    @SuppressWarnings("ReferenceEquality")
+    /** Offers the puts that arrive whole to this sink from now on. */
     void expect(Sink next) {
-        if (diversion != 0 && next != sink) {
-            if (target.isOpen()) {
-                Copies.copy(diversion, target.address() + targetOffset, received());
-            }
-            diversion = 0;
-        }
         sink = next;
     }
 
@@ -121,7 +111,7 @@ final class FrameReader {
 
     /** Where the payload's next byte belongs. */
     private long destination() {
-        return (diversion != 0 ? diversion : target.address() + targetOffset) + received();
+        return target.address() + targetOffset + received();
     }
 
     private boolean readPayload() throws IOException {
@@ -155,6 +145,7 @@ final class FrameReader {
         return tail == limit || missing > 0;
     }
 
+    @Boundary
     private int read(long into, int most) throws IOException {
         int bytes = io.read(into, most);
         if (bytes < 0) {
@@ -167,7 +158,8 @@ final class FrameReader {
 
     private boolean copyPayload() throws ProtocolException {
         int bytes = Math.min(missing, tail - head);
-        if (target.isOpen() && !(received() == 0 && offer(bytes))) {
+        boolean whole = bytes == Frames.length(header);
+        if (target.isOpen() && !(whole && sink.tryTake(destination(), address + head, bytes))) {
             Copies.copy(address + head, destination(), bytes);
         }
         head += bytes;
@@ -175,27 +167,15 @@ final class FrameReader {
         return true;
     }
 
-    /** Shows the sink the first bytes of a payload. Returns whether they were all, and it took them. */
-    private boolean offer(int bytes) {
-        if (bytes == missing) {
-            return sink.tryTake(target.address() + targetOffset, address + head, bytes);
-        }
-        diversion = sink.destinationOf(target.address() + targetOffset, missing);
-        return false;
-    }
-
     private void advance(int bytes) throws ProtocolException {
         missing -= bytes;
         if (missing == 0) {
-            if (diversion != 0 && target.isOpen()) {
-                checkState(sink.tryTake(target.address() + targetOffset, diversion, received()));
-            }
-            diversion = 0;
             land();
         }
     }
 
     /** Acts on the next frame, unless too little of it has arrived. */
+    @Boundary
     private boolean decode() throws ProtocolException {
         if (tail - head < Frames.HEADER_BYTES) {
             return false;

@@ -1,7 +1,5 @@
 package dev.reprise.internal.transport.tcp;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
@@ -22,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>All is guarded by this object's monitor, because {@link #beat} comes from a thread without the progress lock. The
- * two parts go in two writes: {@code sendfile} takes no head, and the JDK's gathering write allocates.
+ * two parts go in two writes, since the JDK's gathering write allocates.
  */
 final class FrameWriter {
     private static final int CAPACITY = 2 * Frames.SMALL_BYTES;
@@ -31,7 +29,7 @@ final class FrameWriter {
     private final ByteBuffer buffer = Frames.view(memory);
     private final long address = memory.address();
     private @Nullable Duplex channel;
-    private @Nullable DirectIo io;
+    private @Nullable ChannelIo io;
     private @Nullable IOException failure;
     private int head;
     private int mark;
@@ -43,12 +41,11 @@ final class FrameWriter {
     private TcpRegion lender = TcpRegion.GONE;
     private long lentOffset;
     private int lentBytes;
-    private boolean zeroCopy;
 
     /** Holds the rest of a payload whose region was closed. */
     private @Nullable NativeBuffer rescued;
 
-    synchronized void attach(Duplex connected, DirectIo direct) {
+    synchronized void attach(Duplex connected, ChannelIo direct) {
         channel = connected;
         io = direct;
     }
@@ -118,6 +115,7 @@ final class FrameWriter {
     }
 
     /** A put, with a signal unless {@code counters} is null. */
+    @Boundary
     synchronized void put(
             int flags,
             TcpRegion source,
@@ -139,17 +137,6 @@ final class FrameWriter {
             word(value);
         }
         payload(source, from, length, staged);
-    }
-
-    /** As {@link DirectIo#favoursZeroCopy}; only once attached. */
-    synchronized boolean favoursZeroCopy(TcpRegion source, long bytes) {
-        return requireNonNull(io).favoursZeroCopy(source, bytes);
-    }
-
-    /** A put whose source must stay as it is until the peer has it. */
-    synchronized void putZeroCopy(int flags, TcpRegion source, long from, RemoteMemory target, long to, int length) {
-        put(flags, source, from, target, to, length, null, 0, 0);
-        zeroCopy = lentBytes > 0;
     }
 
     /** The answer to a get. */
@@ -176,6 +163,7 @@ final class FrameWriter {
     }
 
     /** Writes what the socket takes, and returns whether it took any. */
+    @Boundary
     synchronized boolean write() {
         if (channel == null || io == null) {
             return false;
@@ -204,18 +192,17 @@ final class FrameWriter {
         write();
     }
 
-    private int writeStaged(DirectIo out, int end) throws IOException {
+    private int writeStaged(ChannelIo out, int end) throws IOException {
         int bytes = head == end ? 0 : out.write(address + head, end - head);
         head += bytes;
         return bytes;
     }
 
-    private int writeLent(DirectIo out) throws IOException {
+    private int writeLent(ChannelIo out) throws IOException {
         int bytes;
         if (rescued != null) {
             bytes = out.write(rescued.address() + rescued.bytes() - lentBytes, lentBytes);
-        } else if (zeroCopy) {
-            bytes = out.writeZeroCopy(lender, lentOffset, lentBytes);
+
         } else {
             bytes = out.write(lender.address() + lentOffset, lentBytes);
         }
@@ -223,7 +210,6 @@ final class FrameWriter {
         lentBytes -= bytes;
         if (lentBytes == 0) {
             rescued = null;
-            zeroCopy = false;
         }
         return bytes;
     }

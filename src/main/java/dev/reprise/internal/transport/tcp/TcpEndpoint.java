@@ -18,7 +18,6 @@ final class TcpEndpoint implements Endpoint {
     private final int peer;
     private final TcpTransport transport;
     private final Limiter limiter;
-    private boolean corked;
 
     TcpEndpoint(int peer, TcpTransport transport, Limiter limiter) {
         this.peer = peer;
@@ -109,11 +108,6 @@ final class TcpEndpoint implements Endpoint {
     }
 
     @Override
-    public boolean offersLargePuts() {
-        return true;
-    }
-
-    @Override
     public void expect(Sink sink) {
         Connection connection = transport.find(peer);
         if (connection != null) {
@@ -121,26 +115,12 @@ final class TcpEndpoint implements Endpoint {
         }
     }
 
-    @Override
-    public void cork() {
-        corked = true;
-    }
-
-    @Override
-    public int mostCorkedBytes() {
-        return Frames.SMALL_BYTES / 2;
-    }
-
     private boolean send(Connection connection, boolean accepted, long bytes) {
         if (accepted) {
             transport.count(bytes);
-            if (corked) {
-                transport.list(connection);
-            } else {
-                transport.pump(connection);
-            }
+            transport.pump(connection);
         }
-        corked = false;
+
         return accepted;
     }
 }

@@ -1,5 +1,6 @@
 package dev.reprise.internal.transport.tcp;
 
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.RemoteMemory;
@@ -16,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Acknowledgements, messages and requests go first, and fragments one at a time, so that nothing waits here
  * behind more than one of them.
  *
- * <p>The source of a zero-copy put is free only once the peer has it, and only then does the signal follow. So a peer
- * that wakes after it was severed, and reads what the source has become, is never told that the data is whole.
+ *
  */
 final class TcpSendQueue {
     private static final int WRITES_PER_PUMP = 4;
@@ -37,9 +37,6 @@ final class TcpSendQueue {
     private final ArrayDeque<Flush> flushes = new ArrayDeque<>();
     private final ArrayDeque<Fragment> pulls = new ArrayDeque<>();
     private final ArrayDeque<Fragment> pushes = new ArrayDeque<>();
-
-    /** The last fragments of zero-copy puts that have landed, until their signals are staged. */
-    private final ArrayDeque<Fragment> unsignalled = new ArrayDeque<>();
 
     private int acksOwed;
     private int ackPatience;
@@ -121,12 +118,7 @@ final class TcpSendQueue {
             if (waiter == lent) {
                 lent = null;
             }
-            unacknowledged.remove();
-            if (waiter instanceof Fragment fragment && signalsAfterLanding(fragment)) {
-                unsignalled.add(fragment);
-            } else {
-                settle(waiter, true);
-            }
+            settle(unacknowledged.remove(), true);
         }
     }
 
@@ -145,6 +137,7 @@ final class TcpSendQueue {
     }
 
     /** Stages and writes a bounded amount, and returns whether anything moved. */
+    @Boundary
     boolean pump() {
         if (ackPatience > 0 && isEmptyButForAcks()) {
             ackPatience--;
@@ -157,9 +150,7 @@ final class TcpSendQueue {
             stagePushes();
             boolean wrote = writer.write();
             if (lent != null && !writer.isLending()) {
-                if (!isZeroCopy(lent.transfer())) {
-                    limiter.sent(lent);
-                }
+                limiter.sent(lent);
                 lent = null;
                 moved = true;
             }
@@ -181,7 +172,7 @@ final class TcpSendQueue {
         writer.detach();
         lent = null;
 
-        for (ArrayDeque<?> queue : List.of(unacknowledged, unsignalled, unanswered, pushes, pulls, flushes)) {
+        for (ArrayDeque<?> queue : List.of(unacknowledged, unanswered, pushes, pulls, flushes)) {
             while (!queue.isEmpty()) {
                 settle(queue.remove(), false);
             }
@@ -197,21 +188,11 @@ final class TcpSendQueue {
     }
 
     private boolean hasFramesToStage() {
-        return !pulls.isEmpty() || !pushes.isEmpty() || !unsignalled.isEmpty();
-    }
-
-    /** Never a reply: nothing follows that, so its reader could not tell that the source had changed. */
-    private boolean isZeroCopy(BulkTransfer transfer) {
-        return !isReply(transfer) && writer.favoursZeroCopy((TcpRegion) transfer.local(), transfer.bytes());
+        return !pulls.isEmpty() || !pushes.isEmpty();
     }
 
     private static boolean isReply(BulkTransfer transfer) {
         return RemoteRegion.idOf(transfer.remote()) == RemoteRegion.REQUESTER.id();
-    }
-
-    /** Fragments land in order, and none is sent after one was dropped, so the last speaks for all. */
-    private boolean signalsAfterLanding(Fragment fragment) {
-        return fragment.isLast() && fragment.transfer().counters() != null && isZeroCopy(fragment.transfer());
     }
 
     /** Counts a small operation, whose source is free at once, and gives its frame's flags. */
@@ -265,30 +246,11 @@ final class TcpSendQueue {
             acksOwed = 0;
             ackPatience = 0;
         }
-        while (!unsignalled.isEmpty() && writer.hasRoom(0)) {
-            stageSignal(unsignalled.remove());
-        }
         while (!pulls.isEmpty() && unanswered.size() < Frames.MAX_GETS && canStageFragment()) {
             Fragment fragment = pulls.remove();
             writer.get(fragment.transfer().remote(), fragment.remoteOffset(), fragment.bytes());
             unanswered.add(fragment);
         }
-    }
-
-    /** As an empty put, so that a target which has closed the region and dropped data drops the signal too. */
-    private void stageSignal(Fragment last) {
-        BulkTransfer transfer = last.transfer();
-        writer.put(
-                track(transfer.completion()),
-                (TcpRegion) transfer.local(),
-                0,
-                transfer.remote(),
-                0,
-                0,
-                transfer.counters(),
-                transfer.counter(),
-                transfer.value());
-        limiter.landed(last);
     }
 
     /** A flush waits for the large puts before it, and costs a round trip only if a small one is in doubt. */
@@ -315,6 +277,7 @@ final class TcpSendQueue {
         return writer.isAttached() && writer.hasRoom(0);
     }
 
+    @Boundary
     private void stage(Fragment fragment) {
         BulkTransfer transfer = fragment.transfer();
         TcpRegion source = (TcpRegion) transfer.local();
@@ -336,14 +299,6 @@ final class TcpSendQueue {
                     expectAck(fragment) | (repliesOwed == 0 ? Frames.UNHURRIED : 0),
                     source,
                     fragment.localOffset(),
-                    bytes);
-        } else if (isZeroCopy(transfer)) {
-            writer.putZeroCopy(
-                    expectAck(fragment),
-                    source,
-                    fragment.localOffset(),
-                    transfer.remote(),
-                    fragment.remoteOffset(),
                     bytes);
         } else {
             writer.put(

@@ -114,6 +114,7 @@ public final class TcpTransport implements ControlTransport {
     }
 
     @Override
+    @Boundary
     public int poll() {
         int work = manager.poll() + established.read(reader) + (limiter.hasQueued() ? limiter.poll() : 0);
         for (int i = busy.size(); i > 0; i--) {
@@ -253,7 +254,7 @@ public final class TcpTransport implements ControlTransport {
     }
 
     /** Leaves what it has staged to the next poll. */
-    void list(Connection connection) {
+    private void list(Connection connection) {
         if (!connection.listed && !connection.sendQueue().isEmpty()) {
             connection.listed = true;
             busy.add(connection);

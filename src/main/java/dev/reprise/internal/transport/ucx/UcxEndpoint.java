@@ -125,11 +125,6 @@ final class UcxEndpoint implements Endpoint, Link {
     }
 
     @Override
-    public boolean offersLargePuts() {
-        return shared.sizes.eagerBytes() >= shared.sizes.fragmentBytes(); // Each is an active message.
-    }
-
-    @Override
     public void expect(Sink next) {
         sink = next;
     }

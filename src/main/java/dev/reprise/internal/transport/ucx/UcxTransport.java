@@ -6,6 +6,7 @@ import static com.google.common.base.Preconditions.checkState;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
@@ -123,6 +124,7 @@ public final class UcxTransport implements Transport {
     }
 
     @Override
+    @Boundary
     public int poll() {
         if (closed) {
             return 0;

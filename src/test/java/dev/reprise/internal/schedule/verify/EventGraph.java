@@ -150,7 +150,11 @@ final class EventGraph {
             when at.tick > await.lag() ->
                 waits.add(new Wait(node, counter(await.counter(), at), at.tick - await.lag()));
             case Await _ -> {}
-            case Signal signal -> raise(counter(signal.counter(), at), at.tick, node);
+            case Signal signal -> {
+                if (at.tick % signal.period() == 0) {
+                    raise(counter(signal.counter(), at), at.tick, node);
+                }
+            }
             case Put put -> {
                 int landing = node(List.of(node));
                 touch(node, data(put.from(), at), false);

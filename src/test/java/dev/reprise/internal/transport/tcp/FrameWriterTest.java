@@ -39,7 +39,7 @@ class FrameWriterTest {
         };
         writer.attach(channel, new ChannelIo(channel));
         NativeBuffer memory = new NativeBuffer(LARGE);
-        TcpRegion source = new TcpRegion(1, memory.address(), LARGE, null, _ -> {});
+        TcpRegion source = new TcpRegion(1, memory.address(), LARGE, _ -> {});
         RemoteRegion target = new RemoteRegion(2);
 
         writer.reply(0, source, 0, LARGE);

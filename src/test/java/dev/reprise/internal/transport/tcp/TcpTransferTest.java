@@ -55,27 +55,6 @@ class TcpTransferTest extends TcpFixture {
     }
 
     @Test
-    void aCorkedPutLeavesWithTheNextOperationOrPoll() {
-        connect();
-        Far counters = route.counters(1);
-        Near source = route.near(100);
-        Far sink = route.far(100);
-        route.origin().setPaused(true);
-
-        route.endpoint().cork();
-        route.putSignal(source, sink, counters, 1, Completion.local());
-        cluster.pollAWhile();
-        assertThat(counters.counter(0)).isZero();
-        route.putSignal(source, sink, counters, 2, Completion.local());
-        cluster.pollUntil("both puts", () -> counters.counter(0) == 2);
-
-        route.endpoint().cork();
-        route.putSignal(source, sink, counters, 3, Completion.local());
-        route.origin().setPaused(false);
-        cluster.pollUntil("the put with none after it", () -> counters.counter(0) == 3);
-    }
-
-    @Test
     void aSignalAndAControlMessageWaitForOneFragmentAtMost() {
         connect("transfers.per.peer", "64", "transfers.total", "128");
         Far counters = route.counters(1);
@@ -333,7 +312,7 @@ class TcpTransferTest extends TcpFixture {
     @ValueSource(ints = {8, 100_000, 2 << 20})
     void aWarmPutAllocatesNothing(int bytes) {
         connect();
-        Near source = route.near(SyscallIo.LEAST_ZERO_COPY_REGION_BYTES);
+        Near source = route.near(bytes);
         Far sink = route.far(bytes);
         Far counters = route.counters(1);
         Completion completion = Completion.remote();

@@ -2,25 +2,22 @@ package dev.reprise;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.reflect.ClassPath;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
 import java.lang.management.ManagementFactory;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What {@code src/build} makes of the classes. */
-class PostCompileTest {
+class BoundaryPaddingTest {
     private static final ClassLoader LOADER = Reprise.class.getClassLoader();
 
     @ParameterizedTest
     @CsvSource({
         "plan/Lifecycle, poll, true",
-        "msg/Outbound, launch, true",
+        "msg/Outbound, post, true",
         "msg/Outbound, charge, false",
         "p2p/PointToPoint, receive, false",
         "plan/Cursor, poll, false"
@@ -37,22 +34,6 @@ class PostCompileTest {
                                     .codeLength()
                             > mostInlined)
                     .containsOnly(boundary);
-        }
-    }
-
-    /** Also those of paths that no other test takes. */
-    @Test
-    void everyLambdaClassPassesTheVerifierAndBelongsToItsNest() throws Exception {
-        List<String> names = ClassPath.from(LOADER).getAllClasses().stream()
-                .map(ClassPath.ClassInfo::getName)
-                .filter(name -> name.matches("(dev\\.reprise|mpi)\\..*\\$Lambda\\d+"))
-                .toList();
-
-        assertThat(names).hasSizeGreaterThan(500);
-        for (String name : names) {
-            assertThat(Class.forName(name, true, LOADER).getNestHost())
-                    .hasToString(Class.forName(name.substring(0, name.indexOf('$')), false, LOADER)
-                            .toString());
         }
     }
 }

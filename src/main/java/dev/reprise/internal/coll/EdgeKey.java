@@ -1,0 +1,81 @@
+package dev.reprise.internal.coll;
+
+import dev.reprise.api.Edge;
+import dev.reprise.api.Edges;
+import dev.reprise.api.View;
+import dev.reprise.internal.jit.Boundary;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the checks and the schedule of an exchange depend on, as numbers: each edge's peer, the geometry of its
+ * view, and where its memory lies. So an exchange that is described afresh finds what was compiled, and no buffer is
+ * kept.
+ */
+final class EdgeKey {
+    /** The key of any other collective. */
+    static final long[] NONE = {};
+
+    private long[] words;
+    private int length;
+
+    /** Heap segments have no address, so their arrays are numbered as they are met. */
+    private final IdentityHashMap<Object, Integer> arrays = new IdentityHashMap<>(4);
+
+    private @Nullable MemorySegment lastMemory;
+    private int lastArray;
+
+    private EdgeKey(int edges) {
+        words = new long[2 + 12 * edges];
+    }
+
+    @Boundary
+    static long[] of(Edges edges) {
+        EdgeKey key = new EdgeKey(edges.sends().size() + edges.receives().size());
+        key.add(edges.sends());
+        key.add(edges.receives());
+        return Arrays.copyOf(key.words, key.length);
+    }
+
+    private void add(List<Edge> edges) {
+        add(edges.size());
+        for (int i = 0; i < edges.size(); i++) {
+            View view = edges.get(i).data();
+            long[] shape = view.shape();
+            long[] strides = view.strides().orElse(null);
+            add(edges.get(i).peer());
+            add((long) arrayOf(view.memory()) << 32
+                    | (strides == null ? 0 : shape.length) << 8
+                    | view.type().ordinal());
+            add(view.memory().address());
+            add(view.count());
+            for (int dimension = 0; strides != null && dimension < shape.length; dimension++) {
+                add(shape[dimension]);
+                add(strides[dimension]);
+            }
+            for (long element = Math.min(view.count(), strides == null ? Long.MAX_VALUE : 1); element > 0; element--) {
+                add(view.index(element - 1));
+            }
+        }
+    }
+
+    private void add(long word) {
+        words = length < words.length ? words : Arrays.copyOf(words, 2 * length);
+        words[length++] = word;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Views of one array nearly always share one segment.
+    private int arrayOf(MemorySegment memory) {
+        if (memory != lastMemory) {
+            lastMemory = memory;
+            // A read-only segment hides its array, and a compiled call never takes a key's word for such a one.
+            lastArray = memory.isNative()
+                    ? 0
+                    : arrays.computeIfAbsent(memory.heapBase().orElse(memory), _ -> arrays.size() + 1);
+        }
+        return lastArray;
+    }
+}
