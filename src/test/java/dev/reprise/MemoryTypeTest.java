@@ -1,5 +1,7 @@
 package dev.reprise;
 
+import dev.reprise.api.Op;
+
 import static dev.reprise.api.Collective.allreduce;
 import static dev.reprise.api.Datatype.BFLOAT16;
 import static dev.reprise.api.Datatype.BYTE;
@@ -208,6 +210,20 @@ class MemoryTypeTest {
                 MemorySegment rest = NioBuffers.segmentOf(buffer, FLOAT);
                 world.run(allreduce(rest, rest, FLOAT, SUM));
                 assertThat(List.of(buffer.getFloat(0), buffer.getFloat(4))).containsExactly(7f, 3f);
+            }
+        });
+    }
+
+    @Test
+    void whatIsReceivedOrShuffledKeepsItsType() {
+        Job.of(1).run(world -> {
+            world.isend(new double[] {1}, 0, 0);
+            MemorySegment received = world.receive(Datatype.DOUBLE, 0, 0).data();
+            MemorySegment shuffled = world.shuffle(received, Blocks.packed(1), Datatype.DOUBLE).data();
+            for (MemorySegment doubles : List.of(received, shuffled)) {
+                assertThatThrownBy(() -> world.run(Collective.allreduce(doubles, doubles, Datatype.FLOAT, Op.SUM)))
+                        .isInstanceOf(IllegalArgumentException.class)
+                        .hasMessageContaining("DOUBLE");
             }
         });
     }

@@ -83,12 +83,12 @@ class PlanScenariosTest {
     }
 
     @Test
-    void aPlanThatWasNeverStartedIsDoneAndTouchesNothing() {
+    void aPlanThatWasNeverStartedHasNoResultAndTouchesNothing() {
         Reprise.runLocal(2, world -> {
             MemorySegment total = allocate(world, -7);
             Plan plan = world.init(sum(allocate(world, 1), total));
-            assertThat(plan.test()).isTrue();
-            plan.await();
+            assertThatThrownBy(plan::test).hasMessageContaining("never been started");
+            assertThatThrownBy(plan::await).hasMessageContaining("never been started");
             world.barrier();
             assertAll(total, -7);
         });

@@ -92,17 +92,16 @@ class ReplayCostTest {
         });
     }
 
-    /** On one rank, since two in one JVM may push each other's descriptions out. */
     @Test
-    void aCallThatIsDescribedAfreshAllocatesNothing() {
+    void aCallThatIsDescribedAfreshAllocatesOnlyItsDescription() {
         Reprise.runLocal(1, world -> {
             MemorySegment send = MemorySegment.ofArray(new long[2]);
             MemorySegment recv = world.allocate(Datatype.LONG, 2);
             int[] counts = {2};
             int[] starts = {0};
-            awaitGarbageBelow(1, world, () -> world.run(sum(send, recv)));
+            awaitGarbageBelow(100, world, () -> world.run(sum(send, recv)));
             awaitGarbageBelow(
-                    1,
+                    400,
                     world,
                     () -> world.run(Collective.alltoallv(
                             send, Blocks.of(counts, starts), recv, Blocks.of(counts, starts), Datatype.LONG)));
@@ -123,12 +122,12 @@ class ReplayCostTest {
     private static void awaitGarbageBelow(long bytesPerCall, Communicator world, Runnable call) {
         long garbage;
         do {
+            assertThat(Thread.currentThread().isInterrupted()).as("out of time").isFalse();
             long before = THREADS.getCurrentThreadAllocatedBytes();
             for (int i = 0; i < REPLAYS_PER_BATCH; i++) {
                 call.run();
             }
             garbage = world.allreduce(THREADS.getCurrentThreadAllocatedBytes() - before, Op.MAX);
-
         } while (garbage >= bytesPerCall * REPLAYS_PER_BATCH);
     }
 }

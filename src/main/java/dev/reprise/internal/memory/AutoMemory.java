@@ -37,28 +37,33 @@ public final class AutoMemory {
 
     /** Zeroed memory that any thread may use. */
     public static MemorySegment allocate(long bytes, long alignment) {
-        if (BYTES_BEFORE_LOOK.addAndGet(-bytes) < 0) {
-            collectIfGrown();
-        }
-        try {
-            return Arena.ofAuto().allocate(bytes, alignment);
-        } catch (OutOfMemoryError atLimit) {
-            // The JDK's own call of the collector may have been ignored.
-            Collector.run();
-            return Arena.ofAuto().allocate(bytes, alignment);
-        }
+        return allocate(Arena.ofAuto(), bytes, alignment);
     }
 
     /** The same for a program's elements, which is then refused as any other type. */
     @SuppressWarnings("restricted")
     public static MemorySegment allocate(Datatype type, long count) {
-        MemorySegment memory = allocate(count * type.byteSize(), Long.BYTES);
+        Arena arena = Arena.ofAuto();
+        MemorySegment memory = allocate(arena, count * type.byteSize(), Long.BYTES);
         if (type == Datatype.BYTE || count == 0 || !Platform.NATIVE_ACCESS) {
             return memory;
         }
         AllocatedTypes.add(memory.address(), memory.byteSize(), type);
-        // The cleanup holds the memory, so its address cannot be handed out again while its type is on record.
-        return memory.reinterpret(Arena.ofAuto(), _ -> AllocatedTypes.remove(memory.address()));
+        // An arena cleans up in reverse order, so the type is off the record before its address is handed out again.
+        return memory.reinterpret(arena, freed -> AllocatedTypes.remove(freed.address()));
+    }
+
+    private static MemorySegment allocate(Arena arena, long bytes, long alignment) {
+        if (BYTES_BEFORE_LOOK.addAndGet(-bytes) < 0) {
+            collectIfGrown();
+        }
+        try {
+            return arena.allocate(bytes, alignment);
+        } catch (OutOfMemoryError atLimit) {
+            // The JDK's own call of the collector may have been ignored.
+            Collector.run();
+            return arena.allocate(bytes, alignment);
+        }
     }
 
     private static synchronized void collectIfGrown() {
