@@ -5,7 +5,6 @@ import dev.reprise.internal.control.Tags;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.RemoteMemory;
-import dev.reprise.internal.transport.Sink;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -61,9 +60,9 @@ public final class PeerState {
         }
     }
 
-    /** The user is about to have the buffers back, so nothing that still arrives may be used. */
+    
     void withdraw() {
-        endpoint.expect(Sink.NONE);
+        
         completions.forEach(Completion::withdraw);
     }
 

@@ -6,7 +6,6 @@ import dev.reprise.api.Op;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.plan.SlotReceive.Use;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.Lane;
@@ -80,18 +79,14 @@ final class Binder {
 
     private BoundLane bind(Lane lane) {
         List<Action> actions = new ArrayList<>();
-        List<Step> steps = lane.steps();
-        for (int i = 0; i < steps.size(); i++) {
-            Step step = steps.get(i);
+        for (Step step : lane.steps()) {
             switch (step) {
                 case Step.Await(Place counter, long lag, Step.Role _) -> {
                     int writer = counter.area().peerOf(rank);
-                    Action wait = new Action.Await(addressed(counter), lag, writer == rank ? Action.NO_PEER : writer);
-                    Action both = i + 1 < steps.size() ? join(wait, counter, steps.get(i + 1), lane) : null;
-                    actions.add(both == null ? wait : both);
-                    i += both == null ? 0 : 1;
+                    actions.add(new Action.Await(addressed(counter), lag, writer == rank ? Action.NO_PEER : writer));
                 }
-                case Step.Signal(Place counter, Step.Role _, int period) ->
+
+case Step.Signal(Place counter, Step.Role _, int period) ->
                     actions.add(isOwn(counter) ? new Action.Mark(addressed(counter)) : signal(counter, period));
                 case Step.Put put -> bindPut(put, lane, actions);
                 case Step.Copy(Place from, Place to) -> {
@@ -112,38 +107,9 @@ final class Binder {
         return new BoundLane(lane, actions);
     }
 
-    /** A wait and the next step as one, if they suit a {@link SlotReceive}. */
-    private @Nullable Action join(Action wait, Place flags, Step next, Lane lane) {
-        if (edges != null
-                || stepProbe != null
-                || flags.area().kind() != Area.Kind.PORT
-                || peer(flags).partner().endpoint().maps()
-                || lane.fragmentBytes() > SlotReceive.MOST_BYTES) {
-            return null;
-        }
-        Endpoint endpoint = peer(flags).partner().endpoint();
-        if (next instanceof Step.Copy(Place from, Place to) && flags.areFlagsOf(from) && cannotFail(to)) {
-            return new SlotReceive(wait, endpoint, addressed(from), SlotReceive.copyTo(addressed(to)));
-        }
-        if (next instanceof Step.Reduce(Place left, Place right, Place out)
-                && call.collective().op().flatMap(Op::combiner).isEmpty()
-                && cannotFail(left, right, out)) {
-            if (flags.areFlagsOf(left)) {
-                Use use = SlotReceive.asLeftOperand(call.kernel(), addressed(right), addressed(out));
-                return new SlotReceive(wait, endpoint, addressed(left), use);
-            } else if (flags.areFlagsOf(right)) {
-                Use use = SlotReceive.asRightOperand(call.kernel(), addressed(left), addressed(out));
-                return new SlotReceive(wait, endpoint, addressed(right), use);
-            }
-        }
-        return null;
-    }
 
-    /** An arena may close, and a read of a peer's memory may be revoked. */
-    private boolean cannotFail(Place... places) {
-        return Stream.of(places)
-                .allMatch(place -> isOwn(place) && addressed(place).isAlwaysAccessible());
-    }
+
+
 
     private void bindCopy(Place from, Place to, Lane lane, List<Action> actions) {
         if (edges == null) {

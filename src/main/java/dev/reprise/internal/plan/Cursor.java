@@ -68,9 +68,7 @@ final class Cursor {
         return 1;
     }
 
-    boolean isAtLastFragment() {
-        return offset + length == bytes;
-    }
+
 
     Action current() {
         return actions[next];

@@ -34,10 +34,7 @@ record Location(
                 + (lane.sliceOffset & sliceMask);
     }
 
-    /** Whether no arena can close under it, or confine it. */
-    boolean isAlwaysAccessible() {
-        return isRaw() || !segment.isNative();
-    }
+
 
     @SuppressWarnings("ReferenceEquality")
     boolean isRaw() {

@@ -26,10 +26,7 @@ public record Place(Area area, long offset, boolean streams, int slots, long slo
         return new Place(area, offset, false, slots, slotBytes, 0);
     }
 
-    /** Whether these are the flags that tell when those slots are full. */
-    public boolean areFlagsOf(Place data) {
-        return area.equals(data.area) && offset == Layout.flagsOf(data).offset;
-    }
+
 
     /** The same slots, half a cycle ahead. */
     Place opposite() {

@@ -65,8 +65,7 @@ public interface Endpoint {
      */
     default void countDirect(long bytes) {}
 
-    /** The peer's puts may be offered to this sink from now on, and must no longer be to the one before. */
-    default void expect(Sink sink) {}
+
 
     /** The caller has raised a counter of the peer's by address. Wakes the peer if it sleeps. */
     default void wake() {}

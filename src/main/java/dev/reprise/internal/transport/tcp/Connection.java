@@ -6,7 +6,6 @@ import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.MessageHandler;
-import dev.reprise.internal.transport.Sink;
 import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.limit.Limiter;
 import java.io.IOException;
@@ -67,12 +66,7 @@ final class Connection implements FrameReader.Listener {
         sendQueue.writer().attach(authenticated, io);
     }
 
-    /** As {@link FrameReader#expect}. Until there is a channel nothing comes, and a waiting sink asks again. */
-    void expect(Sink sink) {
-        if (reader != null) {
-            reader.expect(sink);
-        }
-    }
+
 
     long bytesRead() {
         return reader == null ? 0 : reader.bytesRead();
@@ -100,7 +94,7 @@ final class Connection implements FrameReader.Listener {
 
     /** Completes all that is pending, and closes the channel. */
     void abandon() {
-        expect(Sink.NONE);
+        
         sendQueue.abandon();
         if (channel != null) {
             Sockets.close(channel);

@@ -4,7 +4,6 @@ import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.NativeBuffer;
-import dev.reprise.internal.transport.Sink;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -51,7 +50,7 @@ final class FrameReader {
     private long bytesRead;
     private long beatBytes;
 
-    private Sink sink = Sink.NONE;
+
 
     // The frame whose payload is arriving.
     private long header;
@@ -100,10 +99,7 @@ final class FrameReader {
         targetOffset = offset;
     }
 
-    /** Offers the puts that arrive whole to this sink from now on. */
-    void expect(Sink next) {
-        sink = next;
-    }
+
 
     private int received() {
         return Frames.length(header) - missing;
@@ -158,9 +154,9 @@ final class FrameReader {
 
     private boolean copyPayload() throws ProtocolException {
         int bytes = Math.min(missing, tail - head);
-        boolean whole = bytes == Frames.length(header);
-        if (target.isOpen() && !(whole && sink.tryTake(destination(), address + head, bytes))) {
-            Copies.copy(address + head, destination(), bytes);
+        if (target.isOpen()) {
+
+Copies.copy(address + head, destination(), bytes);
         }
         head += bytes;
         advance(bytes);

@@ -6,7 +6,6 @@ import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
-import dev.reprise.internal.transport.Sink;
 import dev.reprise.internal.transport.limit.Limiter;
 import dev.reprise.internal.wire.WireReader;
 import org.jspecify.annotations.Nullable;
@@ -107,13 +106,7 @@ final class TcpEndpoint implements Endpoint {
         transport.count(bytes);
     }
 
-    @Override
-    public void expect(Sink sink) {
-        Connection connection = transport.find(peer);
-        if (connection != null) {
-            connection.expect(sink);
-        }
-    }
+
 
     private boolean send(Connection connection, boolean accepted, long bytes) {
         if (accepted) {

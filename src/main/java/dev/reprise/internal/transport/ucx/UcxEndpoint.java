@@ -6,7 +6,6 @@ import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
-import dev.reprise.internal.transport.Sink;
 import dev.reprise.internal.transport.limit.BulkTransfer;
 import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.ucx.Keys.Remote;
@@ -40,7 +39,7 @@ final class UcxEndpoint implements Endpoint, Link {
     private final Keys keys = new Keys();
     private final AckTracker receipts = new AckTracker();
     private final FrameSequencer frames;
-    private Sink sink = Sink.NONE;
+
     private long claimed;
     private int claimedBytes;
     private boolean enlisted;
@@ -124,10 +123,7 @@ final class UcxEndpoint implements Endpoint, Link {
         return true;
     }
 
-    @Override
-    public void expect(Sink next) {
-        sink = next;
-    }
+
 
     @Override
     public int frameLimit() {
@@ -147,9 +143,7 @@ final class UcxEndpoint implements Endpoint, Link {
         enlistIfBusy();
     }
 
-    Sink sink() {
-        return sink;
-    }
+
 
     FrameSequencer frames() {
         return frames;

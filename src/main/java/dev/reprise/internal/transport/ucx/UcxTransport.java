@@ -14,7 +14,6 @@ import dev.reprise.internal.progress.EventSource;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
-import dev.reprise.internal.transport.Sink;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.limit.BulkTransfer;
@@ -207,18 +206,18 @@ public final class UcxTransport implements Transport {
         UcxEndpoint peer = peer(sender);
         if (header.has(Header.FRAME)) {
             peer.frames().arrived(header.value(), payload, (int) bytes);
-        } else if (peer.isSevered() || !tryWrite(peer.sink(), payload, bytes) || !trySignal()) {
+        } else if (peer.isSevered() || !tryWrite( payload, bytes) || !trySignal()) {
             dropped++;
         }
         peer.onMessage(header);
     }
 
-    private boolean tryWrite(Sink sink, long payload, long bytes) {
+    private boolean tryWrite( long payload, long bytes) {
         if (header.region() == Header.NONE) {
             return true;
         }
         long target = regions.locate(header.region(), header.offset(), bytes);
-        if (target != 0 && !sink.tryTake(target, payload, bytes)) {
+        if (target != 0 ) {
             Copies.copy(payload, target, bytes);
         }
         return target != 0;
