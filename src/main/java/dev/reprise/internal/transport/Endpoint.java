@@ -65,8 +65,6 @@ public interface Endpoint {
      */
     default void countDirect(long bytes) {}
 
-
-
     /** The caller has raised a counter of the peer's by address. Wakes the peer if it sleeps. */
     default void wake() {}
 

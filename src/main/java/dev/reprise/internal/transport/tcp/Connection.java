@@ -66,8 +66,6 @@ final class Connection implements FrameReader.Listener {
         sendQueue.writer().attach(authenticated, io);
     }
 
-
-
     long bytesRead() {
         return reader == null ? 0 : reader.bytesRead();
     }
@@ -94,7 +92,7 @@ final class Connection implements FrameReader.Listener {
 
     /** Completes all that is pending, and closes the channel. */
     void abandon() {
-        
+
         sendQueue.abandon();
         if (channel != null) {
             Sockets.close(channel);
@@ -102,8 +100,8 @@ final class Connection implements FrameReader.Listener {
     }
 
     @Override
-    public void onAckWanted(boolean unhurried) {
-        sendQueue.oweAck(unhurried);
+    public void onAckWanted() {
+        sendQueue.oweAck();
     }
 
     @Override

@@ -20,7 +20,7 @@ final class FrameReader {
 
     /** What the frames mean beyond memory. */
     interface Listener {
-        void onAckWanted(boolean unhurried);
+        void onAckWanted();
 
         void onAck(int frames) throws ProtocolException;
 
@@ -49,8 +49,6 @@ final class FrameReader {
 
     private long bytesRead;
     private long beatBytes;
-
-
 
     // The frame whose payload is arriving.
     private long header;
@@ -98,8 +96,6 @@ final class FrameReader {
         target = region;
         targetOffset = offset;
     }
-
-
 
     private int received() {
         return Frames.length(header) - missing;
@@ -156,7 +152,7 @@ final class FrameReader {
         int bytes = Math.min(missing, tail - head);
         if (target.isOpen()) {
 
-Copies.copy(address + head, destination(), bytes);
+            Copies.copy(address + head, destination(), bytes);
         }
         head += bytes;
         advance(bytes);
@@ -229,7 +225,7 @@ Copies.copy(address + head, destination(), bytes);
             listener.onReplyEnded();
         }
         if (has(Frames.ACKED)) {
-            listener.onAckWanted(has(Frames.UNHURRIED));
+            listener.onAckWanted();
         }
     }
 

@@ -2,7 +2,6 @@ package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
-import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.transport.RemoteMemory;
@@ -127,9 +126,7 @@ final class FrameWriter {
             long counter,
             long value) {
         int staged = stagedPart(length);
-        if (staged < length) {
-            padFor(Frames.HEADER_BYTES + (counters == null ? 2 : 5) * Long.BYTES, staged);
-        }
+
         begin(Frames.PUT, counters == null ? flags : flags | Frames.SIGNALLED, length, staged);
         place(target, to);
         if (counters != null) {
@@ -142,9 +139,7 @@ final class FrameWriter {
     /** The answer to a get. */
     synchronized void reply(int flags, TcpRegion source, long from, int length) {
         int staged = stagedPart(length);
-        if (staged < length) {
-            padFor(Frames.HEADER_BYTES, staged);
-        }
+
         begin(Frames.REPLY, flags, length, staged);
         payload(source, from, length, staged);
     }
@@ -225,17 +220,6 @@ final class FrameWriter {
     private void begin(int type, int flags, int length, int payloadBytes) {
         makeRoom(payloadBytes);
         word(Frames.header(type, flags, length));
-    }
-
-    /**
-     * Makes what goes before a lent payload whole cache lines, if there is room. The kernel's copies are three times as
-     * slow on some processors where source and destination lie a few bytes apart in their pages.
-     */
-    private void padFor(int headBytes, int stagedBytes) {
-        int beats = (-(tail - head + headBytes) & (NativeAccess.LINE - 1)) / Frames.HEADER_BYTES;
-        for (int i = 0; i < beats && hasRoom(stagedBytes); i++) {
-            begin(Frames.BEAT, 0, 0, 0);
-        }
     }
 
     private void makeRoom(int payloadBytes) {

@@ -15,10 +15,9 @@ import java.nio.ByteOrder;
  * type     flags            words (8 bytes each)                     length
  * BEAT     ACKED                                                     0
  * PUT      ACKED SIGNALLED  region offset [region counter value]     of the payload, at most FRAGMENT_BYTES
- *          UNHURRIED
  * SIGNAL   ACKED            region counter value                     0
  * GET                       region offset                            wanted, at most FRAGMENT_BYTES
- * REPLY    ACKED UNHURRIED                                           of the payload, for the oldest open GET
+ * REPLY    ACKED                                                     of the payload, for the oldest open GET
  * GONE                                                               0: that GET's region has been closed
  * ACK                                                                how many more ACKED frames have landed
  * MESSAGE                                                            of the payload, at most MESSAGE_BYTES
@@ -40,9 +39,6 @@ final class Frames {
     /** A signal follows the put's data. */
     static final int SIGNALLED = 2;
 
-    /** Nothing waits for its acknowledgement yet, so that may ride with the next frame that goes back. */
-    static final int UNHURRIED = 4;
-
     static final int HEADER_BYTES = 8;
     static final int LONGEST_HEAD_BYTES = HEADER_BYTES + 5 * Long.BYTES;
 
@@ -61,7 +57,7 @@ final class Frames {
     /** The most gets that one peer may have open. */
     static final int MAX_GETS = 1024;
 
-    private static final int PUT_FLAGS = ACKED | SIGNALLED | UNHURRIED;
+    private static final int PUT_FLAGS = ACKED | SIGNALLED;
 
     private Frames() {}
 
@@ -95,7 +91,7 @@ final class Frames {
                     case PUT -> within(header, PUT_FLAGS, FRAGMENT_BYTES, (flags(header) & SIGNALLED) == 0 ? 16 : 40);
                     case SIGNAL -> within(header, ACKED, 0, 24);
                     case GET -> within(header, 0, FRAGMENT_BYTES, 16);
-                    case REPLY -> within(header, ACKED | UNHURRIED, FRAGMENT_BYTES, 0);
+                    case REPLY -> within(header, ACKED, FRAGMENT_BYTES, 0);
                     case GONE -> within(header, 0, 0, 0);
                     case ACK -> within(header, 0, Integer.MAX_VALUE, 0);
                     case MESSAGE -> within(header, 0, MESSAGE_BYTES, length(header));

@@ -106,8 +106,6 @@ final class TcpEndpoint implements Endpoint {
         transport.count(bytes);
     }
 
-
-
     private boolean send(Connection connection, boolean accepted, long bytes) {
         if (accepted) {
             transport.count(bytes);

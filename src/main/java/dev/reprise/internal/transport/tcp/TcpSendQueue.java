@@ -25,9 +25,6 @@ final class TcpSendQueue {
     /** Small puts leave this much of the writer free, so that a stream of them starves nothing. */
     private static final int RESERVED_BYTES = Link.LEAST_FRAME_LIMIT + 1024;
 
-    /** An acknowledgement of its own costs a write, so one that nobody waits for lets this many pumps go by first. */
-    private static final int PATIENT_PUMPS = 16;
-
     private record Flush(Completion completion, long ticket) {}
 
     private final int peer;
@@ -39,7 +36,7 @@ final class TcpSendQueue {
     private final ArrayDeque<Fragment> pushes = new ArrayDeque<>();
 
     private int acksOwed;
-    private int ackPatience;
+
     private int repliesOwed;
     private @Nullable Fragment lent;
 
@@ -94,12 +91,7 @@ final class TcpSendQueue {
         (fragment.transfer().isPush() ? pushes : pulls).add(fragment);
     }
 
-    void oweAck(boolean unhurried) {
-        if (!unhurried) {
-            ackPatience = 0;
-        } else if (acksOwed == 0) {
-            ackPatience = PATIENT_PUMPS;
-        }
+    void oweAck() {
         acksOwed++;
     }
 
@@ -139,10 +131,6 @@ final class TcpSendQueue {
     /** Stages and writes a bounded amount, and returns whether anything moved. */
     @Boundary
     boolean pump() {
-        if (ackPatience > 0 && isEmptyButForAcks()) {
-            ackPatience--;
-            return true; // Keeps the poller awake until it is sent.
-        }
         boolean moved = dropWithdrawn(pushes) + dropWithdrawn(pulls) > 0;
         for (int i = 0; i < WRITES_PER_PUMP; i++) {
             stageUrgent();
@@ -164,7 +152,7 @@ final class TcpSendQueue {
 
     /** Whether {@link #pump} has nothing left to do. */
     boolean isEmpty() {
-        return acksOwed == 0 && isEmptyButForAcks();
+        return !hasBacklog() && flushes.isEmpty() && lent == null && writer.isEmpty();
     }
 
     /** Completes everything, with no effect. */
@@ -179,16 +167,8 @@ final class TcpSendQueue {
         }
     }
 
-    private boolean isEmptyButForAcks() {
-        return !hasFramesToStage() && flushes.isEmpty() && lent == null && writer.isEmpty();
-    }
-
     private boolean hasBacklog() {
-        return acksOwed > 0 || hasFramesToStage();
-    }
-
-    private boolean hasFramesToStage() {
-        return !pulls.isEmpty() || !pushes.isEmpty();
+        return acksOwed > 0 || !pulls.isEmpty() || !pushes.isEmpty();
     }
 
     private static boolean isReply(BulkTransfer transfer) {
@@ -244,7 +224,6 @@ final class TcpSendQueue {
         if (acksOwed > 0 && writer.hasRoom(0)) {
             writer.bare(Frames.ACK, 0, acksOwed);
             acksOwed = 0;
-            ackPatience = 0;
         }
         while (!pulls.isEmpty() && unanswered.size() < Frames.MAX_GETS && canStageFragment()) {
             Fragment fragment = pulls.remove();
@@ -294,15 +273,11 @@ final class TcpSendQueue {
                 limiter.landed(fragment);
                 return;
             }
-            // After the last one the peer usually has more to say, and that carries the acknowledgement.
-            writer.reply(
-                    expectAck(fragment) | (repliesOwed == 0 ? Frames.UNHURRIED : 0),
-                    source,
-                    fragment.localOffset(),
-                    bytes);
+
+            writer.reply(expectAck(fragment), source, fragment.localOffset(), bytes);
         } else {
             writer.put(
-                    expectAck(fragment) | (limiter.isAwaited(fragment) ? 0 : Frames.UNHURRIED),
+                    expectAck(fragment),
                     source,
                     fragment.localOffset(),
                     transfer.remote(),

@@ -123,8 +123,6 @@ final class UcxEndpoint implements Endpoint, Link {
         return true;
     }
 
-
-
     @Override
     public int frameLimit() {
         return LEAST_FRAME_LIMIT;
@@ -142,8 +140,6 @@ final class UcxEndpoint implements Endpoint, Link {
         sendQueue.frame(claimed, claimedBytes);
         enlistIfBusy();
     }
-
-
 
     FrameSequencer frames() {
         return frames;

@@ -206,18 +206,18 @@ public final class UcxTransport implements Transport {
         UcxEndpoint peer = peer(sender);
         if (header.has(Header.FRAME)) {
             peer.frames().arrived(header.value(), payload, (int) bytes);
-        } else if (peer.isSevered() || !tryWrite( payload, bytes) || !trySignal()) {
+        } else if (peer.isSevered() || !tryWrite(payload, bytes) || !trySignal()) {
             dropped++;
         }
         peer.onMessage(header);
     }
 
-    private boolean tryWrite( long payload, long bytes) {
+    private boolean tryWrite(long payload, long bytes) {
         if (header.region() == Header.NONE) {
             return true;
         }
         long target = regions.locate(header.region(), header.offset(), bytes);
-        if (target != 0 ) {
+        if (target != 0) {
             Copies.copy(payload, target, bytes);
         }
         return target != 0;
