@@ -1,30 +1,31 @@
 package dev.reprise;
 
-import dev.reprise.api.MismatchException;
-import dev.reprise.testing.Job;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.reprise.api.Collective;
 import dev.reprise.api.Datatype;
-import java.util.Arrays;
 import dev.reprise.api.Edge;
 import dev.reprise.api.Grid;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import dev.reprise.api.View;
-import java.util.SplittableRandom;
+import dev.reprise.api.MismatchException;
 import dev.reprise.api.Op;
-import dev.reprise.testing.BufferKind;
 import dev.reprise.api.Plan;
-import java.util.stream.LongStream;
-import java.lang.foreign.MemorySegment;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
+import dev.reprise.api.View;
+import dev.reprise.testing.BufferKind;
+import dev.reprise.testing.Job;
 import dev.reprise.testing.Link;
-import dev.reprise.api.Collective;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BiFunction;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a one-shot call does with no plan: exchanges, large reductions, and the check that all ranks agree. */
 class CallsOverMessagesTest {
@@ -33,7 +34,8 @@ class CallsOverMessagesTest {
     void aLargeSumHasAPlansBitsWhicheverRanksWorkInPlace(Link link, int ranks) {
         int count = 1_400_003;
         Job.of(ranks).over(link).run(world -> {
-            double[] input = new SplittableRandom(world.rank()).doubles(count, -1, 1).toArray();
+            double[] input =
+                    new SplittableRandom(world.rank()).doubles(count, -1, 1).toArray();
             List<BiFunction<double[], double[], Collective>> sums = List.of(
                     (in, out) -> Collective.allreduce(in, out, Op.SUM).withAlgorithm("circulant"),
                     (in, out) -> Collective.allreduce(in, out, Op.SUM).withAlgorithm("rabenseifner"),
@@ -91,8 +93,10 @@ class CallsOverMessagesTest {
     void anEdgeThatNobodyExpectsIsToldToEveryRank(int ranks) {
         Job.of(ranks).over(Link.TCP).run(world -> {
             for (int sender = 0; sender < ranks; sender++) {
-                Edge next = new Edge((world.rank() + 1) % ranks, View.of(MemorySegment.ofArray(new int[1]), Datatype.INT));
-                Edge previous = new Edge((world.rank() + ranks - 1) % ranks, View.of(MemorySegment.ofArray(new int[1]), Datatype.INT));
+                Edge next =
+                        new Edge((world.rank() + 1) % ranks, View.of(MemorySegment.ofArray(new int[1]), Datatype.INT));
+                Edge previous = new Edge(
+                        (world.rank() + ranks - 1) % ranks, View.of(MemorySegment.ofArray(new int[1]), Datatype.INT));
                 List<Edge> sends = world.rank() == sender ? List.of(next, next) : List.of(next);
                 world.run(Collective.exchange(List.of(next), List.of(previous)));
 
@@ -109,20 +113,29 @@ class CallsOverMessagesTest {
         int side = 36;
         int own = side / 2;
         Job.of(2).over(link).run(world -> {
-            long[] input = LongStream.range(0, 2L * own * side * side).map(i -> i + 2L * own * side * side * world.rank()).toArray();
-            MemorySegment from = (kind == BufferKind.HEAP ? MemorySegment.ofArray(input.clone()) : world.allocate(Datatype.LONG, input.length))
+            long[] input = LongStream.range(0, 2L * own * side * side)
+                    .map(i -> i + 2L * own * side * side * world.rank())
+                    .toArray();
+            MemorySegment from = (kind == BufferKind.HEAP
+                            ? MemorySegment.ofArray(input.clone())
+                            : world.allocate(Datatype.LONG, input.length))
                     .copyFrom(MemorySegment.ofArray(input));
             long[] output = new long[input.length];
             List<Edge> sends = new ArrayList<>();
             List<Edge> receives = new ArrayList<>();
             for (int peer = 0; peer < 2; peer++) {
-                sends.add(new Edge(peer, View.of(from, Datatype.LONG, own, side, side, 2).slice(1, peer * own, (peer + 1) * own)));
-                receives.add(new Edge(peer, View.of(MemorySegment.ofArray(output), Datatype.LONG, own, side, side, 2)
-                        .slice(2, peer * own, (peer + 1) * own)
-                        .transpose(2, 0, 1, 3)));
+                sends.add(new Edge(
+                        peer, View.of(from, Datatype.LONG, own, side, side, 2).slice(1, peer * own, (peer + 1) * own)));
+                receives.add(new Edge(
+                        peer,
+                        View.of(MemorySegment.ofArray(output), Datatype.LONG, own, side, side, 2)
+                                .slice(2, peer * own, (peer + 1) * own)
+                                .transpose(2, 0, 1, 3)));
             }
             long[] expected = new long[output.length];
-            Arrays.setAll(expected, i -> 2L * (i / 2 % side * side * side + world.rank() * own * side + i / 2 / side) + i % 2);
+            Arrays.setAll(
+                    expected,
+                    i -> 2L * (i / 2 % side * side * side + world.rank() * own * side + i / 2 / side) + i % 2);
 
             try (Plan plan = world.init(Collective.exchange(sends, receives))) {
                 plan.run();
@@ -134,9 +147,8 @@ class CallsOverMessagesTest {
         });
     }
 
-
-
     private static Collective toSelf(MemorySegment from, MemorySegment to) {
-        return Collective.exchange(List.of(new Edge(0, View.of(from, Datatype.INT))), List.of(new Edge(0, View.of(to, Datatype.INT))));
+        return Collective.exchange(
+                List.of(new Edge(0, View.of(from, Datatype.INT))), List.of(new Edge(0, View.of(to, Datatype.INT))));
     }
 }

@@ -1,7 +1,5 @@
 package dev.reprise;
 
-import dev.reprise.api.Op;
-
 import static dev.reprise.api.Collective.allreduce;
 import static dev.reprise.api.Datatype.BFLOAT16;
 import static dev.reprise.api.Datatype.BYTE;
@@ -25,6 +23,7 @@ import dev.reprise.api.Edge;
 import dev.reprise.api.ExactSum;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.NioBuffers;
+import dev.reprise.api.Op;
 import dev.reprise.api.View;
 import dev.reprise.testing.Job;
 import java.lang.foreign.Arena;
@@ -219,7 +218,8 @@ class MemoryTypeTest {
         Job.of(1).run(world -> {
             world.isend(new double[] {1}, 0, 0);
             MemorySegment received = world.receive(Datatype.DOUBLE, 0, 0).data();
-            MemorySegment shuffled = world.shuffle(received, Blocks.packed(1), Datatype.DOUBLE).data();
+            MemorySegment shuffled =
+                    world.shuffle(received, Blocks.packed(1), Datatype.DOUBLE).data();
             for (MemorySegment doubles : List.of(received, shuffled)) {
                 assertThatThrownBy(() -> world.run(Collective.allreduce(doubles, doubles, Datatype.FLOAT, Op.SUM)))
                         .isInstanceOf(IllegalArgumentException.class)

@@ -26,10 +26,10 @@ final class CallCache {
         return null;
     }
 
-    /** Pushes out the oldest of its set. */
+    /** Pushes out the oldest of its set, unless the same call could not use the entry. */
     void add(Collective call, CompiledCall compiled) {
-        long[] edges = edgeKeyOf(call);
-        if (compiled.fits(call, edges)) {
+        long[] edges = compiled.edgeKey;
+        if (compiled.fits(call, edges) && compiled.accepts(call)) {
             int first = firstOfSet(call, edges);
             System.arraycopy(entries, first, entries, first + 1, WAYS - 1);
             entries[first] = compiled;

@@ -55,7 +55,7 @@ final class CompiledCall {
     /** Guarded by the lock. */
     final CallPool<OneShot> calls;
 
-    private final long[] edgeKey;
+    final long[] edgeKey;
     private final List<EdgeBuffers.Flattened> sends;
     private final List<EdgeBuffers.Flattened> receives;
 

@@ -60,9 +60,8 @@ public final class PeerState {
         }
     }
 
-    
     void withdraw() {
-        
+
         completions.forEach(Completion::withdraw);
     }
 

@@ -2,7 +2,6 @@ package dev.reprise.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.reprise.api.Op;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.memory.NativeAccess;
@@ -13,13 +12,11 @@ import dev.reprise.internal.schedule.Phase;
 import dev.reprise.internal.schedule.Place;
 import dev.reprise.internal.schedule.RmaSchedule;
 import dev.reprise.internal.schedule.Step;
-import dev.reprise.internal.transport.Endpoint;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an RMA schedule into actions on real memory, endpoints and kernels. */
@@ -86,7 +83,7 @@ final class Binder {
                     actions.add(new Action.Await(addressed(counter), lag, writer == rank ? Action.NO_PEER : writer));
                 }
 
-case Step.Signal(Place counter, Step.Role _, int period) ->
+                case Step.Signal(Place counter, Step.Role _, int period) ->
                     actions.add(isOwn(counter) ? new Action.Mark(addressed(counter)) : signal(counter, period));
                 case Step.Put put -> bindPut(put, lane, actions);
                 case Step.Copy(Place from, Place to) -> {
@@ -106,10 +103,6 @@ case Step.Signal(Place counter, Step.Role _, int period) ->
         }
         return new BoundLane(lane, actions);
     }
-
-
-
-
 
     private void bindCopy(Place from, Place to, Lane lane, List<Action> actions) {
         if (edges == null) {

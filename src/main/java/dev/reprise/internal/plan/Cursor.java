@@ -68,8 +68,6 @@ final class Cursor {
         return 1;
     }
 
-
-
     Action current() {
         return actions[next];
     }

@@ -34,8 +34,6 @@ record Location(
                 + (lane.sliceOffset & sliceMask);
     }
 
-
-
     @SuppressWarnings("ReferenceEquality")
     boolean isRaw() {
         return segment == NativeAccess.ALL;

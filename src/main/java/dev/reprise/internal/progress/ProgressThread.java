@@ -80,16 +80,20 @@ public final class ProgressThread {
     private void run() {
         long lastWork = System.nanoTime();
         long lastUse = lastWork;
+        long lastHandover = lastWork;
         while (running) {
             boolean handedOver = progress.handover().takeRequest();
             boolean called = progress.callers().takeCalled();
             int work = poller.poll(chores);
             long now = System.nanoTime();
+            lastHandover = handedOver ? now : lastHandover;
             lastWork = work > 0 || handedOver ? now : lastWork;
             lastUse = progress.callers().takeBeganWork() || work > 0 ? now : lastUse;
             long tick = Math.clamp(IdleStrategy.parkNanos(now - lastUse), BRISK_TICK_NANOS, LONGEST_TICK_NANOS);
             if (work == BackgroundPoller.ATTENDED) {
-                LockSupport.parkNanos(mode == ProgressMode.SPIN || handedOver ? LINGER_NANOS : tick);
+                // The handover's own permit may end the first of these parks at once, so time decides.
+                boolean soon = mode == ProgressMode.SPIN || now - lastHandover < LINGER_NANOS;
+                LockSupport.parkNanos(soon ? LINGER_NANOS : tick);
             } else if (work == 0 && (now - lastWork < LINGER_NANOS || mode == ProgressMode.SPIN)) {
                 linger(now - lastWork);
             } else if (work == 0 && sleep(now, Math.min(tick, IdleStrategy.parkNanos(4 * (now - lastWork))), called)) {

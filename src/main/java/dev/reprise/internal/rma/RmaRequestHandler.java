@@ -39,9 +39,14 @@ final class RmaRequestHandler {
     int poll() {
         int before = waiting.size();
         if (before > 0) {
-            waiting.removeIf(visit -> tryServe(visit.request, visit.ticket));
+            waiting.removeIf(visit -> isWorthTrying(visit.request) && tryServe(visit.request, visit.ticket));
         }
         return before - waiting.size();
+    }
+
+    /** An answer that is claimed in vain still crosses the link. */
+    private boolean isWorthTrying(RmaRequest request) {
+        return !request.opCode().isAtomic() || !syncBlock.isLatched();
     }
 
     /** What is fetched goes straight into the answer, so that is claimed first. Any other answer can always be sent. */
@@ -57,7 +62,7 @@ final class RmaRequestHandler {
         } finally {
             if (answer != 0) {
                 request.answerIn(answer, window.routes().channel().group().rank());
-                link.commit(answer, fetches ? request.bytes() : 0, served);
+                link.commit(answer, fetches && served ? request.bytes() : 0, served);
             }
         }
         return served;

@@ -114,6 +114,11 @@ record SyncBlock(long address) {
         return false;
     }
 
+    /** A hint, which orders nothing. */
+    boolean isLatched() {
+        return (long) WORD.getOpaque(NativeAccess.ALL, address + LATCH) != 0;
+    }
+
     void unlatch() {
         // Release: pairs with the acquire in tryLatch.
         NativeAccess.setRelease(address + LATCH, 0);

@@ -26,8 +26,6 @@ public record Place(Area area, long offset, boolean streams, int slots, long slo
         return new Place(area, offset, false, slots, slotBytes, 0);
     }
 
-
-
     /** The same slots, half a cycle ahead. */
     Place opposite() {
         return new Place(area, offset, streams, slots, slotBytes, lead ^ (slots / 2));
