@@ -221,7 +221,7 @@ class FrameReaderTest {
 
     private final class Notes implements FrameReader.Listener {
         @Override
-        public void onAckWanted(boolean unhurried) {
+        public void onAckWanted() {
             heard.add("wants ack");
         }
 

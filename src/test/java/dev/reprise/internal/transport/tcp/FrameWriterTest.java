@@ -16,7 +16,7 @@ class FrameWriterTest {
     private static final int LARGE = 100_000;
 
     @Test
-    void aLentPayloadFollowsWholeCacheLinesThatEndInItsLead() {
+    void aLentPayloadFollowsOneWriteThatEndsInItsLead() {
         List<Integer> writes = new ArrayList<>();
         FrameWriter writer = new FrameWriter();
         Duplex channel = new Duplex() {
@@ -52,7 +52,7 @@ class FrameWriterTest {
 
         int lead = Frames.LEAD_BYTES;
         int rest = LARGE - lead;
-        assertThat(writes).containsExactly(64 + lead, rest, 64 + lead, rest, 128 + lead, rest);
+        assertThat(writes).containsExactly(8 + lead, rest, 24 + lead, rest, 80 + lead, rest);
         Reference.reachabilityFence(memory);
     }
 }
