@@ -87,6 +87,21 @@ class CallsOverMessagesTest {
         });
     }
 
+    @Test
+    void anExchangeOnOtherNativeBuffersUsesThoseAndIsRefusedOnceTheyOverlap() {
+        Job.of(1).run(world -> {
+            for (int round = 0; round < 3; round++) {
+                MemorySegment memory = world.allocate(Datatype.INT, 4).fill((byte) 0);
+                memory.set(JAVA_INT, 0, round + 1);
+                world.run(toSelf(memory.asSlice(0, 8), memory.asSlice(8, 8)));
+                assertThat(memory.toArray(JAVA_INT)).containsExactly(round + 1, 0, round + 1, 0);
+
+                assertThatThrownBy(() -> world.run(toSelf(memory.asSlice(0, 8), memory.asSlice(4, 8))))
+                        .hasMessageContaining("overlap");
+            }
+        });
+    }
+
     /** Five ranks on a network are checked in rounds, in which no rank may be counted twice or left out. */
     @ParameterizedTest
     @ValueSource(ints = {2, 4, 5, 6, 7, 11})

@@ -5,6 +5,7 @@ import dev.reprise.api.Edges;
 import dev.reprise.api.View;
 import dev.reprise.internal.jit.Boundary;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -12,18 +13,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All that the checks and the schedule of an exchange depend on, as numbers: each edge's peer, the geometry of its
- * view, and where its memory lies. So an exchange that is described afresh finds what was compiled, and no buffer is
- * kept.
+ * view, and which views may overlap. So an exchange that is described afresh finds what was compiled, on other buffers
+ * too, and no buffer is kept.
  */
 final class EdgeKey {
     /** The key of any other collective. */
     static final long[] NONE = {};
 
+    /** More native segments than this are not compared in pairs. */
+    private static final int MOST_COMPARED = 8;
+
     private long[] words;
     private int length;
 
-    /** Heap segments have no address, so their arrays are numbered as they are met. */
+    /** Arrays and native segments are numbered as they are met. */
     private final IdentityHashMap<Object, Integer> arrays = new IdentityHashMap<>(4);
+
+    private final List<MemorySegment> natives = new ArrayList<>(2);
 
     private @Nullable MemorySegment lastMemory;
     private int lastArray;
@@ -37,6 +43,9 @@ final class EdgeKey {
         EdgeKey key = new EdgeKey(edges.sends().size() + edges.receives().size());
         key.add(edges.sends());
         key.add(edges.receives());
+        if (key.mayOverlap()) {
+            key.natives.forEach(memory -> key.add(memory.address()));
+        }
         return Arrays.copyOf(key.words, key.length);
     }
 
@@ -50,7 +59,7 @@ final class EdgeKey {
             add((long) arrayOf(view.memory()) << 32
                     | (strides == null ? 0 : shape.length) << 8
                     | view.type().ordinal());
-            add(view.memory().address());
+            add(view.memory().isNative() ? -1 : view.memory().address());
             add(view.count());
             for (int dimension = 0; strides != null && dimension < shape.length; dimension++) {
                 add(shape[dimension]);
@@ -72,10 +81,22 @@ final class EdgeKey {
         if (memory != lastMemory) {
             lastMemory = memory;
             // A read-only segment hides its array, and a compiled call never takes a key's word for such a one.
-            lastArray = memory.isNative()
-                    ? 0
-                    : arrays.computeIfAbsent(memory.heapBase().orElse(memory), _ -> arrays.size() + 1);
+            int known = arrays.size();
+            lastArray = arrays.computeIfAbsent(memory.heapBase().orElse(memory), _ -> known);
+            if (lastArray == known && memory.isNative()) {
+                natives.add(memory);
+            }
         }
         return lastArray;
+    }
+
+    private boolean mayOverlap() {
+        boolean may = natives.size() > MOST_COMPARED;
+        for (int i = 1; i < natives.size() && !may; i++) {
+            for (int j = 0; j < i; j++) {
+                may |= natives.get(i).asOverlappingSlice(natives.get(j)).isPresent();
+            }
+        }
+        return may;
     }
 }
