@@ -95,6 +95,7 @@ class SoakTest {
         private final MemorySegment recv;
         private final Plan plan;
         private final boolean sums;
+        private boolean started;
         private boolean over;
 
         Subject(Communicator scope, Arena arena, Random common, Random own) {
@@ -118,12 +119,13 @@ class SoakTest {
                 fill(recv, -1);
                 fill(send, sums ? value + scope.rank() : value);
                 attempt(plan::start);
+                started = true;
             }
         }
 
         void disturb(Random own) {
             for (int polls = own.nextInt(20); polls > 0 && !over; polls--) {
-                attempt(plan::test);
+                attempt(started ? plan::test : plan.setup()::test);
             }
             if (!over && own.nextInt(8 * scope.size()) == 0) {
                 if (own.nextBoolean()) {

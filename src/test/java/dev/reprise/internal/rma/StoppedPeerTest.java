@@ -131,7 +131,7 @@ class StoppedPeerTest {
                 long victim = s.contents()[0];
                 signal("STOP", victim);
                 try {
-                    reprise.close();
+                    assertThatThrownBy(reprise::close).hasMessageContaining("REPRISE_CLOSE_TIMEOUT");
                     System.out.println("rank 0 has left");
                 } finally {
                     signal("CONT", victim);

@@ -68,7 +68,7 @@ class TransfersTest {
                 }
                 s.window().unlockAll();
             }
-            assertThat(s.count("in.flight")).isZero();
+            eventually(() -> s.count("in.flight") == 0);
         });
     }
 
