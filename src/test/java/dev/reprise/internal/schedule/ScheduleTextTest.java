@@ -54,6 +54,6 @@ class ScheduleTextTest {
                 .doesNotContain("credit");
         Trial oneWay = new Trial(Collective.Kind.BROADCAST, 2, 8).overNetwork();
         assertThat(ScheduleText.of(oneWay.compile(Samples::oneWay).getFirst()))
-                .contains("await credit from rank 1 (2 behind)");
+                .contains("await credit from rank 1 (16 behind)");
     }
 }

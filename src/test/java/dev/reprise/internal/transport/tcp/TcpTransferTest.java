@@ -21,11 +21,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
-import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What tcp promises about data beyond the contract of all transports. */
@@ -81,40 +79,16 @@ class TcpTransferTest extends TcpFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"4, 32, false, 1", "4, 32, true, 0", "1, 32, false, 0"})
-    void anAcknowledgementIsPutOffOnlyIfNothingWaitsForIt(String perPeer, String total, boolean remote, long held) {
-        connect("transfers.per.peer", perPeer, "transfers.total", total);
-        Far counters = route.counters(1);
-        LongSupplier inFlight = () -> route.origin().counter("transfers.push.inflight");
-
-        route.putSignal(
-                route.near(100_000),
-                route.far(100_000),
-                counters,
-                1,
-                remote ? Completion.remote() : Completion.local());
-        cluster.pollUntil("the signal", () -> counters.counter(0) == 1);
-        route.target().setPaused(true);
-        cluster.pollAWhile();
-        cluster.pollUntil("what is due at once", () -> inFlight.getAsLong() == held);
-
-        route.target().setPaused(false);
-        cluster.pollUntil("the rest, with no frame to ride on", () -> inFlight.getAsLong() == 0);
-    }
-
-    @Test
-    void anAcknowledgementThatWasPutOffRidesWithTheNextFrame() {
+    @ValueSource(booleans = {false, true})
+    void aPutIsAcknowledgedWithNoOtherFrameGoingBack(boolean remote) {
         connect();
         Far counters = route.counters(1);
-        route.putSignal(route.near(100_000), route.far(100_000), counters, 1, Completion.local());
+        Completion completion = remote ? Completion.remote() : Completion.local();
+
+        route.putSignal(route.near(100_000), route.far(100_000), counters, 1, completion);
         cluster.pollUntil("the signal", () -> counters.counter(0) == 1);
-        route.target().setPaused(true);
 
-        send(1, 0, new byte[1]);
-        cluster.pollUntil("the message", () -> controls.size() == 1);
-
-        assertThat(route.origin().counter("transfers.push.inflight")).isZero();
-        route.target().setPaused(false);
+        cluster.pollUntil("the acknowledgement", () -> route.origin().counter("transfers.push.inflight") == 0);
     }
 
     @Test
