@@ -12,6 +12,8 @@ public final class BackgroundPoller {
 
     private final Progress progress;
     private long lastChores = System.nanoTime();
+    private boolean foundActive;
+    private boolean leftActive;
 
     public BackgroundPoller(Progress progress) {
         this.progress = progress;
@@ -25,13 +27,13 @@ public final class BackgroundPoller {
         }
         lastChores = now;
         try {
-
+            foundActive = progress.hasActiveTask();
             int work = chores.getAsInt();
             if (work > 0) {
                 progress.wakeSleepers(); // They may have taken what a caller is waiting for.
             }
             work = progress.callers().arePolling() ? ATTENDED : work + progress.pollAll(false, true);
-
+            leftActive = progress.hasActiveTask();
             return work;
         } finally {
             progress.unlock();
@@ -44,5 +46,15 @@ public final class BackgroundPoller {
         return progress.lockInBackground(false)
                 ? progress.sleepers().sleep(self -> self.poll(() -> 0), this, now, nanos)
                 : ATTENDED;
+    }
+
+    /** Whether the last poll began with a task active. */
+    boolean hasFoundWork() {
+        return foundActive;
+    }
+
+    /** Whether the last poll left a task active. */
+    boolean hasLeftWork() {
+        return leftActive;
     }
 }

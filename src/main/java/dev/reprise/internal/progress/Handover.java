@@ -5,8 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a large call to the progress thread when its caller goes away. Waking that thread costs a caller who comes
- * straight back its core for a while, which more than doubles the time of a 1 MiB replay. So each call is taken to
- * do what the last one did. All of it is a hint.
+ * straight back some microseconds, so each call is taken to do what the last one did. All of it is a hint.
  */
 public final class Handover {
     /** A smaller call is over before the thread is awake. */
@@ -14,12 +13,18 @@ public final class Handover {
 
     private static final long LEAST_ABSENCE_NANOS = 20_000;
 
+    /** A thread that polls so soon is not woken: that costs the caller up to 20 microseconds, and gains little. */
+    static final long SOON_NANOS = 100_000;
+
     private volatile @Nullable Thread helper;
     private volatile boolean callerStaysAway = true;
     private volatile boolean requested;
 
     /** When a large call returned that has not been waited for yet, or 0. */
     private volatile long leftAt;
+
+    /** When the thread's last sleep ends. */
+    private volatile long wakesAt = System.nanoTime();
 
     /** Whether {@link #leave} would call on the thread now. */
     public boolean isExpected() {
@@ -29,13 +34,25 @@ public final class Handover {
     /** A call on so many bytes returns unfinished. Called after the unlock, so that the thread finds the lock free. */
     public void leave(long bytes) {
         if (bytes >= LEAST_BYTES) {
+            long now = System.nanoTime();
             if (isExpected()) {
-                // Pairs with takeRequest. If the thread is not asleep yet, the permit ends its next sleep at once.
+                leftAt = 0;
+                // Pairs with maySleep: either this sees the thread's sleep, or the thread sees the request.
                 requested = true;
-                LockSupport.unpark(helper);
+                if (wakesAt - now > SOON_NANOS) {
+                    LockSupport.unpark(helper);
+                    now = System.nanoTime();
+                }
             }
-            leftAt = System.nanoTime();
+            leftAt = now;
         }
+    }
+
+    /** The thread is about to sleep until then. It must not if a call has been handed over meanwhile. */
+    boolean maySleep(long until) {
+        // Pairs with leave.
+        wakesAt = until;
+        return !requested;
     }
 
     /** A caller tests or waits. */
@@ -45,6 +62,11 @@ public final class Handover {
             leftAt = 0;
             callerStaysAway = System.nanoTime() - left > LEAST_ABSENCE_NANOS;
         }
+    }
+
+    /** Whether the caller who woke the thread has yet to return. */
+    boolean isCallerInside() {
+        return leftAt == 0;
     }
 
     void helpWith(Thread progressThread) {

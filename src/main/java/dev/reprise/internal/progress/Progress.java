@@ -196,6 +196,11 @@ public final class Progress {
         return work == REACHED ? Outcome.REACHED : persist(goal, work, limitNanos, interruptible);
     }
 
+    /** Called under the lock. */
+    boolean hasActiveTask() {
+        return tasks.anyActive();
+    }
+
     /** Whether each rank has a core of its own. */
     boolean isWorthSpinning() {
         return idler.spins() > 0;

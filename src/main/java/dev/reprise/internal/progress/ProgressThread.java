@@ -15,6 +15,13 @@ public final class ProgressThread {
     /** After work it stays awake this long, since the next step usually follows within a round trip. */
     private static final long LINGER_NANOS = 100_000;
 
+    /**
+     * For so long after a plan or collective that was handed over it only ticks quickly. The caller, who may share its
+     * core, is about to return, and then need not wake it for the next one. That wake-up would cost half of a 1 MiB
+     * replay.
+     */
+    private static final long STANDBY_NANOS = 1_000_000;
+
     /** The longest that a started plan goes without help, unless the rank had been quiet for much longer. */
     private static final long BRISK_TICK_NANOS = 10_000_000;
 
@@ -27,6 +34,9 @@ public final class ProgressThread {
     private final IntSupplier chores;
     private final List<Thread> threads;
     private volatile boolean running = true;
+
+    /** When it last worked on a call that was handed over. */
+    private long lastHelp = System.nanoTime() - STANDBY_NANOS;
 
     /** Each tick runs {@code chores} under the lock, if that is free. {@code heartbeat} runs without it. */
     public ProgressThread(
@@ -76,46 +86,63 @@ public final class ProgressThread {
         }
     }
 
-    /** It polls while that moves something, lingers for a moment, and then sleeps. */
     private void run() {
         long lastWork = System.nanoTime();
         long lastUse = lastWork;
-        long lastHandover = lastWork;
         while (running) {
             boolean handedOver = progress.handover().takeRequest();
+            if (handedOver && progress.handover().isCallerInside()) {
+                // It has taken the core from the caller, who is on the way out. A yield would not give it back.
+                LockSupport.parkNanos(1);
+            }
             boolean called = progress.callers().takeCalled();
             int work = poller.poll(chores);
             long now = System.nanoTime();
-            lastHandover = handedOver ? now : lastHandover;
             lastWork = work > 0 || handedOver ? now : lastWork;
             lastUse = progress.callers().takeBeganWork() || work > 0 ? now : lastUse;
+            noteHelp(handedOver, now);
             long tick = Math.clamp(IdleStrategy.parkNanos(now - lastUse), BRISK_TICK_NANOS, LONGEST_TICK_NANOS);
             if (work == BackgroundPoller.ATTENDED) {
-                // The handover's own permit may end the first of these parks at once, so time decides.
-                boolean soon = mode == ProgressMode.SPIN || now - lastHandover < LINGER_NANOS;
-                LockSupport.parkNanos(soon ? LINGER_NANOS : tick);
-            } else if (work == 0 && (now - lastWork < LINGER_NANOS || mode == ProgressMode.SPIN)) {
-                linger(now - lastWork);
-            } else if (work == 0 && sleep(now, Math.min(tick, IdleStrategy.parkNanos(4 * (now - lastWork))), called)) {
+                park(now, mode == ProgressMode.SPIN || handedOver ? LINGER_NANOS : tick);
+            } else if (work == 0 && rest(now, now - lastWork, tick, called) > 0) {
                 lastWork = System.nanoTime();
             }
         }
     }
 
-    private void linger(long idleNanos) {
-        if (idleNanos < LINGER_NANOS && progress.isWorthSpinning()) {
-            Thread.onSpinWait(); // After a yield, the program or a compiler would keep the core for milliseconds.
-        } else {
-            IdleStrategy.yieldCore();
+    /** A message is no task, so nothing tells when it is over, and it needs prompt answers until then. */
+    private void noteHelp(boolean handedOver, long now) {
+        if (poller.hasFoundWork() && (handedOver || isOnStandby(now))) {
+            lastHelp = now;
+        } else if (handedOver) {
+            lastHelp = now - STANDBY_NANOS;
         }
     }
 
-    /** Peers are asked to wake it only if no caller has been inside since its last poll. Returns whether work came. */
-    private boolean sleep(long now, long nanos, boolean called) {
-        if (called || mode == ProgressMode.OFF) {
-            LockSupport.parkNanos(nanos);
-            return false;
+    private boolean isOnStandby(long now) {
+        return now - lastHelp < STANDBY_NANOS;
+    }
+
+    /** After a poll that found nothing. Returns the work that it did on waking. */
+    private int rest(long now, long idleNanos, long tick, boolean called) {
+        long nanos = Math.min(tick, IdleStrategy.parkNanos(4 * idleNanos));
+        if (mode == ProgressMode.WAKE && isOnStandby(now) && !poller.hasLeftWork()) {
+            park(now, Handover.SOON_NANOS);
+        } else if (idleNanos < LINGER_NANOS && progress.isWorthSpinning()) {
+            Thread.onSpinWait(); // After a yield, the program or a compiler would keep the core for milliseconds.
+        } else if (mode == ProgressMode.SPIN || idleNanos < LINGER_NANOS) {
+            IdleStrategy.yieldCore();
+        } else if (mode == ProgressMode.OFF || called) {
+            park(now, nanos); // Peers are asked to wake it only if no caller has been inside since its last poll.
+        } else if (progress.handover().maySleep(now + nanos)) {
+            return poller.sleep(now, nanos);
         }
-        return poller.sleep(now, nanos) > 0;
+        return 0;
+    }
+
+    private void park(long now, long nanos) {
+        if (progress.handover().maySleep(now + nanos)) {
+            LockSupport.parkNanos(now + nanos - System.nanoTime());
+        }
     }
 }

@@ -55,7 +55,7 @@ final class Sleepers {
             if (work != 0) {
                 return work;
             }
-            park(ticket, now, nanos);
+            park(ticket, now, nanos - (System.nanoTime() - now)); // Handover counts on when the sleep ends.
         } finally {
             delist();
         }
