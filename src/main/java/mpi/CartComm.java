@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** A communicator whose ranks form a grid, in row-major order. */
-public abstract sealed class CartComm extends Intracomm permits Cartcomm {
+public abstract sealed class CartComm extends Intracomm permits MpjCartComm {
     private final int[] dims;
     private final boolean[] periods;
 
@@ -28,7 +28,7 @@ public abstract sealed class CartComm extends Intracomm permits Cartcomm {
 
     @Override
     Comm blank() {
-        return new Cartcomm(dims, periods);
+        return new MpjCartComm(dims, periods);
     }
 
     @Override
@@ -131,7 +131,7 @@ public abstract sealed class CartComm extends Intracomm permits Cartcomm {
     }
 
     /** {@code MPI_Cart_sub}. */
-    public Cartcomm Sub(boolean[] remainDims) {
+    public MpjCartComm Sub(boolean[] remainDims) {
         int[] corner = getCoords(getRank());
         int[] kept = IntStream.range(0, dims.length).filter(d -> remainDims[d]).toArray();
         boolean[] keptPeriods = new boolean[kept.length];
@@ -141,7 +141,7 @@ public abstract sealed class CartComm extends Intracomm permits Cartcomm {
         }
         return of(
                 () -> getCommunicator().isplit(getRank(corner), 0),
-                new Cartcomm(IntStream.of(kept).map(d -> dims[d]).toArray(), keptPeriods));
+                new MpjCartComm(IntStream.of(kept).map(d -> dims[d]).toArray(), keptPeriods));
     }
 
     /** {@code MPI_Cart_map}. */

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A communicator whose ranks form a graph: one that all know, or a distributed one. */
-public abstract sealed class GraphComm extends Intracomm permits Graphcomm {
+public abstract sealed class GraphComm extends Intracomm permits MpjGraphComm {
     /** An edge travels as its source, its destination and its weight. */
     private static final int FIELDS = 3;
 
@@ -82,7 +82,7 @@ public abstract sealed class GraphComm extends Intracomm permits Graphcomm {
 
     @Override
     Comm blank() {
-        return new Graphcomm(whole, own);
+        return new MpjGraphComm(whole, own);
     }
 
     @Override

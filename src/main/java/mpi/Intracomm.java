@@ -119,22 +119,23 @@ public class Intracomm extends Comm {
 
     /** {@code MPI_Cart_create}. The ranks keep their order. */
     public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) {
-        return first(CartComm.places(dims, periods), new Cartcomm(dims.clone(), Arrays.copyOf(periods, dims.length)));
+        return first(
+                CartComm.places(dims, periods), new MpjCartComm(dims.clone(), Arrays.copyOf(periods, dims.length)));
     }
 
     /** As {@link #createCart}. */
-    public final @Nullable Cartcomm Create_cart(int[] dims, boolean[] periods, boolean reorder) {
-        return orNull((Cartcomm) createCart(dims, periods, reorder));
+    public final @Nullable MpjCartComm Create_cart(int[] dims, boolean[] periods, boolean reorder) {
+        return orNull((MpjCartComm) createCart(dims, periods, reorder));
     }
 
     /** {@code MPI_Graph_create}. The ranks keep their order. */
     public final GraphComm createGraph(int[] index, int[] edges, boolean reorder) {
-        return first(index.length, new Graphcomm(GraphComm.checked(index, edges), null));
+        return first(index.length, new MpjGraphComm(GraphComm.checked(index, edges), null));
     }
 
     /** As {@link #createGraph}. */
-    public final @Nullable Graphcomm Create_graph(int[] index, int[] edges, boolean reorder) {
-        return orNull((Graphcomm) createGraph(index, edges, reorder));
+    public final @Nullable MpjGraphComm Create_graph(int[] index, int[] edges, boolean reorder) {
+        return orNull((MpjGraphComm) createGraph(index, edges, reorder));
     }
 
     /** {@code MPI_Dist_graph_create}. */
@@ -146,7 +147,7 @@ public class Intracomm extends Comm {
             @Nullable Info hints,
             boolean reorder) {
         return first(
-                getSize(), new Graphcomm(null, GraphComm.distribute(this, sources, degrees, destinations, weights)));
+                getSize(), new MpjGraphComm(null, GraphComm.distribute(this, sources, degrees, destinations, weights)));
     }
 
     /** {@code MPI_Dist_graph_create}, with no weights. */
@@ -166,7 +167,7 @@ public class Intracomm extends Comm {
         IntStream.of(Ints.concat(sources, destinations)).forEach(this::route);
         return first(
                 getSize(),
-                new Graphcomm(
+                new MpjGraphComm(
                         null,
                         new DistGraphNeighbors(
                                 sources.clone(),
