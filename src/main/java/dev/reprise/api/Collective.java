@@ -12,14 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable description of one rank's part in a collective. Nothing happens, and its arguments are not checked,
- * until it is given to a {@link Communicator}. A factory may return an earlier description with the same arguments.
+ * until it is given to a {@link Communicator}.
  *
  * <p>Counts follow from the sizes of the segments. To work in place, pass the same memory twice (with equal blocks in
  * an alltoallv), or pass this rank's own block of the larger buffer as the smaller one. A buffer that a rank does not
- * use may be {@link MemorySegment#NULL}. Every factory also has a form that takes {@linkplain ArrayCollectives arrays}.
+ * use may be {@link MemorySegment#NULL}.
+ *
+ * <p>Every factory also has a form that takes arrays in place of segments and a type. Both arrays of a call are of one
+ * of {@code byte}, {@code short}, {@code int}, {@code long}, {@code float} and {@code double}. One that a rank does not
+ * use may be null. Shorts are {@link Datatype#SHORT}; 16-bit floats take the forms that name a type.
  */
 @CheckReturnValue
-public final class Collective extends ArrayCollectives {
+public final class Collective {
     private final Kind kind;
     private final MemorySegment send;
     private final @Nullable Blocks sent;
@@ -148,6 +152,18 @@ public final class Collective extends ArrayCollectives {
     }
 
     /**
+     * {@return an {@code allreduce} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     * @param op how values combine
+     */
+    public static <A> Collective allreduce(A send, A recv, Op op) {
+        return allreduce(memory(send), memory(recv), type(send, recv), op);
+    }
+
+    /**
      * {@return an allreduce of an array, in place}
      *
      * @param values this rank's values, and then the result
@@ -205,6 +221,19 @@ public final class Collective extends ArrayCollectives {
     }
 
     /**
+     * {@return a {@code reduce} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     * @param op how values combine
+     * @param root the root's rank
+     */
+    public static <A> Collective reduce(A send, @Nullable A recv, Op op, int root) {
+        return reduce(memory(send), memory(recv), type(send, recv), op, root);
+    }
+
+    /**
      * {@return a collective that gives rank r the buffers of ranks 0 to r, combined}
      *
      * @param send what this rank gives
@@ -214,6 +243,18 @@ public final class Collective extends ArrayCollectives {
      */
     public static Collective scan(MemorySegment send, MemorySegment recv, Datatype type, Op op) {
         return reducing(Kind.SCAN, send, recv, type, op, 0);
+    }
+
+    /**
+     * {@return a {@code scan} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     * @param op how values combine
+     */
+    public static <A> Collective scan(A send, A recv, Op op) {
+        return scan(memory(send), memory(recv), type(send, recv), op);
     }
 
     /**
@@ -229,6 +270,18 @@ public final class Collective extends ArrayCollectives {
     }
 
     /**
+     * {@return an {@code exclusiveScan} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     * @param op how values combine
+     */
+    public static <A> Collective exclusiveScan(A send, @Nullable A recv, Op op) {
+        return exclusiveScan(memory(send), memory(recv), type(send, recv), op);
+    }
+
+    /**
      * {@return a collective that gives rank r the r-th of all ranks' equal blocks, combined}
      *
      * @param send what this rank gives
@@ -238,6 +291,18 @@ public final class Collective extends ArrayCollectives {
      */
     public static Collective reduceScatter(MemorySegment send, MemorySegment recv, Datatype type, Op op) {
         return reducing(Kind.REDUCE_SCATTER, send, recv, type, op, 0);
+    }
+
+    /**
+     * {@return a {@code reduceScatter} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     * @param op how values combine
+     */
+    public static <A> Collective reduceScatter(A send, A recv, Op op) {
+        return reduceScatter(memory(send), memory(recv), type(send, recv), op);
     }
 
     /**
@@ -253,6 +318,19 @@ public final class Collective extends ArrayCollectives {
         requireNonNull(sent, "sent");
         requireNonNull(op, "op");
         return of(Kind.REDUCE_SCATTERV, send, sent, recv, null, type, op, 0);
+    }
+
+    /**
+     * {@return a {@code reduceScatterv} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param sent the blocks of {@code send}
+     * @param recv where the result goes
+     * @param op how values combine
+     */
+    public static <A> Collective reduceScatterv(A send, Blocks sent, A recv, Op op) {
+        return reduceScatterv(memory(send), sent, memory(recv), type(send, recv), op);
     }
 
     /**
@@ -328,6 +406,17 @@ public final class Collective extends ArrayCollectives {
     }
 
     /**
+     * {@return an {@code allgather} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     */
+    public static <A> Collective allgather(A send, A recv) {
+        return allgather(memory(send), memory(recv), type(send, recv));
+    }
+
+    /**
      * {@return an allgather of uneven blocks}
      *
      * @param send what this rank gives
@@ -341,6 +430,18 @@ public final class Collective extends ArrayCollectives {
     }
 
     /**
+     * {@return an {@code allgatherv} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     * @param received the blocks of {@code recv}
+     */
+    public static <A> Collective allgatherv(A send, A recv, Blocks received) {
+        return allgatherv(memory(send), memory(recv), received, type(send, recv));
+    }
+
+    /**
      * {@return a collective that gives the root all ranks' equal blocks, in rank order}
      *
      * @param send what this rank gives
@@ -350,6 +451,18 @@ public final class Collective extends ArrayCollectives {
      */
     public static Collective gather(MemorySegment send, MemorySegment recv, Datatype type, int root) {
         return moving(Kind.GATHER, send, recv, type, root);
+    }
+
+    /**
+     * {@return a {@code gather} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     * @param root the root's rank
+     */
+    public static <A> Collective gather(A send, @Nullable A recv, int root) {
+        return gather(memory(send), memory(recv), type(send, recv), root);
     }
 
     /**
@@ -367,6 +480,19 @@ public final class Collective extends ArrayCollectives {
     }
 
     /**
+     * {@return a {@code gatherv} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     * @param received the blocks of {@code recv}
+     * @param root the root's rank
+     */
+    public static <A> Collective gatherv(A send, @Nullable A recv, @Nullable Blocks received, int root) {
+        return gatherv(memory(send), memory(recv), received, type(send, recv), root);
+    }
+
+    /**
      * {@return a collective that gives rank r the r-th of the root's equal blocks}
      *
      * @param send what this rank gives
@@ -376,6 +502,18 @@ public final class Collective extends ArrayCollectives {
      */
     public static Collective scatter(MemorySegment send, MemorySegment recv, Datatype type, int root) {
         return moving(Kind.SCATTER, send, recv, type, root);
+    }
+
+    /**
+     * {@return a {@code scatter} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     * @param root the root's rank
+     */
+    public static <A> Collective scatter(@Nullable A send, A recv, int root) {
+        return scatter(memory(send), memory(recv), type(send, recv), root);
     }
 
     /**
@@ -393,6 +531,19 @@ public final class Collective extends ArrayCollectives {
     }
 
     /**
+     * {@return a {@code scatterv} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param sent the blocks of {@code send}
+     * @param recv where the result goes
+     * @param root the root's rank
+     */
+    public static <A> Collective scatterv(@Nullable A send, @Nullable Blocks sent, A recv, int root) {
+        return scatterv(memory(send), sent, memory(recv), type(send, recv), root);
+    }
+
+    /**
      * {@return a collective that gives rank r the r-th of every rank's equal blocks, in rank order}
      *
      * @param send what this rank gives
@@ -401,6 +552,17 @@ public final class Collective extends ArrayCollectives {
      */
     public static Collective alltoall(MemorySegment send, MemorySegment recv, Datatype type) {
         return moving(Kind.ALLTOALL, send, recv, type, 0);
+    }
+
+    /**
+     * {@return an {@code alltoall} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param recv where the result goes
+     */
+    public static <A> Collective alltoall(A send, A recv) {
+        return alltoall(memory(send), memory(recv), type(send, recv));
     }
 
     /**
@@ -417,6 +579,19 @@ public final class Collective extends ArrayCollectives {
         requireNonNull(sent, "sent");
         requireNonNull(received, "received");
         return of(Kind.ALLTOALLV, send, sent, recv, received, type, null, 0);
+    }
+
+    /**
+     * {@return an {@code alltoallv} of arrays}
+     *
+     * @param <A> an array type
+     * @param send this rank's values
+     * @param sent the blocks of {@code send}
+     * @param recv where the result goes
+     * @param received the blocks of {@code recv}
+     */
+    public static <A> Collective alltoallv(A send, Blocks sent, A recv, Blocks received) {
+        return alltoallv(memory(send), sent, memory(recv), received, type(send, recv));
     }
 
     /**
@@ -563,5 +738,42 @@ public final class Collective extends ArrayCollectives {
     public String toString() {
         String what = options.edges == null ? kind.toString() : "exchange";
         return options.name == null ? what : what + " '" + options.name + "'";
+    }
+
+    private static MemorySegment memory(@Nullable Object array) {
+        return switch (array) {
+            case null -> MemorySegment.NULL;
+            case byte[] values -> MemorySegment.ofArray(values);
+            case short[] values -> MemorySegment.ofArray(values);
+            case int[] values -> MemorySegment.ofArray(values);
+            case long[] values -> MemorySegment.ofArray(values);
+            case float[] values -> MemorySegment.ofArray(values);
+            case double[] values -> MemorySegment.ofArray(values);
+            default -> throw notAnArray(array);
+        };
+    }
+
+    private static Datatype type(@Nullable Object send, @Nullable Object recv) {
+        if (send != null && recv != null && send.getClass() != recv.getClass()) {
+            throw new IllegalArgumentException(
+                    "the send buffer is a " + send.getClass().getSimpleName() + ", but the receive buffer a "
+                            + recv.getClass().getSimpleName());
+        }
+        Object array = requireNonNull(send != null ? send : recv, "both arrays are null");
+        return switch (array) {
+            case byte[] _ -> Datatype.BYTE;
+            case short[] _ -> Datatype.SHORT;
+            case int[] _ -> Datatype.INT;
+            case long[] _ -> Datatype.LONG;
+            case float[] _ -> Datatype.FLOAT;
+            case double[] _ -> Datatype.DOUBLE;
+            default -> throw notAnArray(array);
+        };
+    }
+
+    private static IllegalArgumentException notAnArray(Object buffer) {
+        return new IllegalArgumentException("a " + buffer.getClass().getSimpleName()
+                + " is not an array of numbers; a segment needs a Datatype beside it, and a java.nio buffer"
+                + " becomes one through NioBuffers.segmentOf");
     }
 }
