@@ -70,6 +70,12 @@
     <property name="files" value="/src/main/java/mpi/"/>
   </module>
 
+  <!-- Reflection and other languages find a member only in the public class that declares it. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="FileLength"/>
+    <property name="files" value="/src/main/java/(mpi/(Comm|MPI|Win)|dev/reprise/api/Collective)\.java"/>
+  </module>
+
   <!-- Only the public API must have Javadoc. -->
   <module name="SuppressionSingleFilter">
     <property name="id" value="apiJavadoc"/>

@@ -6,65 +6,47 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The name and the attributes of a communicator, a datatype or a window. */
-abstract class Attributes {
+final class Attributes {
     private static final int FIRST_OWN_KEY = 16;
     private static final AtomicInteger NEXT_KEY = new AtomicInteger(FIRST_OWN_KEY);
 
+    volatile String name = "";
     private final Map<Integer, Object> values = new ConcurrentHashMap<>();
-    private volatile String name = "";
 
-    Attributes() {}
-
-    /** {@return a new key for attributes} A duplicate has the same values as its original. */
-    public static int createKeyval() {
+    static int createKey() {
         return NEXT_KEY.getAndIncrement();
     }
 
-    /** Frees a key. Values that it has stay. */
-    public static void freeKeyval(int keyval) {
-        checkKey(keyval, FIRST_OWN_KEY);
+    static boolean isPredefined(int key) {
+        return key >= 0 && key < FIRST_OWN_KEY;
     }
 
-    /** Sets an attribute. */
-    public final void setAttr(int keyval, Object value) {
-        checkKey(keyval, FIRST_OWN_KEY);
-        values.put(keyval, value);
+    /** Throws unless the program has made the key. */
+    static void checkOwn(int key) {
+        if (key < FIRST_OWN_KEY || key >= NEXT_KEY.get()) {
+            throw MPIException.of(MPI.ERR_KEYVAL, "%d is not a key that can be used here", key);
+        }
     }
 
-    /** {@return an attribute, or null if it is not set} */
-    public final @Nullable Object getAttr(int keyval) {
-        checkKey(keyval, 0);
-        return keyval < FIRST_OWN_KEY ? predefined(keyval) : values.get(keyval);
-    }
-
-    /** Removes an attribute. */
-    public final void deleteAttr(int keyval) {
-        checkKey(keyval, FIRST_OWN_KEY);
-        values.remove(keyval);
-    }
-
-    /** Sets the name. */
-    public final void setName(String name) {
-        this.name = name;
-    }
-
-    /** {@return the name} */
-    public final String getName() {
-        return name;
+    void set(int key, Object value) {
+        checkOwn(key);
+        values.put(key, value);
     }
 
     @Nullable
-    Object predefined(int keyval) {
-        return null;
-    }
-
-    final void copyAttributesTo(Attributes duplicate) {
-        duplicate.values.putAll(values);
-    }
-
-    private static void checkKey(int keyval, int lowest) {
-        if (keyval < lowest || keyval >= NEXT_KEY.get()) {
-            throw MPIException.of(MPI.ERR_KEYVAL, "%d is not a key that can be used here", keyval);
+    Object get(int key) {
+        if (!isPredefined(key)) {
+            checkOwn(key);
         }
+        return values.get(key);
+    }
+
+    void delete(int key) {
+        checkOwn(key);
+        values.remove(key);
+    }
+
+    void copyTo(Attributes duplicate) {
+        duplicate.values.putAll(values);
     }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Makes the operation for each collective. One that only moves items goes as bytes, since MPI lets the ranks describe
  * those by different types. A buffer that only the root uses is checked only there.
  */
-record Collectives(CommState comm) {
+record Collectives(Comm comm) {
     Operation barrier() {
         return new NativeCollective(comm, Collective.barrier(), Staging.UNUSED, Staging.UNUSED);
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * and bounds do too, except of a struct; the displacements of {@code createHVector}, {@code createHIndexed}, {@code
  * createStruct} and {@code createResized} are bytes.
  */
-public final class Datatype extends Attributes implements Freeable, Cloneable {
+public final class Datatype implements Freeable, Cloneable {
     /** Null if its values are of several kinds, or it has none. */
     final @Nullable Element element;
 
@@ -27,6 +27,7 @@ public final class Datatype extends Attributes implements Freeable, Cloneable {
     /** What Open MPI's sizes count. */
     private final int baseBytes;
 
+    private final Attributes attributes = new Attributes();
     private volatile boolean freed;
 
     private Datatype(
@@ -273,10 +274,45 @@ public final class Datatype extends Attributes implements Freeable, Cloneable {
         return freed;
     }
 
+    /** {@return a new key for attributes} A duplicate has the same values as its original. */
+    public static int createKeyval() {
+        return Attributes.createKey();
+    }
+
+    /** Frees a key. Values that it has stay. */
+    public static void freeKeyval(int keyval) {
+        Attributes.checkOwn(keyval);
+    }
+
+    /** Sets an attribute. */
+    public void setAttr(int keyval, Object value) {
+        attributes.set(keyval, value);
+    }
+
+    /** {@return an attribute, or null if it is not set} */
+    public @Nullable Object getAttr(int keyval) {
+        return attributes.get(keyval);
+    }
+
+    /** Removes an attribute. */
+    public void deleteAttr(int keyval) {
+        attributes.delete(keyval);
+    }
+
+    /** Sets the name. */
+    public void setName(String name) {
+        attributes.name = name;
+    }
+
+    /** {@return the name} */
+    public String getName() {
+        return attributes.name;
+    }
+
     /** {@code MPI_Type_dup}. */
     public Datatype dup() {
         Datatype copy = new Datatype(check(this).layout, element, unit, false, baseBytes);
-        copyAttributesTo(copy);
+        attributes.copyTo(copy.attributes);
         return copy;
     }
 

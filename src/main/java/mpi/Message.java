@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A message that a probe has taken, so that no other receive can. */
 public final class Message {
     private dev.reprise.api.@Nullable Message taken;
-    private @Nullable CommState comm;
+    private @Nullable Comm comm;
 
     /** Null, until a probe fills it. */
     public Message() {}

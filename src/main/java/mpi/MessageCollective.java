@@ -20,7 +20,7 @@ final class MessageCollective extends Operation {
     private final List<Operation> receives = new ArrayList<>();
     private final List<Runnable> after = new ArrayList<>();
 
-    MessageCollective(CommState comm) {
+    MessageCollective(Comm comm) {
         super(comm);
         firstTag = comm.nextMessageCollective() * TAGS_PER_CALL;
     }

@@ -11,7 +11,7 @@ final class NativeCollective extends Operation {
     private final Staging output;
     private @Nullable Plan plan;
 
-    NativeCollective(CommState comm, Collective collective, Staging input, Staging output) {
+    NativeCollective(Comm comm, Collective collective, Staging input, Staging output) {
         super(comm);
         this.collective = collective;
         this.input = input;

@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What a call does, apart from whether it blocks. It can be started again once it has finished. */
 abstract class Operation {
-    final CommState comm;
+    final Comm comm;
 
     /** What it waits for. */
     final List<dev.reprise.api.Request<?>> pending = new ArrayList<>(1);
 
-    Operation(CommState comm) {
+    Operation(Comm comm) {
         this.comm = comm;
     }
 
@@ -58,7 +58,7 @@ abstract class Operation {
     }
 
     /** An operation that waits for one request of Reprise's. */
-    static Operation of(CommState comm, Supplier<dev.reprise.api.Request<?>> begin, Runnable after) {
+    static Operation of(Comm comm, Supplier<dev.reprise.api.Request<?>> begin, Runnable after) {
         return new Operation(comm) {
             @Override
             void start() {

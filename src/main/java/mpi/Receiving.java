@@ -19,7 +19,7 @@ final class Receiving extends Operation {
     private @Nullable Landing landing;
 
     /** {@code from} is a rank of {@code through}. */
-    Receiving(CommState comm, Communicator through, Data data, int from, int tag) {
+    Receiving(Comm comm, Communicator through, Data data, int from, int tag) {
         super(comm);
         checkTag(tag);
         this.through = through;
@@ -35,7 +35,7 @@ final class Receiving extends Operation {
     }
 
     /** Blocks. Apart, since it is the most common call. */
-    static Status receive(CommState comm, Communicator through, Data data, int from, int tag) {
+    static Status receive(Comm comm, Communicator through, Data data, int from, int tag) {
         checkTag(tag);
         MemorySegment direct = data.direct();
         try {
@@ -47,7 +47,7 @@ final class Receiving extends Operation {
         }
     }
 
-    static Status deliver(CommState comm, dev.reprise.api.Message message, Data data) {
+    static Status deliver(Comm comm, dev.reprise.api.Message message, Data data) {
         long size = message.source() == MPI.PROC_NULL ? 0 : data.unpack(message.data());
         return comm.statusOf(new dev.reprise.api.Status(message.source(), message.tag(), size));
     }

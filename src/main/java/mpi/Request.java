@@ -335,7 +335,7 @@ public sealed class Request implements Freeable permits Prequest {
                             .map(dev.reprise.api.Request::toCompletableFuture)
                             .toArray(CompletableFuture<?>[]::new))
                     .thenRun(heir::waitFor)
-                    .exceptionally(CommState::logUnheard);
+                    .exceptionally(Comm::logUnheard);
         }
         active = false;
         status = null;

@@ -21,7 +21,7 @@ final class Sending extends Operation {
     private final Mode mode;
 
     /** {@code to} is a rank of {@code through}. */
-    Sending(CommState comm, Communicator through, Data data, int to, int tag, Mode mode) {
+    Sending(Comm comm, Communicator through, Data data, int to, int tag, Mode mode) {
         super(comm);
         if (tag < 0) {
             throw MPIException.of(MPI.ERR_TAG, "the tag %d is negative", tag);

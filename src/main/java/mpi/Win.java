@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A window. Its sizes and displacement units count the elements of its buffer, and its memory is in the machine's byte
  * order, unless it is a {@code ByteBuffer} that is accessed only as bytes.
  */
-public final class Win extends Attributes implements Freeable {
+public final class Win implements Freeable {
     /** No window. */
     public static final int WIN_NULL = 0;
 
@@ -24,6 +24,7 @@ public final class Win extends Attributes implements Freeable {
     /** As {@code MPI_Win_allocate_shared}. */
     public static final int FLAVOR_SHARED = 1;
 
+    private final Attributes attributes = new Attributes();
     private final Intracomm comm;
     private final Window window;
     private final WinMemory memory;
@@ -137,9 +138,7 @@ public final class Win extends Attributes implements Freeable {
         }
     }
 
-    @Override
-    @Nullable
-    Object predefined(int keyval) {
+    private @Nullable Object predefined(int keyval) {
         return switch (keyval) {
             case MPI.WIN_BASE -> getBuffer();
             case MPI.WIN_SIZE -> getBuffer().capacity();
@@ -428,6 +427,41 @@ public final class Win extends Attributes implements Freeable {
     /** {@code MPI_Win_call_errhandler}. */
     public void callErrhandler(int errorCode) {
         errhandler.call(errorCode);
+    }
+
+    /** {@return a new key for attributes} A duplicate has the same values as its original. */
+    public static int createKeyval() {
+        return Attributes.createKey();
+    }
+
+    /** Frees a key. Values that it has stay. */
+    public static void freeKeyval(int keyval) {
+        Attributes.checkOwn(keyval);
+    }
+
+    /** Sets an attribute. */
+    public void setAttr(int keyval, Object value) {
+        attributes.set(keyval, value);
+    }
+
+    /** {@return an attribute, or null if it is not set} */
+    public @Nullable Object getAttr(int keyval) {
+        return Attributes.isPredefined(keyval) ? predefined(keyval) : attributes.get(keyval);
+    }
+
+    /** Removes an attribute. */
+    public void deleteAttr(int keyval) {
+        attributes.delete(keyval);
+    }
+
+    /** Sets the name. */
+    public void setName(String name) {
+        attributes.name = name;
+    }
+
+    /** {@return the name} */
+    public String getName() {
+        return attributes.name;
     }
 
     /** {@code MPI_Win_get_info}. */
