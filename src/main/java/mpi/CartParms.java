@@ -3,13 +3,13 @@ package mpi;
 /** The shape of a Cartesian communicator, and the place of this rank. */
 public final class CartParms {
     /** As its getter. */
-    public final int[] dims;
+    public int[] dims;
 
     /** As its getter. */
-    public final boolean[] periods;
+    public boolean[] periods;
 
     /** As its getter. */
-    public final int[] coords;
+    public int[] coords;
 
     CartParms(int[] dims, boolean[] periods, int[] coords) {
         this.dims = dims;

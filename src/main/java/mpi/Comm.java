@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.Communicator;
+import java.nio.Buffer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class Comm implements Freeable, Cloneable {
     /** Splits by host. */
     public static final int TYPE_SHARED = 0;
+
+    /** The local group, as MPJ Express shows it. It is null in a null communicator. */
+    public @Nullable Group group;
 
     private static final System.Logger LOG = System.getLogger("dev.reprise");
 
@@ -41,6 +44,7 @@ public abstract class Comm implements Freeable, Cloneable {
     final void bind(Communicator members) {
         communicator = members;
         hidden = members.idup();
+        group = groupOf(members, firstLocal(members), localSize(members));
     }
 
     /** Becomes a duplicate, without waiting. */
@@ -48,6 +52,7 @@ public abstract class Comm implements Freeable, Cloneable {
     final dev.reprise.api.Request<Communicator> beginDuplicateOf(Comm original) {
         dev.reprise.api.Request<Communicator> begun = original.getCommunicator().idup();
         creation = begun;
+        group = original.getGroup();
         errhandler = original.errhandler;
         info = original.info.dup();
         original.attributes.copyTo(attributes);
@@ -98,6 +103,16 @@ public abstract class Comm implements Freeable, Cloneable {
 
     /** Where those begin in Reprise's communicator. */
     int firstPeer() {
+        return 0;
+    }
+
+    /** How many of Reprise's ranks are in the local group. */
+    int localSize(Communicator members) {
+        return members.size();
+    }
+
+    /** Where those begin. */
+    int firstLocal(Communicator members) {
         return 0;
     }
 
@@ -218,9 +233,9 @@ public abstract class Comm implements Freeable, Cloneable {
         return getCommunicator().size();
     }
 
-    /** As {@link #getSize}. */
+    /** As {@link #getSize}. As in MPJ Express, it still answers after {@code Finalize}. */
     public int Size() {
-        return getSize();
+        return Job.isFinalized() && group != null ? group.Size() : getSize();
     }
 
     /** {@code MPI_Comm_rank}. */
@@ -228,9 +243,9 @@ public abstract class Comm implements Freeable, Cloneable {
         return getCommunicator().rank();
     }
 
-    /** As {@link #getRank}. */
+    /** As {@link #getRank}. As in MPJ Express, it still answers after {@code Finalize}. */
     public int Rank() {
-        return getRank();
+        return Job.isFinalized() && group != null ? group.Rank() : getRank();
     }
 
     /** {@code MPI_Comm_test_inter}. */
@@ -347,13 +362,23 @@ public abstract class Comm implements Freeable, Cloneable {
     abstract Comm blank();
 
     /** The world ranks of so many of Reprise's ranks. */
-    final Group groupOf(int first, int size) {
-        return Group.of(IntStream.range(first, first + size).map(getCommunicator()::worldRank));
+    private static Group groupOf(Communicator members, int first, int size) {
+        int[] worldRanks = new int[size];
+        for (int rank = 0; rank < size; rank++) {
+            worldRanks[rank] = members.worldRank(first + rank);
+        }
+        return new Group(worldRanks);
+    }
+
+    /** The group whose ranks a call names. */
+    final Group peerGroup() {
+        return groupOf(getCommunicator(), firstPeer(), peers());
     }
 
     /** {@code MPI_Comm_group}. */
     public Group getGroup() {
-        return groupOf(0, getSize());
+        Communicator members = getCommunicator();
+        return groupOf(members, firstLocal(members), localSize(members));
     }
 
     /** As {@link #getGroup}. */
@@ -398,9 +423,11 @@ public abstract class Comm implements Freeable, Cloneable {
             return MPI.IDENT;
         }
         int local = Group.compare(comm1.getGroup(), comm2.getGroup());
-        int peers = Group.compare(
-                comm1.groupOf(comm1.firstPeer(), comm1.peers()), comm2.groupOf(comm2.firstPeer(), comm2.peers()));
-        return Math.max(MPI.CONGRUENT, Math.max(local, peers));
+        int peers = Group.compare(comm1.peerGroup(), comm2.peerGroup());
+        if (local == MPI.UNEQUAL || peers == MPI.UNEQUAL) {
+            return MPI.UNEQUAL;
+        }
+        return local == MPI.IDENT && peers == MPI.IDENT ? MPI.CONGRUENT : MPI.SIMILAR;
     }
 
     /** As {@link #compare}. */
@@ -1899,5 +1926,338 @@ public abstract class Comm implements Freeable, Cloneable {
     public final Prequest reduceScatterBlockInit(@Nullable Object buf, int count, Datatype type, Op op) {
         return new Prequest(
                 collectives.reduceScatter(Parts.even(buf, 0, count, type), Parts.even(buf, 0, count, type), op));
+    }
+
+    // Open MPI declares these calls for buffers alone, and classes that were compiled against it link by that.
+
+    /** {@code MPI_Isend}. */
+    public final Request iSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
+        return iSend((Object) buf, count, type, dest, tag);
+    }
+
+    /** {@code MPI_Send_init}. */
+    public final Prequest sendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
+        return sendInit((Object) buf, count, type, dest, tag);
+    }
+
+    /** {@code MPI_Ibsend}. */
+    public final Request ibSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
+        return ibSend((Object) buf, count, type, dest, tag);
+    }
+
+    /** {@code MPI_Bsend_init}. */
+    public final Prequest bSendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
+        return bSendInit((Object) buf, count, type, dest, tag);
+    }
+
+    /** {@code MPI_Issend}. */
+    public final Request isSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
+        return isSend((Object) buf, count, type, dest, tag);
+    }
+
+    /** {@code MPI_Ssend_init}. */
+    public final Prequest sSendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
+        return sSendInit((Object) buf, count, type, dest, tag);
+    }
+
+    /** {@code MPI_Irsend}. */
+    public final Request irSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
+        return irSend((Object) buf, count, type, dest, tag);
+    }
+
+    /** {@code MPI_Rsend_init}. */
+    public final Prequest rSendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) {
+        return rSendInit((Object) buf, count, type, dest, tag);
+    }
+
+    /** {@code MPI_Irecv}. */
+    public final Request iRecv(@Nullable Buffer buf, int count, Datatype type, int source, int tag) {
+        return iRecv((Object) buf, count, type, source, tag);
+    }
+
+    /** {@code MPI_Recv_init}. */
+    public final Prequest recvInit(@Nullable Buffer buf, int count, Datatype type, int source, int tag) {
+        return recvInit((Object) buf, count, type, source, tag);
+    }
+
+    /** {@code MPI_Ibcast}. */
+    public final Request iBcast(@Nullable Buffer buf, int count, Datatype type, int root) {
+        return iBcast((Object) buf, count, type, root);
+    }
+
+    /** {@code MPI_Igather}. */
+    public final Request iGather(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root) {
+        return iGather((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    }
+
+    /** {@code MPI_Igather}, in place. */
+    public final Request iGather(@Nullable Buffer buf, int count, Datatype type, int root) {
+        return iGather((Object) buf, count, type, root);
+    }
+
+    /** {@code MPI_Igatherv}. */
+    public final Request iGatherv(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] recvdispls,
+            Datatype recvtype,
+            int root) {
+        return iGatherv(
+                (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, recvdispls, recvtype, root);
+    }
+
+    /** {@code MPI_Igatherv}, in place. */
+    public final Request iGatherv(
+            @Nullable Buffer recvbuf, int[] recvcounts, int[] recvdispls, Datatype recvtype, int root) {
+        return iGatherv((Object) recvbuf, recvcounts, recvdispls, recvtype, root);
+    }
+
+    /** {@code MPI_Igatherv}, on a rank that is not the root. */
+    public final Request iGatherv(@Nullable Buffer sendbuf, int sendcount, Datatype sendtype, int root) {
+        return iGatherv((Object) sendbuf, sendcount, sendtype, root);
+    }
+
+    /** {@code MPI_Iscatter}. */
+    public final Request iScatter(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root) {
+        return iScatter((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    }
+
+    /** {@code MPI_Iscatter}, in place. */
+    public final Request iScatter(@Nullable Buffer buf, int count, Datatype type, int root) {
+        return iScatter((Object) buf, count, type, root);
+    }
+
+    /** {@code MPI_Iscatterv}. */
+    public final Request iScatterv(
+            @Nullable Buffer sendbuf,
+            int[] sendcounts,
+            int[] senddispls,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root) {
+        return iScatterv(
+                (Object) sendbuf, sendcounts, senddispls, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    }
+
+    /** {@code MPI_Iscatterv}, in place. */
+    public final Request iScatterv(
+            @Nullable Buffer sendbuf, int[] sendcounts, int[] senddispls, Datatype sendtype, int root) {
+        return iScatterv((Object) sendbuf, sendcounts, senddispls, sendtype, root);
+    }
+
+    /** {@code MPI_Iscatterv}, on a rank that is not the root. */
+    public final Request iScatterv(@Nullable Buffer recvbuf, int recvcount, Datatype recvtype, int root) {
+        return iScatterv((Object) recvbuf, recvcount, recvtype, root);
+    }
+
+    /** {@code MPI_Iallgather}. */
+    public final Request iAllGather(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype) {
+        return iAllGather((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    }
+
+    /** {@code MPI_Iallgather}, in place. */
+    public final Request iAllGather(@Nullable Buffer buf, int count, Datatype type) {
+        return iAllGather((Object) buf, count, type);
+    }
+
+    /** {@code MPI_Iallgatherv}. */
+    public final Request iAllGatherv(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] recvdispls,
+            Datatype recvtype) {
+        return iAllGatherv((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, recvdispls, recvtype);
+    }
+
+    /** {@code MPI_Iallgatherv}, in place. */
+    public final Request iAllGatherv(@Nullable Buffer recvbuf, int[] recvcounts, int[] recvdispls, Datatype recvtype) {
+        return iAllGatherv((Object) recvbuf, recvcounts, recvdispls, recvtype);
+    }
+
+    /** {@code MPI_Ialltoall}. */
+    public final Request iAllToAll(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype) {
+        return iAllToAll((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    }
+
+    /** {@code MPI_Ialltoallv}. */
+    public final Request iAllToAllv(
+            @Nullable Buffer sendbuf,
+            int[] sendcounts,
+            int[] senddispls,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] recvdispls,
+            Datatype recvtype) {
+        return iAllToAllv(
+                (Object) sendbuf, sendcounts, senddispls, sendtype, (Object) recvbuf, recvcounts, recvdispls, recvtype);
+    }
+
+    /** {@code MPI_Ialltoallw}. */
+    public final Request iAllToAllw(
+            Buffer sendbuf,
+            int[] sendcounts,
+            int[] senddispls,
+            Datatype[] sendtypes,
+            Buffer recvbuf,
+            int[] recvcounts,
+            int[] recvdispls,
+            Datatype[] recvtypes) {
+        return iAllToAllw(
+                (Object) sendbuf,
+                sendcounts,
+                senddispls,
+                sendtypes,
+                (Object) recvbuf,
+                recvcounts,
+                recvdispls,
+                recvtypes);
+    }
+
+    /** {@code MPI_Ineighbor_allgather}. */
+    public final Request iNeighborAllGather(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype) {
+        return iNeighborAllGather((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    }
+
+    /** {@code MPI_Ineighbor_allgatherv}. */
+    public final Request iNeighborAllGatherv(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] recvdispls,
+            Datatype recvtype) {
+        return iNeighborAllGatherv(
+                (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, recvdispls, recvtype);
+    }
+
+    /** {@code MPI_Ineighbor_alltoall}. */
+    public final Request iNeighborAllToAll(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype) {
+        return iNeighborAllToAll((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    }
+
+    /** {@code MPI_Ineighbor_alltoallv}. */
+    public final Request iNeighborAllToAllv(
+            @Nullable Buffer sendbuf,
+            int[] sendcounts,
+            int[] senddispls,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] recvdispls,
+            Datatype recvtype) {
+        return iNeighborAllToAllv(
+                (Object) sendbuf, sendcounts, senddispls, sendtype, (Object) recvbuf, recvcounts, recvdispls, recvtype);
+    }
+
+    /** {@code MPI_Ireduce}. */
+    public final Request iReduce(
+            @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op, int root) {
+        return iReduce((Object) sendbuf, (Object) recvbuf, count, type, op, root);
+    }
+
+    /** {@code MPI_Iallreduce}. */
+    public final Request iAllReduce(
+            @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
+        return iAllReduce((Object) sendbuf, (Object) recvbuf, count, type, op);
+    }
+
+    /** {@code MPI_Iscan}. */
+    public final Request iScan(@Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
+        return iScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+    }
+
+    /** {@code MPI_Ireduce_scatter}. */
+    public final Request iReduceScatter(
+            @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int[] counts, Datatype type, Op op) {
+        return iReduceScatter((Object) sendbuf, (Object) recvbuf, counts, type, op);
+    }
+
+    /** {@code MPI_Iexscan}. */
+    public final Request iExScan(@Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
+        return iExScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+    }
+
+    /** {@code MPI_Ireduce_scatter_block}. */
+    public final Request iReduceScatterBlock(
+            @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op) {
+        return iReduceScatterBlock((Object) sendbuf, (Object) recvbuf, count, type, op);
+    }
+
+    /** {@code MPI_Ireduce}, in place. */
+    public final Request iReduce(@Nullable Buffer buf, int count, Datatype type, Op op, int root) {
+        return iReduce((Object) buf, count, type, op, root);
+    }
+
+    /** {@code MPI_Iallreduce}, in place. */
+    public final Request iAllReduce(@Nullable Buffer buf, int count, Datatype type, Op op) {
+        return iAllReduce((Object) buf, count, type, op);
+    }
+
+    /** {@code MPI_Iscan}, in place. */
+    public final Request iScan(@Nullable Buffer buf, int count, Datatype type, Op op) {
+        return iScan((Object) buf, count, type, op);
+    }
+
+    /** {@code MPI_Ireduce_scatter}, in place. */
+    public final Request iReduceScatter(@Nullable Buffer buf, int[] counts, Datatype type, Op op) {
+        return iReduceScatter((Object) buf, counts, type, op);
+    }
+
+    /** {@code MPI_Iexscan}, in place. */
+    public final Request iExScan(@Nullable Buffer buf, int count, Datatype type, Op op) {
+        return iExScan((Object) buf, count, type, op);
+    }
+
+    /** {@code MPI_Ireduce_scatter_block}, in place. */
+    public final Request iReduceScatterBlock(@Nullable Buffer buf, int count, Datatype type, Op op) {
+        return iReduceScatterBlock((Object) buf, count, type, op);
     }
 }

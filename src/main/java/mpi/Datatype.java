@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * createStruct} and {@code createResized} are bytes.
  */
 public final class Datatype implements Freeable, Cloneable {
+    /** As {@link #getType}. */
+    public final int baseType;
+
     /** Null if its values are of several kinds, or it has none. */
     final @Nullable Element element;
 
@@ -36,6 +39,7 @@ public final class Datatype implements Freeable, Cloneable {
         this.element = element;
         this.unit = predefined ? this : unit;
         this.baseBytes = baseBytes;
+        baseType = element == null ? 0 : element.mpjCode();
         dense = layout.isDense();
         trueLower = layout.trueLower();
         trueUpper = layout.trueUpper();
@@ -48,8 +52,8 @@ public final class Datatype implements Freeable, Cloneable {
             builder.add(Layout.of(elements[i]), 1, (long) i * Math.max(elements[0].bytes, elements[i].bytes));
         }
         Element only = Arrays.stream(elements).distinct().count() == 1 ? elements[0] : null;
-        Datatype type = new Datatype(
-                builder.build(true), only, null, true, only == null || name.endsWith("2") ? 1 : only.bytes);
+        Datatype type =
+                new Datatype(builder.build(), only, null, true, only == null || name.endsWith("2") ? 1 : only.bytes);
         type.setName("MPI_" + name);
         type.freed = elements.length == 0;
         return type;
@@ -95,7 +99,7 @@ public final class Datatype implements Freeable, Cloneable {
         for (int i = 0; i < blocks; i++) {
             builder.add(old.layout, lengths.applyAsInt(i), offsets.applyAsLong(i));
         }
-        return new Datatype(builder.build(false), old.element, old.unit, false, old.baseBytes);
+        return new Datatype(builder.build(), old.element, old.unit, false, old.baseBytes);
     }
 
     private static Datatype indexed(int[] lengths, int[] displacements, Datatype old, long scale) {
@@ -124,8 +128,7 @@ public final class Datatype implements Freeable, Cloneable {
                     (long) displacements[i] * (inBytes || element == null ? 1 : element.bytes));
         }
         Datatype unit = filled.stream().map(type -> type.unit).distinct().count() == 1 ? filled.getFirst().unit : null;
-        return new Datatype(
-                builder.build(inBytes), element, unit, false, inBytes || element == null ? 1 : element.bytes);
+        return new Datatype(builder.build(), element, unit, false, inBytes || element == null ? 1 : element.bytes);
     }
 
     private static void checkLengths(int[] lengths, int others) {
@@ -259,6 +262,11 @@ public final class Datatype implements Freeable, Cloneable {
         return Math.toIntExact(size());
     }
 
+    /** {@return MPJ Express's number for the kind of its values, or 0 if it has several or none} */
+    public int getType() {
+        return baseType;
+    }
+
     /** Does nothing more than check it: a type can be used at once. */
     public void commit() {
         check(this);
@@ -333,4 +341,9 @@ public final class Datatype implements Freeable, Cloneable {
     public String toString() {
         return getName().isEmpty() ? "a derived type of " + (element == null ? "several kinds" : element) : getName();
     }
+
+    /** Does nothing, as in MPJ Express, whose programs call it. The JVM never runs an empty finalizer. */
+    @Override
+    @SuppressWarnings({"removal", "Finalize", "checkstyle:NoFinalizer"})
+    public void finalize() {}
 }

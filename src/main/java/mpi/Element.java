@@ -33,6 +33,21 @@ enum Element {
         this.own = own;
     }
 
+    /** MPJ Express's number for it. */
+    int mpjCode() {
+        return switch (this) {
+            case BYTE -> 1;
+            case CHAR -> 2;
+            case SHORT -> 3;
+            case BOOLEAN -> 4;
+            case INT -> 5;
+            case LONG -> 6;
+            case FLOAT -> 7;
+            case DOUBLE -> 8;
+            case OBJECT -> 12;
+        };
+    }
+
     boolean isFloating() {
         return this == FLOAT || this == DOUBLE;
     }

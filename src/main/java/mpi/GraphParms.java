@@ -3,10 +3,15 @@ package mpi;
 /** The graph of a communicator. */
 public final class GraphParms {
     /** As its getter. */
-    public final int[] index;
+    public int[] index;
 
     /** As its getter. */
-    public final int[] edges;
+    public int[] edges;
+
+    /** Of no nodes. */
+    public GraphParms() {
+        this(new int[0], new int[0]);
+    }
 
     GraphParms(int[] index, int[] edges) {
         this.index = index;

@@ -74,7 +74,7 @@ public final class Group implements Freeable {
 
     /** {@code MPI_Group_rank}. */
     public int getRank() {
-        return rankOf(Job.world().rank());
+        return rankOf(Job.rank());
     }
 
     /** As {@link #getRank}. */
@@ -186,4 +186,9 @@ public final class Group implements Freeable {
     public void free() {
         members = equals(MPI.GROUP_EMPTY) ? members : null;
     }
+
+    /** Does nothing, as in MPJ Express, whose programs call it. The JVM never runs an empty finalizer. */
+    @Override
+    @SuppressWarnings({"removal", "Finalize", "checkstyle:NoFinalizer"})
+    public void finalize() {}
 }

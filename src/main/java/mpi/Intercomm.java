@@ -1,6 +1,7 @@
 package mpi;
 
 import com.google.common.primitives.Ints;
+import dev.reprise.api.Communicator;
 import java.util.Arrays;
 
 /** A communicator between two groups. Behind it is one of Reprise's, in which one group follows the other. */
@@ -57,8 +58,14 @@ public final class Intercomm extends Comm {
         return localFirst ? localSize : 0;
     }
 
-    private int firstLocal() {
-        return localFirst ? 0 : peers();
+    @Override
+    int localSize(Communicator members) {
+        return localSize;
+    }
+
+    @Override
+    int firstLocal(Communicator members) {
+        return localFirst ? 0 : members.size() - localSize;
     }
 
     @Override
@@ -68,12 +75,7 @@ public final class Intercomm extends Comm {
 
     @Override
     public int getRank() {
-        return getCommunicator().rank() - firstLocal();
-    }
-
-    @Override
-    public Group getGroup() {
-        return groupOf(firstLocal(), localSize);
+        return getCommunicator().rank() - firstLocal(getCommunicator());
     }
 
     @Override
@@ -113,7 +115,7 @@ public final class Intercomm extends Comm {
 
     /** {@code MPI_Comm_remote_group}. */
     public Group getRemoteGroup() {
-        return groupOf(firstPeer(), peers());
+        return peerGroup();
     }
 
     /** As {@link #getRemoteGroup}. */

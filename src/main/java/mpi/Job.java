@@ -28,13 +28,21 @@ final class Job {
         if (joined == null) {
             joined = MPIException.translate(Reprise::join);
             reprise = joined;
+            if (launchedAsMpj) {
+                Runtime.getRuntime().addShutdownHook(new Thread(joined::close, "reprise-leave"));
+            }
         }
         return joined.world();
     }
 
     static synchronized void init() {
         if (mainThread != null) {
-            throw MPIException.of(MPI.ERR_OTHER, "MPI.Init may be called only once");
+            if (!finalized || !launchedAsMpj) {
+                throw MPIException.of(
+                        MPI.ERR_OTHER, "MPI.Init may be called only once, or under mpjrun.sh once after each Finalize");
+            }
+            finalized = false;
+            return;
         }
         Communicator world = join();
         MPI.COMM_WORLD.bind(world);
@@ -48,11 +56,16 @@ final class Job {
         mainThread = Thread.currentThread();
     }
 
-    /** After the barrier every rank has received all that it will, so what is still pending can go. */
+    /**
+     * After the barrier every rank has received all that it will, so what is still pending can go. MPJ Express's
+     * programs may call {@code Init} again or never come here, so they leave the job only when they end.
+     */
     static synchronized void finish() {
         MPI.COMM_WORLD.barrier();
         finalized = true;
-        requireNonNull(reprise).close();
+        if (!launchedAsMpj) {
+            requireNonNull(reprise).close();
+        }
     }
 
     static boolean isInitialized() {
@@ -61,6 +74,10 @@ final class Job {
 
     static boolean isFinalized() {
         return finalized;
+    }
+
+    static boolean isRunning() {
+        return isInitialized() && !finalized;
     }
 
     static boolean isMainThread() {
@@ -75,12 +92,15 @@ final class Job {
         return MPI.COMM_WORLD.getCommunicator();
     }
 
+    /** This rank's number in the world, which it keeps after {@code Finalize}. */
+    static int rank() {
+        return (isInitialized() ? requireNonNull(reprise).world() : world()).rank();
+    }
+
     /** Ends this process at once. Its peers are told that it has failed, and a launcher ends them. */
     static void abort(int errorCode, String deed) {
         System.out.flush();
-        System.err.println(
-                "rank " + (isInitialized() ? requireNonNull(reprise).world().rank() : "?") + " " + deed
-                        + " with error code " + errorCode);
+        System.err.println("rank " + (isInitialized() ? rank() : "?") + " " + deed + " with error code " + errorCode);
         try {
             tellLauncher();
         } catch (IOException e) {

@@ -88,10 +88,10 @@ record Layout(List<Run> runs, long size, long lower, long upper, boolean lowerSe
             }
         }
 
-        /** As in C, the extent of a struct is {@code padded} to the alignment of its widest value. */
-        Layout build(boolean padded) {
+        /** As in C, the extent is padded to the alignment of its widest value. */
+        Layout build() {
             long upper = -negatedUpper.orZero();
-            int alignment = padded && !negatedUpper.set
+            int alignment = !negatedUpper.set
                     ? runs.stream().mapToInt(run -> run.element.bytes).max().orElse(1)
                     : 1;
             return new Layout(

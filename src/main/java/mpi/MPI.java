@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The constants and predefined objects of MPI, and the calls that belong to no other. The numbers are compile-time
  * constants, so programs can switch on them.
  */
-public final class MPI {
+public class MPI implements MpjFields {
     // Ranks, tags and missing values.
     public static final int ANY_SOURCE = Communicator.ANY_SOURCE;
     public static final int ANY_TAG = Communicator.ANY_TAG;
@@ -36,14 +36,14 @@ public final class MPI {
     public static final int THREAD_SERIALIZED = 2;
     public static final int THREAD_MULTIPLE = 3;
 
-    // Topologies, and the results of comparisons.
+    // Topologies, and the results of comparisons. Classes that were compiled against MPJ Express hold its results.
     public static final int CART = 1;
     public static final int GRAPH = 2;
     public static final int DIST_GRAPH = 3;
     public static final int IDENT = 0;
-    public static final int CONGRUENT = 1;
-    public static final int SIMILAR = 2;
-    public static final int UNEQUAL = 3;
+    public static final int SIMILAR = 1;
+    public static final int UNEQUAL = 2;
+    public static final int CONGRUENT = 3;
 
     // The keys of attributes.
     public static final int KEYVAL_INVALID = -1;
@@ -213,7 +213,8 @@ public final class MPI {
     private static final long ORIGIN_NANOS = System.nanoTime();
     private static volatile int threadLevel = THREAD_MULTIPLE;
 
-    private MPI() {}
+    /** For programs that inherit the constants, as both dialects allow. */
+    public MPI() {}
 
     /** {@return the program's own arguments} Joins the job. */
     @CanIgnoreReturnValue
@@ -263,9 +264,9 @@ public final class MPI {
         return Job.isInitialized();
     }
 
-    /** {@code MPI_Initialized}. */
+    /** {@return whether {@code Init} has been called} As in MPJ Express, {@code Finalize} undoes that. */
     public static boolean Initialized() {
-        return Job.isInitialized();
+        return Job.isRunning();
     }
 
     /** {@code MPI_Finalized}. */
@@ -314,8 +315,8 @@ public final class MPI {
     }
 
     /** {@code MPI_Buffer_detach}. */
-    public static byte @Nullable [] Buffer_detach() {
-        return SendBuffer.detach();
+    public static void Buffer_detach() {
+        SendBuffer.detach();
     }
 
     /** {@code MPI_Errhandler_get}. */
@@ -362,7 +363,7 @@ public final class MPI {
      */
     public static ByteBuffer newByteBuffer(int capacity) {
         checkArgument(capacity >= 0, "the capacity %s is negative", capacity);
-        ByteBuffer buffer = Job.isInitialized() && !Job.isFinalized()
+        ByteBuffer buffer = Job.isRunning()
                 ? MPIException.translate(() -> Job.world().allocate(dev.reprise.api.Datatype.BYTE, capacity))
                         .asByteBuffer()
                 : ByteBuffer.allocateDirect(capacity);

@@ -2,6 +2,7 @@ package mpi;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a probe has taken, so that no other receive can. */
@@ -67,5 +68,12 @@ public final class Message {
                 return status;
             }
         });
+    }
+
+    // Open MPI declares these calls for buffers alone, and classes that were compiled against it link by that.
+
+    /** {@code MPI_Imrecv}. */
+    public Request imRecv(@Nullable Buffer buf, int count, Datatype type) {
+        return imRecv((Object) buf, count, type);
     }
 }

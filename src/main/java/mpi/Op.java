@@ -136,4 +136,9 @@ public final class Op implements Freeable {
         }
         freed = true;
     }
+
+    /** Does nothing, as in MPJ Express, whose programs call it. The JVM never runs an empty finalizer. */
+    @Override
+    @SuppressWarnings({"removal", "Finalize", "checkstyle:NoFinalizer"})
+    public void finalize() {}
 }

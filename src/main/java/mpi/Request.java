@@ -346,4 +346,9 @@ public sealed class Request implements Freeable permits Prequest {
     public void Free() {
         free();
     }
+
+    /** Does nothing, as in MPJ Express, whose programs call it. The JVM never runs an empty finalizer. */
+    @Override
+    @SuppressWarnings({"removal", "Finalize", "checkstyle:NoFinalizer"})
+    public void finalize() {}
 }

@@ -24,6 +24,7 @@ final class SendBuffer {
         capacity = bytes;
     }
 
+    @CanIgnoreReturnValue
     static byte @Nullable [] detach() {
         List<dev.reprise.api.Request<?>> waiting;
         byte[] was;

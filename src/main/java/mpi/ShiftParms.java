@@ -3,10 +3,10 @@ package mpi;
 /** The two neighbours in a shift. */
 public final class ShiftParms {
     /** As its getter. */
-    public final int rank_source;
+    public int rank_source;
 
     /** As its getter. */
-    public final int rank_dest;
+    public int rank_dest;
 
     ShiftParms(int rank_source, int rank_dest) {
         this.rank_source = rank_source;

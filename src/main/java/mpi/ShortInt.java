@@ -14,7 +14,8 @@ public final class ShortInt extends Struct {
 
     /** One pair. */
     public final class Data extends Struct.Data {
-        private Data() {}
+        /** Of no buffer, until {@code getData} gives it one. */
+        public Data() {}
 
         /** {@return the value} */
         public short getValue() {

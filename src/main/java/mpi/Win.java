@@ -479,4 +479,146 @@ public final class Win implements Freeable {
         call(window::close);
         comm.free();
     }
+
+    // Open MPI declares these calls for buffers alone, and classes that were compiled against it link by that.
+
+    /** {@code MPI_Put}. */
+    public void put(
+            Buffer origin,
+            int orgCount,
+            Datatype orgType,
+            int targetRank,
+            int targetDisp,
+            int targetCount,
+            Datatype targetType) {
+        put((Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
+    }
+
+    /** {@code MPI_Rput}. */
+    public Request rPut(
+            Buffer origin,
+            int orgCount,
+            Datatype orgType,
+            int targetRank,
+            int targetDisp,
+            int targetCount,
+            Datatype targetType) {
+        return rPut((Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
+    }
+
+    /** {@code MPI_Get}. */
+    public void get(
+            Buffer origin,
+            int orgCount,
+            Datatype orgType,
+            int targetRank,
+            int targetDisp,
+            int targetCount,
+            Datatype targetType) {
+        get((Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
+    }
+
+    /** {@code MPI_Rget}. */
+    public Request rGet(
+            Buffer origin,
+            int orgCount,
+            Datatype orgType,
+            int targetRank,
+            int targetDisp,
+            int targetCount,
+            Datatype targetType) {
+        return rGet((Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType);
+    }
+
+    /** {@code MPI_Accumulate}. */
+    public void accumulate(
+            Buffer origin,
+            int orgCount,
+            Datatype orgType,
+            int targetRank,
+            int targetDisp,
+            int targetCount,
+            Datatype targetType,
+            Op op) {
+        accumulate((Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType, op);
+    }
+
+    /** {@code MPI_Raccumulate}. */
+    public Request rAccumulate(
+            Buffer origin,
+            int orgCount,
+            Datatype orgType,
+            int targetRank,
+            int targetDisp,
+            int targetCount,
+            Datatype targetType,
+            Op op) {
+        return rAccumulate((Object) origin, orgCount, orgType, targetRank, targetDisp, targetCount, targetType, op);
+    }
+
+    /** {@code MPI_Get_accumulate}. */
+    public void getAccumulate(
+            @Nullable Buffer origin,
+            int orgCount,
+            Datatype orgType,
+            Buffer result,
+            int resCount,
+            Datatype resType,
+            int targetRank,
+            int targetDisp,
+            int targetCount,
+            Datatype targetType,
+            Op op) {
+        getAccumulate(
+                (Object) origin,
+                orgCount,
+                orgType,
+                (Object) result,
+                resCount,
+                resType,
+                targetRank,
+                targetDisp,
+                targetCount,
+                targetType,
+                op);
+    }
+
+    /** {@code MPI_Rget_accumulate}. */
+    public Request rGetAccumulate(
+            @Nullable Buffer origin,
+            int orgCount,
+            Datatype orgType,
+            Buffer result,
+            int resCount,
+            Datatype resType,
+            int targetRank,
+            int targetDisp,
+            int targetCount,
+            Datatype targetType,
+            Op op) {
+        return rGetAccumulate(
+                (Object) origin,
+                orgCount,
+                orgType,
+                (Object) result,
+                resCount,
+                resType,
+                targetRank,
+                targetDisp,
+                targetCount,
+                targetType,
+                op);
+    }
+
+    /** {@code MPI_Fetch_and_op}. */
+    public void fetchAndOp(
+            @Nullable Buffer origin, Buffer result, Datatype type, int targetRank, int targetDisp, Op op) {
+        fetchAndOp((Object) origin, (Object) result, type, targetRank, targetDisp, op);
+    }
+
+    /** {@code MPI_Compare_and_swap}. */
+    public void compareAndSwap(
+            Buffer origin, Buffer compare, Buffer result, Datatype type, int targetRank, int targetDisp) {
+        compareAndSwap((Object) origin, (Object) compare, (Object) result, type, targetRank, targetDisp);
+    }
 }
