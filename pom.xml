@@ -256,6 +256,22 @@
               </annotationProcessorPaths>
             </configuration>
           </execution>
+          <execution>
+            <id>java8</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>${project.basedir}/src/main/java8</compileSourceRoots>
+              <release>8</release>
+              <useIncrementalCompilation>false</useIncrementalCompilation>
+              <showWarnings>false</showWarnings>
+              <!-- Java 8 knows no modules. -->
+              <compilerArgs combine.self="override">
+                <arg>-J-XX:TieredStopAtLevel=1</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
           <!-- Apart from the rest, which needs Spark, whose jars are no modules. -->
           <execution>
             <id>module-info</id>
@@ -299,6 +315,26 @@
         </executions>
       </plugin>
 
+      <!-- The jar and target/lib are made before the tests, which run bin/reprise. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.5.1</version>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <phase>process-classes</phase>
+            <configuration>
+              <forceCreation>true</forceCreation>
+              <archive>
+                <manifest>
+                  <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+                </manifest>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
@@ -323,24 +359,20 @@
               </arguments>
             </configuration>
           </execution>
-        </executions>
-      </plugin>
-
-      <!-- The jar and target/lib are made before the tests, which run bin/reprise. -->
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <version>3.5.1</version>
-        <executions>
+          <!-- Follows the jar, whose plugin is listed above this one for that reason. -->
           <execution>
-            <id>default-jar</id>
+            <id>mpijava-names</id>
             <phase>process-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
             <configuration>
-              <forceCreation>true</forceCreation>
-              <archive>
-                <manifest>
-                  <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-                </manifest>
-              </archive>
+              <executable>java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>src/build/MpiJavaNames.java</argument>
+                <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>
@@ -461,7 +493,7 @@
           </descriptors>
           <archive>
             <manifest>
-              <mainClass>dev.reprise.cli.Main</mainClass>
+              <mainClass>dev.reprise.cli.JarMain</mainClass>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
             <manifestEntries>

@@ -44,7 +44,9 @@ class MpiTest {
                 public static void main(String[] args) {
                     String[] own = MPI.Init(args);
                     File noClash = new File(args[3]);
-                    System.out.println(MPI.COMM_WORLD.Rank() + " " + args[0] + " " + noClash + " " + own[0]);
+                    Cartcomm line = MPI.COMM_WORLD.Create_cart(new int[] {2}, new boolean[1], false);
+                    Graphcomm pair = line.Create_graph(new int[] {1, 2}, new int[] {1, 0}, false);
+                    System.out.println(pair.Rank() + " " + args[0] + " " + noClash + " " + own[0]);
                     MPI.Finalize();
                 }
             }

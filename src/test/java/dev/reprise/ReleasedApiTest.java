@@ -2,6 +2,7 @@ package dev.reprise;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reprise.cli.Started;
 import dev.reprise.testing.Changelog;
 import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
@@ -10,7 +11,6 @@ import japicmp.model.AccessModifier;
 import japicmp.model.JApiChangeStatus;
 import japicmp.model.JApiClass;
 import japicmp.model.JApiCompatibility;
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +21,7 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A program that was built on the last release still links, unless the changelog names the class or member. */
 class ReleasedApiTest {
@@ -29,6 +30,11 @@ class ReleasedApiTest {
     /** Programs implement these, so a new abstract method is a break too. */
     private static final String IMPLEMENTED =
             "dev.reprise.(spi.*|api.RankProgram|api.Op.Combiner|spark.PartitionProgram)";
+
+    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+    @TempDir
+    Path folder;
 
     @Test
     void theChangelogNamesEveryBreak() throws Exception {
@@ -71,14 +77,14 @@ class ReleasedApiTest {
         return breaks;
     }
 
-    private static JApiCmpArchive classesWithout(String leftOut) throws Exception {
+    private JApiCmpArchive classesWithout(String leftOut) throws Exception {
         Path root = Path.of(Reprise.class
                 .getProtectionDomain()
                 .getCodeSource()
                 .getLocation()
                 .toURI());
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (JarOutputStream jar = new JarOutputStream(bytes);
+        Path current = folder.resolve("current.jar");
+        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(current));
                 Stream<Path> files = Files.walk(root)) {
             for (Path file : files.toList()) {
                 String name = root.relativize(file).toString().replace(File.separatorChar, '/');
@@ -89,6 +95,10 @@ class ReleasedApiTest {
                 }
             }
         }
-        return new JApiCmpArchive(bytes.toByteArray(), "current", "current.jar");
+        try (Started renaming =
+                new Started(folder, JAVA, "src/build/MpiJavaNames.java", current.toString())) {
+            renaming.result();
+        }
+        return new JApiCmpArchive(current.toFile(), "current");
     }
 }
