@@ -23,7 +23,8 @@ import java.nio.ShortBuffer;
  * What programs give as buffers: arrays, and the buffers of {@code java.nio}, whose position and limit do not count.
  */
 final class Buffers {
-    private static final long MOST_HEAP_BYTES = 1 << 30;
+    static final long MOST_HEAP_BYTES = 1 << 30;
+    private static final long MOST_ARRAY_BYTES = Integer.MAX_VALUE - 8;
 
     private Buffers() {}
 
@@ -113,7 +114,9 @@ final class Buffers {
 
     /** The stream has the JVM's own filter. */
     static Object[] deserialise(MemorySegment packed) {
-        try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(packed.toArray(JAVA_BYTE))) {
+        // The objects came from one array, so whatever lies beyond the longest is padding.
+        MemorySegment unpadded = packed.asSlice(0, Math.min(packed.byteSize(), MOST_ARRAY_BYTES));
+        try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(unpadded.toArray(JAVA_BYTE))) {
             // The program's classes may be in a loader below this jar's, as when it runs from a source file.
             @Override
             protected Class<?> resolveClass(ObjectStreamClass described) throws IOException, ClassNotFoundException {

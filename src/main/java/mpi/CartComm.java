@@ -127,7 +127,7 @@ public abstract sealed class CartComm extends Intracomm permits MpjCartComm {
 
     /** {@code MPI_Cart_sub}. */
     public CartComm sub(boolean[] remainDims) {
-        return Sub(remainDims);
+        return handled(() -> Sub(remainDims));
     }
 
     /** {@code MPI_Cart_sub}. */
@@ -139,7 +139,7 @@ public abstract sealed class CartComm extends Intracomm permits MpjCartComm {
             corner[kept[i]] = 0;
             keptPeriods[i] = periods[kept[i]];
         }
-        return of(
+        return derive(
                 () -> getCommunicator().isplit(getRank(corner), 0),
                 new MpjCartComm(IntStream.of(kept).map(d -> dims[d]).toArray(), keptPeriods));
     }

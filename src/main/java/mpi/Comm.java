@@ -1,6 +1,8 @@
 package mpi;
 
 import static java.util.Objects.requireNonNull;
+import static mpi.Dialect.MPJ;
+import static mpi.Dialect.OPEN_MPI;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.reprise.api.Communicator;
@@ -8,6 +10,7 @@ import java.nio.Buffer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +26,11 @@ public abstract class Comm implements Freeable, Cloneable {
 
     private static final System.Logger LOG = System.getLogger("dev.reprise");
 
-    private final Collectives collectives = new Collectives(this);
+    /** Whether the ranks have given one {@link #Bcast} different counts. All learn of it in the same call. */
+    boolean broadcastsIntoRoom;
+
+    private final Collectives collectives = new Collectives(this, OPEN_MPI);
+    private final Collectives mpjCollectives = new Collectives(this, MPJ);
     private final Attributes attributes = new Attributes();
 
     /** The program's own hold, and one for each request. A communicator that is freed lets those finish. */
@@ -150,8 +157,36 @@ public abstract class Comm implements Freeable, Cloneable {
         try {
             return operation.run();
         } catch (RuntimeException e) {
-            throw MPIException.from(e);
+            throw operation.raise(e);
         }
+    }
+
+    /** Runs a call of Open MPI's dialect that is not worth an operation. */
+    final <T> T handled(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (RuntimeException e) {
+            throw OPEN_MPI.raise(this, e);
+        }
+    }
+
+    /** Binds a new communicator to the members that a call yields, if it yields any. */
+    final <C extends Comm> C derive(Supplier<dev.reprise.api.Request<Communicator>> making, C blank) {
+        Optional<Communicator> members =
+                MPIException.translate(() -> Optional.ofNullable(making.get().await()));
+        members.ifPresent(blank::bind);
+        return passHandlerTo(blank);
+    }
+
+    @CanIgnoreReturnValue
+    final <C extends Comm> C passHandlerTo(C child) {
+        child.setErrhandler(getErrhandler());
+        return child;
+    }
+
+    /** mpiJava gives null for a communicator that leaves this rank out. */
+    static <C extends Comm> @Nullable C orNull(C comm) {
+        return comm.isNull() ? null : comm;
     }
 
     /** The world is never freed, so its requests need no counting. */
@@ -178,10 +213,10 @@ public abstract class Comm implements Freeable, Cloneable {
     }
 
     /** Nobody is left to throw to. */
-    static @Nullable Void logUnheard(Throwable failure) {
+    private static @Nullable Void logUnheard(Throwable failure) {
         LOG.log(
                 Job.isFinalized() ? System.Logger.Level.DEBUG : System.Logger.Level.WARNING,
-                "a request that had been freed has failed",
+                "a buffered send, or the making of a duplicate, has failed",
                 failure);
         return null;
     }
@@ -388,8 +423,18 @@ public abstract class Comm implements Freeable, Cloneable {
 
     /** {@code MPI_Comm_dup}. */
     public Comm dup() {
-        Comm copy = iDup();
+        return duplicate(OPEN_MPI);
+    }
+
+    private Comm duplicate(Dialect dialect) {
+        Comm copy = beginDuplicate(dialect);
         requireNonNull(copy.getRequest()).waitFor();
+        return copy;
+    }
+
+    private Comm beginDuplicate(Dialect dialect) {
+        Comm copy = blank();
+        copy.duplication = Request.started(Operation.of(this, dialect, () -> copy.beginDuplicateOf(this), () -> {}));
         return copy;
     }
 
@@ -402,9 +447,7 @@ public abstract class Comm implements Freeable, Cloneable {
 
     /** {@code MPI_Comm_idup}. The duplicate has the request. */
     public Comm iDup() {
-        Comm copy = blank();
-        copy.duplication = Request.started(Operation.of(this, () -> copy.beginDuplicateOf(this), () -> {}));
-        return copy;
+        return beginDuplicate(OPEN_MPI);
     }
 
     /** {@return the request of the {@link #iDup} that made this, if one did} */
@@ -414,7 +457,7 @@ public abstract class Comm implements Freeable, Cloneable {
 
     @Override
     public Comm clone() {
-        return dup();
+        return duplicate(MPJ);
     }
 
     /** {@code MPI_Comm_compare}. */
@@ -437,96 +480,96 @@ public abstract class Comm implements Freeable, Cloneable {
 
     /** {@code MPI_Intercomm_create}. */
     public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader, int tag) {
-        return Intercomm.between(this, localComm, localLeader, remoteLeader, tag);
+        return localComm.handled(() -> Create_intercomm(localComm, localLeader, remoteLeader, tag));
     }
 
     /** As {@link #createIntercomm}. */
     public final Intercomm Create_intercomm(Comm localComm, int localLeader, int remoteLeader, int tag) {
-        return createIntercomm(localComm, localLeader, remoteLeader, tag);
+        return Intercomm.between(this, localComm, localLeader, remoteLeader, tag);
     }
 
     /** {@code MPI_Reduce_local}. */
     public static void reduceLocal(Object inBuf, Object inOutBuf, int count, Datatype type, Op op) {
         Data in = Data.of(inBuf, 0, count, type);
-        Op.check(op, type).apply(in, Data.of(inOutBuf, 0, count, type));
+        OPEN_MPI.resolve(op, type).apply(in, Data.of(inOutBuf, 0, count, type));
     }
 
     // Sends and receives, in Open MPI's dialect.
 
     /** {@code MPI_Send}. */
     public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        Sending.send(getCommunicator(), Data.of(buf, 0, count, type), route(dest), tag);
+        send(OPEN_MPI, buf, 0, count, type, dest, tag);
     }
 
     /** {@code MPI_Isend}. */
     public final Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return Request.started(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.STANDARD));
+        return Request.started(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.STANDARD));
     }
 
     /** {@code MPI_Send_init}. */
     public final Prequest sendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Prequest(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.STANDARD));
+        return new Prequest(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.STANDARD));
     }
 
     /** {@code MPI_Bsend}. */
     public final void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        run(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.BUFFERED));
+        run(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.BUFFERED));
     }
 
     /** {@code MPI_Ibsend}. */
     public final Request ibSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return Request.started(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.BUFFERED));
+        return Request.started(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.BUFFERED));
     }
 
     /** {@code MPI_Bsend_init}. */
     public final Prequest bSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Prequest(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.BUFFERED));
+        return new Prequest(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.BUFFERED));
     }
 
     /** {@code MPI_Ssend}. */
     public final void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        run(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.SYNCHRONOUS));
+        run(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.SYNCHRONOUS));
     }
 
     /** {@code MPI_Issend}. */
     public final Request isSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return Request.started(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.SYNCHRONOUS));
+        return Request.started(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.SYNCHRONOUS));
     }
 
     /** {@code MPI_Ssend_init}. */
     public final Prequest sSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Prequest(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.SYNCHRONOUS));
+        return new Prequest(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.SYNCHRONOUS));
     }
 
     /** {@code MPI_Rsend}. */
     public final void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        Sending.send(getCommunicator(), Data.of(buf, 0, count, type), route(dest), tag);
+        send(OPEN_MPI, buf, 0, count, type, dest, tag);
     }
 
     /** {@code MPI_Irsend}. */
     public final Request irSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return Request.started(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.STANDARD));
+        return Request.started(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.STANDARD));
     }
 
     /** {@code MPI_Rsend_init}. */
     public final Prequest rSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Prequest(sending(Data.of(buf, 0, count, type), dest, tag, Sending.Mode.STANDARD));
+        return new Prequest(sending(OPEN_MPI, buf, 0, count, type, dest, tag, Sending.Mode.STANDARD));
     }
 
     /** {@code MPI_Recv}. */
     @CanIgnoreReturnValue
     public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
-        return Receiving.receive(this, getCommunicator(), Data.of(buf, 0, count, type), routeFrom(source), tag);
+        return receive(OPEN_MPI, buf, 0, count, type, source, tag);
     }
 
     /** {@code MPI_Irecv}. */
     public final Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
-        return Request.started(receiving(Data.of(buf, 0, count, type), source, tag));
+        return Request.started(receiving(OPEN_MPI, buf, 0, count, type, source, tag));
     }
 
     /** {@code MPI_Recv_init}. */
     public final Prequest recvInit(@Nullable Object buf, int count, Datatype type, int source, int tag) {
-        return new Prequest(receiving(Data.of(buf, 0, count, type), source, tag));
+        return new Prequest(receiving(OPEN_MPI, buf, 0, count, type, source, tag));
     }
 
     /** {@code MPI_Sendrecv}. */
@@ -544,30 +587,37 @@ public abstract class Comm implements Freeable, Cloneable {
             int source,
             int recvtag) {
         return exchange(
-                sending(
-                        Data.of(sendbuf, 0, sendcount, sendtype),
-                        dest,
-                        sendtag,
-                        sendbuf == recvbuf ? Sending.Mode.COPIED : Sending.Mode.STANDARD),
-                receiving(Data.of(recvbuf, 0, recvcount, recvtype), source, recvtag));
+                sending(OPEN_MPI, sendbuf, 0, sendcount, sendtype, dest, sendtag, Sending.Mode.STANDARD)
+                        .copyingIf(sendbuf == recvbuf),
+                receiving(OPEN_MPI, recvbuf, 0, recvcount, recvtype, source, recvtag));
     }
 
     /** {@code MPI_Sendrecv_replace}. */
     @CanIgnoreReturnValue
     public final Status sendRecvReplace(
             @Nullable Object buf, int count, Datatype type, int dest, int sendtag, int source, int recvtag) {
-        Data data = Data.of(buf, 0, count, type);
-        return exchange(sending(data, dest, sendtag, Sending.Mode.COPIED), receiving(data, source, recvtag));
+        return exchange(
+                sending(OPEN_MPI, buf, 0, count, type, dest, sendtag, Sending.Mode.STANDARD)
+                        .copyingIf(true),
+                receiving(OPEN_MPI, buf, 0, count, type, source, recvtag));
     }
 
     /** {@code MPI_Pack}. */
     public final int pack(@Nullable Object buf, int count, Datatype type, byte[] outbuf, int position) {
-        return Packing.pack(Data.of(buf, 0, count, type), outbuf, position);
+        try {
+            return Pack(buf, 0, count, type, outbuf, position);
+        } catch (RuntimeException e) {
+            throw OPEN_MPI.raise(this, e);
+        }
     }
 
     /** {@code MPI_Unpack}. */
     public final int unpack(byte[] inbuf, int position, @Nullable Object buf, int count, Datatype type) {
-        return Packing.unpack(inbuf, position, Data.of(buf, 0, count, type));
+        try {
+            return Unpack(inbuf, position, buf, 0, count, type);
+        } catch (RuntimeException e) {
+            throw OPEN_MPI.raise(this, e);
+        }
     }
 
     /** {@code MPI_Pack_size}. */
@@ -582,37 +632,99 @@ public abstract class Comm implements Freeable, Cloneable {
 
     /** {@code MPI_Probe}. */
     public final Status probe(int source, int tag) {
-        Receiving.checkTag(tag);
-        return statusOf(MPIException.translate(() -> getCommunicator().probe(routeFrom(source), tag)));
+        return probe(OPEN_MPI, source, tag);
     }
 
-    /** As {@link #probe}. */
+    /** As {@link #probe(int, int)}. */
     public final Status Probe(int source, int tag) {
-        return probe(source, tag);
+        return probe(MPJ, source, tag);
     }
 
     /** {@code MPI_Iprobe}. */
     public final @Nullable Status iProbe(int source, int tag) {
-        Receiving.checkTag(tag);
-        return MPIException.translate(() -> getCommunicator().tryProbe(routeFrom(source), tag))
-                .map(this::statusOf)
-                .orElse(null);
+        return tryProbe(OPEN_MPI, source, tag);
     }
 
     /** As {@link #iProbe}. */
     public final @Nullable Status Iprobe(int source, int tag) {
-        return iProbe(source, tag);
+        return tryProbe(MPJ, source, tag);
     }
 
-    final Sending sending(Data data, int dest, int tag, Sending.Mode mode) {
-        return new Sending(this, getCommunicator(), data, route(dest), tag, mode);
+    private Status probe(Dialect dialect, int source, int tag) {
+        try {
+            Receiving.checkTag(tag);
+            return statusOf(getCommunicator().probe(routeFrom(source), tag)).ofProbe();
+        } catch (RuntimeException e) {
+            throw dialect.raise(this, e);
+        }
     }
 
-    final Receiving receiving(Data data, int source, int tag) {
-        return new Receiving(this, getCommunicator(), data, routeFrom(source), tag);
+    private @Nullable Status tryProbe(Dialect dialect, int source, int tag) {
+        try {
+            Receiving.checkTag(tag);
+            Optional<dev.reprise.api.Status> found = getCommunicator().tryProbe(routeFrom(source), tag);
+            return found.isPresent() ? statusOf(found.get()).ofProbe() : null;
+        } catch (RuntimeException e) {
+            throw dialect.raise(this, e);
+        }
     }
 
-    static Status exchange(Sending send, Receiving receive) {
+    private void send(Dialect dialect, @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
+        try {
+            Sending.send(getCommunicator(), Data.of(buf, offset, count, type), route(dest), tag);
+        } catch (RuntimeException e) {
+            throw dialect.raise(this, e);
+        }
+    }
+
+    private Status receive(
+            Dialect dialect, @Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
+        try {
+            Data room = room(dialect, buf, offset, count, type);
+            return Receiving.receive(this, dialect, getCommunicator(), room, routeFrom(source), tag);
+        } catch (RuntimeException e) {
+            throw dialect.raise(this, e);
+        }
+    }
+
+    private Sending sending(
+            Dialect dialect,
+            @Nullable Object buf,
+            int offset,
+            int count,
+            Datatype type,
+            int dest,
+            int tag,
+            Sending.Mode mode) {
+        try {
+            Data data = Data.of(buf, offset, count, type);
+            return new Sending(this, dialect, getCommunicator(), data, route(dest), tag, mode);
+        } catch (RuntimeException e) {
+            throw dialect.raise(this, e);
+        }
+    }
+
+    /** MPJ Express has copied an array once a send has started, and programs count on it. It takes no buffers. */
+    private Sending sendingCopy(
+            @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag, Sending.Mode mode) {
+        return sending(MPJ, buf, offset, count, type, dest, tag, mode).copyingIf(!(buf instanceof Buffer));
+    }
+
+    private Receiving receiving(
+            Dialect dialect, @Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
+        try {
+            Data room = room(dialect, buf, offset, count, type);
+            return new Receiving(this, dialect, getCommunicator(), room, routeFrom(source), tag);
+        } catch (RuntimeException e) {
+            throw dialect.raise(this, e);
+        }
+    }
+
+    private static Data room(Dialect dialect, @Nullable Object buf, int offset, int count, Datatype type) {
+        return Data.of(buf, offset, dialect == MPJ ? Data.fitting(buf, offset, count, type) : count, type);
+    }
+
+    private static Status exchange(Sending send, Receiving receive) {
         Request sent = Request.started(send);
         Status status = run(receive);
         sent.waitFor();
@@ -623,78 +735,78 @@ public abstract class Comm implements Freeable, Cloneable {
 
     /** {@code MPI_Send}. */
     public final void Send(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        Sending.send(getCommunicator(), Data.of(buf, offset, count, type), route(dest), tag);
+        send(MPJ, buf, offset, count, type, dest, tag);
     }
 
     /** {@code MPI_Isend}. */
     public final Request Isend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return Request.started(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.STANDARD));
+        return Request.started(sendingCopy(buf, offset, count, type, dest, tag, Sending.Mode.STANDARD));
     }
 
     /** {@code MPI_Send_init}. */
     public final Prequest Send_init(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Prequest(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.STANDARD));
+        return new Prequest(sendingCopy(buf, offset, count, type, dest, tag, Sending.Mode.STANDARD));
     }
 
     /** {@code MPI_Bsend}. */
     public final void Bsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        run(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.BUFFERED));
+        run(sending(MPJ, buf, offset, count, type, dest, tag, Sending.Mode.BUFFERED));
     }
 
     /** {@code MPI_Ibsend}. */
     public final Request Ibsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return Request.started(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.BUFFERED));
+        return Request.started(sendingCopy(buf, offset, count, type, dest, tag, Sending.Mode.BUFFERED));
     }
 
     /** {@code MPI_Bsend_init}. */
     public final Prequest Bsend_init(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Prequest(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.BUFFERED));
+        return new Prequest(sendingCopy(buf, offset, count, type, dest, tag, Sending.Mode.BUFFERED));
     }
 
     /** {@code MPI_Ssend}. */
     public final void Ssend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        run(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.SYNCHRONOUS));
+        run(sending(MPJ, buf, offset, count, type, dest, tag, Sending.Mode.SYNCHRONOUS));
     }
 
     /** {@code MPI_Issend}. */
     public final Request Issend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return Request.started(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.SYNCHRONOUS));
+        return Request.started(sendingCopy(buf, offset, count, type, dest, tag, Sending.Mode.SYNCHRONOUS));
     }
 
     /** {@code MPI_Ssend_init}. */
     public final Prequest Ssend_init(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Prequest(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.SYNCHRONOUS));
+        return new Prequest(sendingCopy(buf, offset, count, type, dest, tag, Sending.Mode.SYNCHRONOUS));
     }
 
     /** {@code MPI_Rsend}. */
     public final void Rsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        Sending.send(getCommunicator(), Data.of(buf, offset, count, type), route(dest), tag);
+        send(MPJ, buf, offset, count, type, dest, tag);
     }
 
     /** {@code MPI_Irsend}. */
     public final Request Irsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return Request.started(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.STANDARD));
+        return Request.started(sendingCopy(buf, offset, count, type, dest, tag, Sending.Mode.STANDARD));
     }
 
     /** {@code MPI_Rsend_init}. */
     public final Prequest Rsend_init(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Prequest(sending(Data.of(buf, offset, count, type), dest, tag, Sending.Mode.STANDARD));
+        return new Prequest(sendingCopy(buf, offset, count, type, dest, tag, Sending.Mode.STANDARD));
     }
 
     /** {@code MPI_Recv}. */
     @CanIgnoreReturnValue
     public final Status Recv(@Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
-        return Receiving.receive(this, getCommunicator(), Data.of(buf, offset, count, type), routeFrom(source), tag);
+        return receive(MPJ, buf, offset, count, type, source, tag);
     }
 
     /** {@code MPI_Irecv}. */
     public final Request Irecv(@Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
-        return Request.started(receiving(Data.of(buf, offset, count, type), source, tag));
+        return Request.started(receiving(MPJ, buf, offset, count, type, source, tag));
     }
 
     /** {@code MPI_Recv_init}. */
     public final Prequest Recv_init(@Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
-        return new Prequest(receiving(Data.of(buf, offset, count, type), source, tag));
+        return new Prequest(receiving(MPJ, buf, offset, count, type, source, tag));
     }
 
     /** {@code MPI_Sendrecv}. */
@@ -714,12 +826,9 @@ public abstract class Comm implements Freeable, Cloneable {
             int source,
             int recvtag) {
         return exchange(
-                sending(
-                        Data.of(sendbuf, sendoffset, sendcount, sendtype),
-                        dest,
-                        sendtag,
-                        sendbuf == recvbuf ? Sending.Mode.COPIED : Sending.Mode.STANDARD),
-                receiving(Data.of(recvbuf, recvoffset, recvcount, recvtype), source, recvtag));
+                sending(MPJ, sendbuf, sendoffset, sendcount, sendtype, dest, sendtag, Sending.Mode.STANDARD)
+                        .copyingIf(sendbuf == recvbuf),
+                receiving(MPJ, recvbuf, recvoffset, recvcount, recvtype, source, recvtag));
     }
 
     /** {@code MPI_Sendrecv_replace}. */
@@ -733,8 +842,10 @@ public abstract class Comm implements Freeable, Cloneable {
             int sendtag,
             int source,
             int recvtag) {
-        Data data = Data.of(buf, offset, count, type);
-        return exchange(sending(data, dest, sendtag, Sending.Mode.COPIED), receiving(data, source, recvtag));
+        return exchange(
+                sending(MPJ, buf, offset, count, type, dest, sendtag, Sending.Mode.STANDARD)
+                        .copyingIf(true),
+                receiving(MPJ, buf, offset, count, type, source, recvtag));
     }
 
     /** {@code MPI_Pack}. */
@@ -751,12 +862,12 @@ public abstract class Comm implements Freeable, Cloneable {
 
     /** {@code MPI_Barrier}. */
     public final void Barrier() {
-        run(collectives.barrier());
+        run(mpjCollectives.barrier());
     }
 
-    /** {@code MPI_Bcast}. */
+    /** {@code MPI_Bcast}. A receiver may name more items than the root. */
     public final void Bcast(@Nullable Object buf, int offset, int count, Datatype type, int root) {
-        run(collectives.broadcast(Parts.even(buf, offset, count, type), root));
+        mpjCollectives.runBroadcastIntoRoom(buf, offset, count, type, root);
     }
 
     /** {@code MPI_Gather}. */
@@ -770,7 +881,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype,
             int root) {
-        run(collectives.gather(
+        run(mpjCollectives.gather(
                 Parts.even(sendbuf, sendoffset, sendcount, sendtype),
                 0,
                 Parts.even(recvbuf, recvoffset, recvcount, recvtype),
@@ -789,7 +900,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int[] recvdispls,
             Datatype recvtype,
             int root) {
-        run(collectives.gather(
+        run(mpjCollectives.gather(
                 Parts.even(sendbuf, sendoffset, sendcount, sendtype),
                 0,
                 Parts.uneven(recvbuf, recvoffset, recvcounts, recvdispls, recvtype),
@@ -807,7 +918,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype,
             int root) {
-        run(collectives.scatter(
+        run(mpjCollectives.scatter(
                 Parts.even(sendbuf, sendoffset, sendcount, sendtype),
                 Parts.even(recvbuf, recvoffset, recvcount, recvtype),
                 0,
@@ -826,7 +937,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int recvcount,
             Datatype recvtype,
             int root) {
-        run(collectives.scatter(
+        run(mpjCollectives.scatter(
                 Parts.uneven(sendbuf, sendoffset, sendcounts, senddispls, sendtype),
                 Parts.even(recvbuf, recvoffset, recvcount, recvtype),
                 0,
@@ -843,7 +954,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int recvoffset,
             int recvcount,
             Datatype recvtype) {
-        run(collectives.allGather(
+        run(mpjCollectives.allGather(
                 Parts.even(sendbuf, sendoffset, sendcount, sendtype),
                 0,
                 Parts.even(recvbuf, recvoffset, recvcount, recvtype)));
@@ -860,7 +971,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int[] recvcounts,
             int[] recvdispls,
             Datatype recvtype) {
-        run(collectives.allGather(
+        run(mpjCollectives.allGather(
                 Parts.even(sendbuf, sendoffset, sendcount, sendtype),
                 0,
                 Parts.uneven(recvbuf, recvoffset, recvcounts, recvdispls, recvtype)));
@@ -876,7 +987,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int recvoffset,
             int recvcount,
             Datatype recvtype) {
-        run(collectives.allToAll(
+        run(mpjCollectives.allToAll(
                 Parts.even(sendbuf, sendoffset, sendcount, sendtype),
                 Parts.even(recvbuf, recvoffset, recvcount, recvtype)));
     }
@@ -893,7 +1004,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int[] recvcounts,
             int[] recvdispls,
             Datatype recvtype) {
-        run(collectives.allToAll(
+        run(mpjCollectives.allToAll(
                 Parts.uneven(sendbuf, sendoffset, sendcounts, senddispls, sendtype),
                 Parts.uneven(recvbuf, recvoffset, recvcounts, recvdispls, recvtype)));
     }
@@ -908,7 +1019,7 @@ public abstract class Comm implements Freeable, Cloneable {
             Datatype type,
             Op op,
             int root) {
-        run(collectives.reduce(
+        run(mpjCollectives.reduce(
                 Parts.even(sendbuf, sendoffset, count, type), Parts.even(recvbuf, recvoffset, count, type), op, root));
     }
 
@@ -921,7 +1032,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int count,
             Datatype type,
             Op op) {
-        run(collectives.allReduce(
+        run(mpjCollectives.allReduce(
                 Parts.even(sendbuf, sendoffset, count, type), Parts.even(recvbuf, recvoffset, count, type), op));
     }
 
@@ -934,7 +1045,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int count,
             Datatype type,
             Op op) {
-        run(collectives.scan(
+        run(mpjCollectives.scan(
                 Parts.even(sendbuf, sendoffset, count, type), Parts.even(recvbuf, recvoffset, count, type), op, false));
     }
 
@@ -947,7 +1058,7 @@ public abstract class Comm implements Freeable, Cloneable {
             int[] counts,
             Datatype type,
             Op op) {
-        run(collectives.reduceScatter(
+        run(mpjCollectives.reduceScatter(
                 Parts.packed(sendbuf, sendoffset, counts, type), Parts.even(recvbuf, recvoffset, 0, type), op));
     }
 

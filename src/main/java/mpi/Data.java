@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +28,11 @@ final class Data {
     /** Where the first item begins, in bytes. */
     private final long start;
 
-    /** Whether the buffer's byte order is not the machine's. */
+    /** Whether the values lie in a typed buffer whose byte order is not the machine's. They are turned round. */
     private final boolean swapped;
+
+    /** Whether they lie in such a {@code ByteBuffer}, and so fall under the rule of {@link ByteOrders}. */
+    final boolean foreign;
 
     /** Gets one run: where it lies in the buffer, and where it lies when all are packed. */
     interface RunVisitor {
@@ -48,7 +53,9 @@ final class Data {
         buffer = given == null ? new byte[0] : given;
         Element held = Buffers.elementOf(buffer);
         memory = Buffers.memoryOf(buffer);
-        swapped = this.type.element != Element.BYTE && Buffers.isSwapped(buffer);
+        boolean otherOrder = this.type.ordered && Buffers.isSwapped(buffer);
+        swapped = otherOrder && held != Element.BYTE;
+        foreign = otherOrder && held == Element.BYTE;
         start = (long) offset * held.bytes + skip;
         if (!empty) {
             checkFits(held, isAddressable(held) ? memory.byteSize() : Array.getLength(buffer));
@@ -57,6 +64,19 @@ final class Data {
 
     static Data of(@Nullable Object buffer, int offset, int count, @Nullable Datatype type) {
         return new Data(buffer, offset, 0, count, type);
+    }
+
+    /** The count, or as many items as the buffer has room for. MPJ Express lets a receive name more. */
+    static int fitting(@Nullable Object buffer, int offset, int count, @Nullable Datatype type) {
+        if (buffer == null || type == null || type.extent() <= 0) {
+            return count;
+        }
+        int elementBytes = Buffers.elementOf(buffer).bytes;
+        long capacity = buffer instanceof Buffer nio ? nio.capacity() : Array.getLength(buffer);
+        long afterFirst = (capacity - offset) * elementBytes - type.trueUpper;
+        return afterFirst >= (count - 1L) * type.extent() || offset > capacity
+                ? count
+                : (int) Math.max(0, Math.floorDiv(afterFirst, type.extent()) + 1);
     }
 
     /** New room for some items, in an array of their base type, or in bytes if that is wanted or they have none. */
@@ -72,6 +92,11 @@ final class Data {
 
     /** The same, for as many items as these. */
     Data scratch() {
+        if (foreign) {
+            Data bytes = scratch(type, count, true, Object.class);
+            ByteBuffer alike = ByteBuffer.wrap((byte[]) bytes.buffer).order(((ByteBuffer) buffer).order());
+            return new Data(alike, 0, bytes.start, count, type);
+        }
         return scratch(
                 type,
                 count,
@@ -127,6 +152,12 @@ final class Data {
     /** The type that Reprise is to check. */
     dev.reprise.api.Datatype wireType() {
         Element element = type.element;
+        if (foreign) {
+            return bytes() > 0 && bytes() % 2 == 0 ? ByteOrders.MESSAGE_TYPE : dev.reprise.api.Datatype.BYTE;
+        }
+        if (element == Element.CHAR && !(buffer instanceof int[])) {
+            return dev.reprise.api.Datatype.SHORT;
+        }
         return element == null || element.own == null ? dev.reprise.api.Datatype.BYTE : element.own;
     }
 
@@ -166,7 +197,20 @@ final class Data {
         return packed;
     }
 
+    /** A copy of the items, as they travel in a message. */
+    MemorySegment packMessage() {
+        MemorySegment packed = pack();
+        return holdsObjects()
+                ? Buffers.temporary(ObjectMessages.paddedLength(packed.byteSize(), bytes()))
+                        .copyFrom(packed)
+                : packed;
+    }
+
     void packInto(MemorySegment packed) {
+        if (isDirect() && bytes() > 0) {
+            MemorySegment.copy(memory, directOffset(), packed, 0, bytes());
+            return;
+        }
         forEachRun(bytes(), (at, packedAt, length, element) -> {
             if (buffer instanceof boolean[] flags) {
                 byte[] bytes = new byte[(int) length];

@@ -21,6 +21,10 @@ public final class Datatype implements Freeable, Cloneable {
 
     final Layout layout;
     final boolean dense;
+
+    /** Whether any of its values has more than one byte, and so a byte order. */
+    final boolean ordered;
+
     final long trueLower;
     final long trueUpper;
 
@@ -41,6 +45,7 @@ public final class Datatype implements Freeable, Cloneable {
         this.baseBytes = baseBytes;
         baseType = element == null ? 0 : element.mpjCode();
         dense = layout.isDense();
+        ordered = element == null ? layout.size() > 0 : element.bytes > 1;
         trueLower = layout.trueLower();
         trueUpper = layout.trueUpper();
     }

@@ -1,6 +1,6 @@
 package mpi;
 
-/** Decides what {@code callErrhandler} does. An error in any other call is always an {@link MPIException}. */
+/** Decides whether an error in Open MPI's dialect ends the job or is thrown. In mpiJava's it is always thrown. */
 public final class Errhandler {
     private final boolean fatal;
 
@@ -11,6 +11,13 @@ public final class Errhandler {
     void call(int errorCode) {
         if (fatal) {
             Job.abort(errorCode, "called a fatal error handler");
+        }
+    }
+
+    /** Returns only if the error is to be thrown. */
+    void handle(MPIException error) {
+        if (fatal) {
+            Job.fail(error, "met this error under MPI.ERRORS_ARE_FATAL (ERRORS_RETURN throws it), and ends the job");
         }
     }
 }

@@ -3,8 +3,6 @@ package mpi;
 import com.google.common.primitives.Ints;
 import dev.reprise.api.Communicator;
 import java.util.Arrays;
-import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,19 +20,6 @@ public class Intracomm extends Comm {
         return comm;
     }
 
-    /** Binds a communicator to the members that a call yields, if it yields any. */
-    static <C extends Intracomm> C of(Supplier<dev.reprise.api.Request<Communicator>> creation, C blank) {
-        Optional<Communicator> members =
-                MPIException.translate(() -> Optional.ofNullable(creation.get().await()));
-        members.ifPresent(blank::bind);
-
-        return blank;
-    }
-
-    private static <C extends Intracomm> @Nullable C orNull(C comm) {
-        return comm.isNull() ? null : comm;
-    }
-
     @Override
     Comm blank() {
         return new Intracomm();
@@ -49,7 +34,7 @@ public class Intracomm extends Comm {
                     ranks,
                     getSize());
         }
-        return of(() -> getCommunicator().isplit(getRank() < ranks ? 0 : Communicator.NO_COLOR, 0), blank);
+        return derive(() -> getCommunicator().isplit(getRank() < ranks ? 0 : Communicator.NO_COLOR, 0), blank);
     }
 
     @Override
@@ -72,16 +57,40 @@ public class Intracomm extends Comm {
         return (Intracomm) super.dupWithInfo(hints);
     }
 
-    /** {@code MPI_Comm_split}. */
-    public final Intracomm split(int color, int key) {
-        return of(
+    private Intracomm splitBy(int color, int key) {
+        return derive(
                 () -> getCommunicator().isplit(color == MPI.UNDEFINED ? Communicator.NO_COLOR : color, key),
                 new Intracomm());
     }
 
+    private Intracomm subgroup(Group chosen, int tag) {
+        int[] members = Group.translateRanks(
+                chosen, IntStream.range(0, chosen.getSize()).toArray(), getGroup());
+        if (Ints.contains(members, MPI.UNDEFINED)) {
+            throw MPIException.of(MPI.ERR_GROUP, "the group has processes that the communicator lacks");
+        }
+        return chosen.getRank() == MPI.UNDEFINED
+                ? passHandlerTo(new Intracomm())
+                : derive(() -> getCommunicator().isubgroup(members, tag), new Intracomm());
+    }
+
+    private MpjCartComm cart(int[] dims, boolean[] periods) {
+        return first(
+                CartComm.places(dims, periods), new MpjCartComm(dims.clone(), Arrays.copyOf(periods, dims.length)));
+    }
+
+    private MpjGraphComm graph(int[] index, int[] edges) {
+        return first(index.length, new MpjGraphComm(GraphComm.checked(index, edges), null));
+    }
+
+    /** {@code MPI_Comm_split}. */
+    public final Intracomm split(int color, int key) {
+        return handled(() -> splitBy(color, key));
+    }
+
     /** {@code MPI_Comm_split}. As in MPJ Express, a color of -1 is {@code UNDEFINED}. */
     public final @Nullable Intracomm Split(int color, int key) {
-        return orNull(split(color == -1 ? MPI.UNDEFINED : color, key));
+        return orNull(splitBy(color == -1 ? MPI.UNDEFINED : color, key));
     }
 
     /** {@code MPI_Comm_split_type}. */
@@ -90,7 +99,7 @@ public class Intracomm extends Comm {
         if (taking.isNull()) {
             return taking;
         }
-        Intracomm host = of(() -> taking.getCommunicator().isplitByHost(key), new Intracomm());
+        Intracomm host = handled(() -> derive(() -> taking.getCommunicator().isplitByHost(key), new Intracomm()));
         taking.free();
         return host;
     }
@@ -102,40 +111,32 @@ public class Intracomm extends Comm {
 
     /** {@code MPI_Comm_create}. */
     public final @Nullable Intracomm Create(Group group) {
-        return orNull(create(group));
+        return orNull(subgroup(group, MPI.ANY_TAG));
     }
 
     /** {@code MPI_Comm_create_group}. */
     public final Intracomm createGroup(Group group, int tag) {
-        int[] members =
-                Group.translateRanks(group, IntStream.range(0, group.getSize()).toArray(), getGroup());
-        if (Ints.contains(members, MPI.UNDEFINED)) {
-            throw MPIException.of(MPI.ERR_GROUP, "the group has processes that the communicator lacks");
-        }
-        return group.getRank() == MPI.UNDEFINED
-                ? new Intracomm()
-                : of(() -> getCommunicator().isubgroup(members, tag), new Intracomm());
+        return handled(() -> subgroup(group, tag));
     }
 
     /** {@code MPI_Cart_create}. The ranks keep their order. */
     public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) {
-        return first(
-                CartComm.places(dims, periods), new MpjCartComm(dims.clone(), Arrays.copyOf(periods, dims.length)));
+        return handled(() -> cart(dims, periods));
     }
 
     /** As {@link #createCart}. */
     public final @Nullable MpjCartComm Create_cart(int[] dims, boolean[] periods, boolean reorder) {
-        return orNull((MpjCartComm) createCart(dims, periods, reorder));
+        return orNull(cart(dims, periods));
     }
 
     /** {@code MPI_Graph_create}. The ranks keep their order. */
     public final GraphComm createGraph(int[] index, int[] edges, boolean reorder) {
-        return first(index.length, new MpjGraphComm(GraphComm.checked(index, edges), null));
+        return handled(() -> graph(index, edges));
     }
 
     /** As {@link #createGraph}. */
     public final @Nullable MpjGraphComm Create_graph(int[] index, int[] edges, boolean reorder) {
-        return orNull((MpjGraphComm) createGraph(index, edges, reorder));
+        return orNull(graph(index, edges));
     }
 
     /** {@code MPI_Dist_graph_create}. */
@@ -146,8 +147,9 @@ public class Intracomm extends Comm {
             int @Nullable [] weights,
             @Nullable Info hints,
             boolean reorder) {
-        return first(
-                getSize(), new MpjGraphComm(null, GraphComm.distribute(this, sources, degrees, destinations, weights)));
+        return handled(() -> first(
+                getSize(),
+                new MpjGraphComm(null, GraphComm.distribute(this, sources, degrees, destinations, weights))));
     }
 
     /** {@code MPI_Dist_graph_create}, with no weights. */
@@ -164,17 +166,19 @@ public class Intracomm extends Comm {
             int @Nullable [] destWeights,
             @Nullable Info hints,
             boolean reorder) {
-        IntStream.of(Ints.concat(sources, destinations)).forEach(this::route);
-        return first(
-                getSize(),
-                new MpjGraphComm(
-                        null,
-                        new DistGraphNeighbors(
-                                sources.clone(),
-                                GraphComm.weights(sourceWeights, sources.length),
-                                destinations.clone(),
-                                GraphComm.weights(destWeights, destinations.length),
-                                sourceWeights != null)));
+        return handled(() -> {
+            IntStream.of(Ints.concat(sources, destinations)).forEach(this::route);
+            return first(
+                    getSize(),
+                    new MpjGraphComm(
+                            null,
+                            new DistGraphNeighbors(
+                                    sources.clone(),
+                                    GraphComm.weights(sourceWeights, sources.length),
+                                    destinations.clone(),
+                                    GraphComm.weights(destWeights, destinations.length),
+                                    sourceWeights != null)));
+        });
     }
 
     /** {@code MPI_Dist_graph_create_adjacent}, with no weights. */

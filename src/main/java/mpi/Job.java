@@ -2,6 +2,7 @@ package mpi;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import dev.reprise.Reprise;
 import dev.reprise.api.Communicator;
 import java.io.FileOutputStream;
@@ -15,6 +16,7 @@ final class Job {
     private static volatile @Nullable Reprise reprise;
     private static volatile @Nullable Thread mainThread;
     private static volatile ClassLoader programLoader = ClassLoader.getSystemClassLoader();
+    private static volatile boolean leaving;
     private static volatile boolean finalized;
 
     /** Whether mpjrun.sh has put three arguments before the program's. */
@@ -29,7 +31,7 @@ final class Job {
             joined = MPIException.translate(Reprise::join);
             reprise = joined;
             if (launchedAsMpj) {
-                Runtime.getRuntime().addShutdownHook(new Thread(joined::close, "reprise-leave"));
+                Runtime.getRuntime().addShutdownHook(new Thread(Job::leave, "reprise-leave"));
             }
         }
         return joined.world();
@@ -41,6 +43,7 @@ final class Job {
                 throw MPIException.of(
                         MPI.ERR_OTHER, "MPI.Init may be called only once, or under mpjrun.sh once after each Finalize");
             }
+            leaving = false;
             finalized = false;
             return;
         }
@@ -61,15 +64,27 @@ final class Job {
      * programs may call {@code Init} again or never come here, so they leave the job only when they end.
      */
     static synchronized void finish() {
-        MPI.COMM_WORLD.barrier();
+        leaving = true;
+        MPI.COMM_WORLD.Barrier();
+        FreedRequests.settleAll();
         finalized = true;
         if (!launchedAsMpj) {
-            requireNonNull(reprise).close();
+            leave();
         }
+    }
+
+    private static void leave() {
+        leaving = true;
+        requireNonNull(reprise).close();
     }
 
     static boolean isInitialized() {
         return mainThread != null;
+    }
+
+    /** Whether {@code Finalize} has begun, after which peers may be gone at any moment. */
+    static boolean isLeaving() {
+        return leaving;
     }
 
     static boolean isFinalized() {
@@ -95,6 +110,13 @@ final class Job {
     /** This rank's number in the world, which it keeps after {@code Finalize}. */
     static int rank() {
         return (isInitialized() ? requireNonNull(reprise).world() : world()).rank();
+    }
+
+    /** Ends the job for an error that the program may not catch. */
+    static void fail(MPIException error, String deed) {
+        System.out.flush();
+        System.err.print(Throwables.getStackTraceAsString(error));
+        abort(error.getErrorCode(), deed);
     }
 
     /** Ends this process at once. Its peers are told that it has failed, and a launcher ends them. */

@@ -56,10 +56,15 @@ public class MPIException extends RuntimeException {
                 message.contains("buffer") || message.contains("block") ? MPI.ERR_BUFFER : MPI.ERR_ARG;
             default -> MPI.ERR_OTHER;
         };
-        return thrown instanceof MPIException own ? own : new MPIException(errorClass, message, thrown);
+        return thrown instanceof MPIException own
+                ? own
+                : new MPIException(errorClass, ByteOrders.explain(message), thrown);
     }
 
     private static int classOfMismatch(String message) {
+        if (ByteOrders.isMismatch(message)) {
+            return MPI.ERR_BUFFER;
+        }
         if (message.contains("has room for")) {
             return MPI.ERR_TRUNCATE;
         }

@@ -14,11 +14,12 @@ public final class Message {
     public Message() {}
 
     private Status hold(Comm from, dev.reprise.api.Request<dev.reprise.api.Message> arriving) {
-        dev.reprise.api.Message message = MPIException.translate(arriving::await);
+        dev.reprise.api.Message message = arriving.await();
         taken = message;
         comm = from;
         return from.statusOf(new dev.reprise.api.Status(
-                message.source(), message.tag(), message.data().byteSize()));
+                        message.source(), message.tag(), message.data().byteSize()))
+                .ofProbe();
     }
 
     /** {@return whether it holds no message} */
@@ -33,16 +34,21 @@ public final class Message {
 
     /** {@code MPI_Mprobe}. */
     public Status mProbe(int source, int tag, Comm from) {
-        Receiving.checkTag(tag);
-        return hold(from, from.getCommunicator().ireceive(dev.reprise.api.Datatype.BYTE, from.routeFrom(source), tag));
+        return from.handled(() -> {
+            Receiving.checkTag(tag);
+            return hold(
+                    from, from.getCommunicator().ireceive(dev.reprise.api.Datatype.BYTE, from.routeFrom(source), tag));
+        });
     }
 
     /** {@code MPI_Improbe}. */
     public @Nullable Status imProbe(int source, int tag, Comm from) {
-        Receiving.checkTag(tag);
-        return MPIException.translate(() ->
-                        from.getCommunicator().tryReceive(dev.reprise.api.Datatype.BYTE, from.routeFrom(source), tag))
-                .map(arriving -> hold(from, arriving))
+        return from.handled(() -> {
+                    Receiving.checkTag(tag);
+                    return from.getCommunicator()
+                            .tryReceive(dev.reprise.api.Datatype.BYTE, from.routeFrom(source), tag)
+                            .map(arriving -> hold(from, arriving));
+                })
                 .orElse(null);
     }
 
@@ -51,15 +57,19 @@ public final class Message {
         if (taken == null || comm == null) {
             throw MPIException.of(MPI.ERR_REQUEST, "the message is null: probe for one first");
         }
-        Status status = Receiving.deliver(comm, taken, Data.of(buf, 0, count, type));
-        taken = null;
-        return status;
+        try {
+            Status status = Receiving.deliver(comm, Dialect.OPEN_MPI, taken, Data.of(buf, 0, count, type));
+            taken = null;
+            return status;
+        } catch (RuntimeException e) {
+            throw Dialect.OPEN_MPI.raise(comm, e);
+        }
     }
 
     /** {@code MPI_Imrecv}. */
     public Request imRecv(@Nullable Object buf, int count, Datatype type) {
         Status status = mRecv(buf, count, type);
-        return Request.started(new Operation(requireNonNull(comm)) {
+        return Request.started(new Operation(requireNonNull(comm), Dialect.OPEN_MPI) {
             @Override
             void start() {}
 

@@ -20,23 +20,26 @@ final class MessageCollective extends Operation {
     private final List<Operation> receives = new ArrayList<>();
     private final List<Runnable> after = new ArrayList<>();
 
-    MessageCollective(Comm comm) {
-        super(comm);
+    MessageCollective(Comm comm, Dialect dialect) {
+        super(comm, dialect);
         firstTag = comm.nextMessageCollective() * TAGS_PER_CALL;
     }
 
     void send(int peer, int tag, Data data) {
         sends.add(new Sending(
-                comm,
-                comm.hidden(),
-                data,
-                comm.route(peer),
-                (firstTag + tag) & Integer.MAX_VALUE,
-                Sending.Mode.COPIED));
+                        comm,
+                        dialect,
+                        comm.hidden(),
+                        data,
+                        comm.route(peer),
+                        (firstTag + tag) & Integer.MAX_VALUE,
+                        Sending.Mode.STANDARD)
+                .copyingIf(true));
     }
 
     void receive(int peer, int tag, Data data) {
-        receives.add(new Receiving(comm, comm.hidden(), data, comm.route(peer), (firstTag + tag) & Integer.MAX_VALUE));
+        receives.add(new Receiving(
+                comm, dialect, comm.hidden(), data, comm.route(peer), (firstTag + tag) & Integer.MAX_VALUE));
     }
 
     /** Receives the same items from the first so many peers, and combines them in their order. */
@@ -65,6 +68,7 @@ final class MessageCollective extends Operation {
 
     @Override
     Status finish() {
+        sends.forEach(Operation::finish);
         receives.forEach(Operation::finish);
         after.forEach(Runnable::run);
         return new Status();

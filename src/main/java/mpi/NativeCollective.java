@@ -11,9 +11,9 @@ final class NativeCollective extends Operation {
     private final Staging output;
     private @Nullable Plan plan;
 
-    NativeCollective(Comm comm, Collective collective, Staging input, Staging output) {
-        super(comm);
-        this.collective = collective;
+    NativeCollective(Comm comm, Dialect dialect, Collective collective, Staging input, Staging output) {
+        super(comm, dialect);
+        this.collective = ByteOrders.mark(collective, input, output);
         this.input = input;
         this.output = output;
     }

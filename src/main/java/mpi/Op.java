@@ -10,6 +10,9 @@ public final class Op implements Freeable {
     /** Reprise's limit for the size of a value. Larger items are gathered, and combined where they are needed. */
     private static final int MOST_ITEM_BYTES = 1 << 13;
 
+    private static final Op UNSIGNED_MAX = new Op(Operator.UNSIGNED_MAX);
+    private static final Op UNSIGNED_MIN = new Op(Operator.UNSIGNED_MIN);
+
     /** Null for a program's own. */
     final @Nullable Operator operator;
 
@@ -74,6 +77,11 @@ public final class Op implements Freeable {
         return op;
     }
 
+    /** The same, for values that have no sign. */
+    Op unsigned() {
+        return operator == Operator.MAX ? UNSIGNED_MAX : operator == Operator.MIN ? UNSIGNED_MIN : this;
+    }
+
     /**
      * Reprise's operation on the packed items, or null if there can be none. A built-in one takes their wire type, and
      * any other bytes.
@@ -105,6 +113,8 @@ public final class Op implements Freeable {
 
     /** Combines some items into others, with the first on the left. */
     void apply(Data in, Data inOut) {
+        ByteOrders.checkSame(in.foreign, inOut.foreign);
+        ByteOrders.checkOperand(in, this);
         Data left = copyOf(in);
         Data right = copyOf(inOut);
         function.accept(left, right);

@@ -8,12 +8,19 @@ import org.jspecify.annotations.Nullable;
 /** What a call does, apart from whether it blocks. It can be started again once it has finished. */
 abstract class Operation {
     final Comm comm;
+    final Dialect dialect;
 
     /** What it waits for. */
     final List<dev.reprise.api.Request<?>> pending = new ArrayList<>(1);
 
-    Operation(Comm comm) {
+    Operation(Comm comm, Dialect dialect) {
         this.comm = comm;
+        this.dialect = dialect;
+    }
+
+    /** What the program's call throws if this has failed. */
+    final MPIException raise(RuntimeException thrown) {
+        return dialect.raise(comm, thrown);
     }
 
     abstract void start();
@@ -58,8 +65,8 @@ abstract class Operation {
     }
 
     /** An operation that waits for one request of Reprise's. */
-    static Operation of(Comm comm, Supplier<dev.reprise.api.Request<?>> begin, Runnable after) {
-        return new Operation(comm) {
+    static Operation of(Comm comm, Dialect dialect, Supplier<dev.reprise.api.Request<?>> begin, Runnable after) {
+        return new Operation(comm, dialect) {
             @Override
             void start() {
                 pending.add(begin.get());

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 enum Operator {
     MAX(dev.reprise.api.Op.MAX),
     MIN(dev.reprise.api.Op.MIN),
+    UNSIGNED_MAX(null),
+    UNSIGNED_MIN(null),
     SUM(dev.reprise.api.Op.SUM),
     PROD(dev.reprise.api.Op.PRODUCT),
     LAND(null),
@@ -36,7 +38,7 @@ enum Operator {
         boolean number = element != null && element != Element.BOOLEAN && element != Element.OBJECT;
         boolean defined = switch (this) {
             case SUM, PROD -> number;
-            case MAX, MIN -> number && !isComplex(type);
+            case MAX, MIN, UNSIGNED_MAX, UNSIGNED_MIN -> number && !isComplex(type);
             case LAND, LOR, LXOR, BAND, BOR, BXOR ->
                 element != null && element != Element.OBJECT && !element.isFloating();
             case MINLOC, MAXLOC ->
@@ -47,6 +49,11 @@ enum Operator {
         if (!defined) {
             throw MPIException.of(MPI.ERR_OP, "a reduction by %s is not defined for %s", this, type);
         }
+    }
+
+    /** Whether it gives the same bytes whatever order a value has them in. */
+    boolean isBytewise() {
+        return this == BAND || this == BOR || this == BXOR || this == REPLACE || this == NO_OP;
     }
 
     /** Reprise's own operation, if it does the same to this type. */
@@ -119,6 +126,8 @@ enum Operator {
         return switch (this) {
             case MAX -> floating ? element.toBits(Math.max(element.toDouble(a), element.toDouble(b))) : Math.max(a, b);
             case MIN -> floating ? element.toBits(Math.min(element.toDouble(a), element.toDouble(b))) : Math.min(a, b);
+            case UNSIGNED_MAX -> Long.compareUnsigned(a, b) >= 0 ? a : b;
+            case UNSIGNED_MIN -> Long.compareUnsigned(a, b) <= 0 ? a : b;
             case SUM -> floating ? element.toBits(element.toDouble(a) + element.toDouble(b)) : a + b;
             case PROD -> floating ? element.toBits(element.toDouble(a) * element.toDouble(b)) : a * b;
             case LAND -> a != 0 && b != 0 ? 1 : 0;

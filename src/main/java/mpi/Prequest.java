@@ -8,7 +8,7 @@ public final class Prequest extends Request {
             operation.persist();
         } catch (RuntimeException e) {
             release();
-            throw MPIException.from(e);
+            throw operation.raise(e);
         }
     }
 
@@ -20,8 +20,9 @@ public final class Prequest extends Request {
     /** {@code MPI_Start}. */
     public void start() {
         if (operation == null || active) {
-            throw MPIException.of(
+            MPIException error = MPIException.of(
                     MPI.ERR_REQUEST, "the request %s", active ? "is active: wait for it first" : "has been freed");
+            throw operation == null ? error : operation.raise(error);
         }
         begin();
     }

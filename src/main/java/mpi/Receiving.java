@@ -19,8 +19,8 @@ final class Receiving extends Operation {
     private @Nullable Landing landing;
 
     /** {@code from} is a rank of {@code through}. */
-    Receiving(Comm comm, Communicator through, Data data, int from, int tag) {
-        super(comm);
+    Receiving(Comm comm, Dialect dialect, Communicator through, Data data, int from, int tag) {
+        super(comm, dialect);
         checkTag(tag);
         this.through = through;
         this.data = data;
@@ -35,21 +35,22 @@ final class Receiving extends Operation {
     }
 
     /** Blocks. Apart, since it is the most common call. */
-    static Status receive(Comm comm, Communicator through, Data data, int from, int tag) {
+    static Status receive(Comm comm, Dialect dialect, Communicator through, Data data, int from, int tag) {
         checkTag(tag);
         MemorySegment direct = data.direct();
-        try {
-            return direct != null
-                    ? comm.statusOf(through.receive(direct, data.wireType(), from, tag))
-                    : new Receiving(comm, through, data, from, tag).run();
-        } catch (RuntimeException e) {
-            throw MPIException.from(e);
-        }
+        return direct != null
+                ? statusOf(comm, dialect, data, through.receive(direct, data.wireType(), from, tag))
+                : new Receiving(comm, dialect, through, data, from, tag).run();
     }
 
-    static Status deliver(Comm comm, dev.reprise.api.Message message, Data data) {
+    static Status deliver(Comm comm, Dialect dialect, dev.reprise.api.Message message, Data data) {
         long size = message.source() == MPI.PROC_NULL ? 0 : data.unpack(message.data());
-        return comm.statusOf(new dev.reprise.api.Status(message.source(), message.tag(), size));
+        return statusOf(comm, dialect, data, new dev.reprise.api.Status(message.source(), message.tag(), size));
+    }
+
+    private static Status statusOf(Comm comm, Dialect dialect, Data data, dev.reprise.api.Status found) {
+        Status status = comm.statusOf(found);
+        return dialect == Dialect.MPJ ? status.counting(data.type) : status;
     }
 
     @Override
@@ -67,7 +68,7 @@ final class Receiving extends Operation {
     Status finish() {
         Object result = requireNonNull(requireNonNull(request).await());
         if (result instanceof dev.reprise.api.Message message) {
-            return deliver(comm, message, data);
+            return deliver(comm, dialect, message, data);
         }
         dev.reprise.api.Status status = (dev.reprise.api.Status) result;
         Landing used = landing;
@@ -76,7 +77,7 @@ final class Receiving extends Operation {
             data.unpack(used.memory.asSlice(0, status.bytes()));
             used.give();
         }
-        return comm.statusOf(status);
+        return statusOf(comm, dialect, data, status);
     }
 
     @Override

@@ -9,13 +9,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A call that is under way. Once it has been seen to be done, it is null. An array of requests may hold nulls. */
-@SuppressWarnings("FutureReturnValueIgnored") // Its last stage logs.
 public sealed class Request implements Freeable permits Prequest {
     private static final long PLAN_POLL_NANOS = 20_000;
 
@@ -30,6 +28,9 @@ public sealed class Request implements Freeable permits Prequest {
 
     boolean active;
     private boolean cancelling;
+
+    /** Whether it stands in for one that the program has freed. */
+    private boolean freed;
 
     /** Set once it is done, until the program has been told. */
     private @Nullable Status status;
@@ -50,11 +51,12 @@ public sealed class Request implements Freeable permits Prequest {
     final void begin() {
         active = true;
         cancelling = false;
+        Operation current = requireNonNull(operation);
         try {
-            requireNonNull(operation).start();
+            current.start();
         } catch (RuntimeException e) {
             retire();
-            throw MPIException.from(e);
+            throw current.raise(e);
         }
     }
 
@@ -65,11 +67,11 @@ public sealed class Request implements Freeable permits Prequest {
     }
 
     final void release() {
-        Operation freed = operation;
+        Operation last = operation;
         operation = null;
-        if (freed != null) {
-            freed.free();
-            freed.comm.release();
+        if (last != null) {
+            last.free();
+            last.comm.release();
         }
     }
 
@@ -91,12 +93,21 @@ public sealed class Request implements Freeable permits Prequest {
             current.pending.clear();
             if (!(cancelling && e instanceof CancelledException)) {
                 retire();
-                throw MPIException.from(e);
+                throw freed ? MPIException.from(e) : current.raise(e);
             }
             status = new Status();
             status.cancelled = true;
         }
         return true;
+    }
+
+    /** As {@link #poll}, for one that the program has freed. */
+    final boolean finishUnheard(boolean block) {
+        boolean done = poll(block);
+        if (done) {
+            retire();
+        }
+        return done;
     }
 
     /** Only once it is done. */
@@ -122,6 +133,7 @@ public sealed class Request implements Freeable permits Prequest {
             List<Status> done = new ArrayList<>();
             List<dev.reprise.api.Request<?>> handles = new ArrayList<>();
             int active = 0;
+            Operation waiting = null;
             for (int step = 0; step < requests.length && done.size() < most; step++) {
                 int i = (first + step) % requests.length;
                 Request request = requests[i];
@@ -132,8 +144,8 @@ public sealed class Request implements Freeable permits Prequest {
                 if (request.poll(false)) {
                     done.add(request.take(i));
                 } else {
-                    Optional.ofNullable(requireNonNull(request.operation).handle())
-                            .ifPresent(handles::add);
+                    waiting = requireNonNull(request.operation);
+                    Optional.ofNullable(waiting.handle()).ifPresent(handles::add);
                 }
             }
             if (resumes && !done.isEmpty()) {
@@ -143,11 +155,20 @@ public sealed class Request implements Freeable permits Prequest {
                 return active == 0 ? null : done.toArray(Status[]::new);
             }
             if (handles.size() == active) {
-                MPIException.translate(() -> dev.reprise.api.Request.awaitAny(handles));
+                awaitAny(handles, requireNonNull(waiting));
             } else {
                 // A plan is among them, which has no request.
                 LockSupport.parkNanos(PLAN_POLL_NANOS);
             }
+        }
+    }
+
+    /** A request's own failure comes from its next poll. What the wait itself meets is raised as one of theirs. */
+    private static void awaitAny(List<dev.reprise.api.Request<?>> handles, Operation any) {
+        try {
+            var _ = dev.reprise.api.Request.awaitAny(handles);
+        } catch (RuntimeException e) {
+            throw any.raise(e);
         }
     }
 
@@ -330,12 +351,10 @@ public sealed class Request implements Freeable permits Prequest {
             operation = null;
             Request heir = new Request(left);
             heir.active = true;
+            heir.cancelling = cancelling;
+            heir.freed = true;
             left.comm.release();
-            CompletableFuture.allOf(left.pending.stream()
-                            .map(dev.reprise.api.Request::toCompletableFuture)
-                            .toArray(CompletableFuture<?>[]::new))
-                    .thenRun(heir::waitFor)
-                    .exceptionally(Comm::logUnheard);
+            FreedRequests.adopt(heir, left.pending);
         }
         active = false;
         status = null;

@@ -83,6 +83,16 @@ final class Staging {
                                 .toArray());
     }
 
+    /** Whether its values fall under the rule of {@link ByteOrders}. */
+    boolean isForeign() {
+        for (int i = 0; i < parts.size(); i++) {
+            if (parts.get(i).foreign) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void pack() {
         if (copied) {
             forEachPart(Data::packInto);

@@ -1,5 +1,7 @@
 package mpi;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+
 /** What a receive or a probe found. */
 public final class Status implements Freeable {
     /** The sender. */
@@ -11,8 +13,20 @@ public final class Status implements Freeable {
     /** Which request of an array this is the status of. */
     public int index = MPI.UNDEFINED;
 
-    /** An object counts as 1. */
-    long bytes;
+    /** After a receive in mpiJava's dialect, the number of items. Otherwise it is {@code UNDEFINED}. */
+    public int count = MPI.UNDEFINED;
+
+    /** Likewise, the number of values. */
+    public int numEls = MPI.UNDEFINED;
+
+    /** Likewise, their size. */
+    public int countInBytes = MPI.UNDEFINED;
+
+    /** After a receive, an object counts as 1. */
+    private long bytes;
+
+    /** Whether no receive has given the message a type yet. */
+    private boolean probed;
 
     boolean cancelled;
 
@@ -25,10 +39,33 @@ public final class Status implements Freeable {
         this.bytes = bytes;
     }
 
+    @CanIgnoreReturnValue
+    Status ofProbe() {
+        probed = true;
+        return this;
+    }
+
+    /** Fills the fields that only MPJ Express has. */
+    @CanIgnoreReturnValue
+    Status counting(Datatype type) {
+        count = itemsOf(type);
+        numEls = type.element == null ? MPI.UNDEFINED : narrow(bytes / type.element.bytes);
+        countInBytes = narrow(bytes);
+        return this;
+    }
+
+    private long sizeAs(Datatype type) {
+        return probed && type.element == Element.OBJECT ? ObjectMessages.objectsIn(bytes) : bytes;
+    }
+
+    private int itemsOf(Datatype type) {
+        long all = sizeAs(type);
+        return type.size() == 0 ? 0 : all % type.size() == 0 ? narrow(all / type.size()) : MPI.UNDEFINED;
+    }
+
     /** {@code MPI_Get_count}. */
     public int getCount(Datatype type) {
-        long size = Datatype.check(type).size();
-        return size == 0 ? 0 : bytes % size == 0 ? narrow(bytes / size) : MPI.UNDEFINED;
+        return itemsOf(Datatype.check(type));
     }
 
     /** As {@link #getCount}. */
@@ -53,7 +90,7 @@ public final class Status implements Freeable {
         }
         long whole = 0;
         long partial = 0;
-        long rest = bytes % type.size();
+        long rest = sizeAs(type) % type.size();
         for (Layout.Run run : type.layout.runs()) {
             long taken = Math.min(rest, run.bytes());
             if (taken % run.element().bytes != 0) {
@@ -63,7 +100,7 @@ public final class Status implements Freeable {
             partial += taken / run.element().bytes;
             rest -= taken;
         }
-        return new Count(bytes / type.size() * whole + partial);
+        return new Count(sizeAs(type) / type.size() * whole + partial);
     }
 
     /** {@code MPI_Status_set_elements}. */
@@ -74,6 +111,7 @@ public final class Status implements Freeable {
     /** {@code MPI_Status_set_elements_x}. */
     public void setElementsX(Datatype type, Count count) {
         bytes = 0;
+        probed = false;
         long each = Datatype.check(type).layout.runs().stream()
                 .mapToLong(run -> run.bytes() / run.element().bytes)
                 .sum();

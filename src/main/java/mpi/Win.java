@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A window. Its sizes and displacement units count the elements of its buffer, and its memory is in the machine's byte
- * order, unless it is a {@code ByteBuffer} that is accessed only as bytes.
+ * order, unless it is a {@code ByteBuffer} that is accessed only from others of its order, or as bytes.
  */
 public final class Win implements Freeable {
     /** No window. */
@@ -32,7 +32,6 @@ public final class Win implements Freeable {
     private final @Nullable MemorySegment own;
     private final int unitBytes;
     private volatile Info info;
-    private volatile Errhandler errhandler = MPI.ERRORS_ARE_FATAL;
 
     /** {@code MPI_Win_create}. */
     public Win(Buffer base, int size, int dispUnit, @Nullable Info info, Comm comm) {
@@ -68,9 +67,10 @@ public final class Win implements Freeable {
         this.unitBytes = unitBytes;
         this.info = Info.copyOf(info);
         comm = members.dup();
-        window = MPIException.translate(
-                () -> comm.getCommunicator().icreateWindow().await());
-        memory = MPIException.translate(() -> new WinMemory(comm.getCommunicator(), window, own, swapped, unitBytes));
+        window = parent.handled(() -> comm.getCommunicator().icreateWindow().await());
+        memory = parent.handled(() -> new WinMemory(comm.getCommunicator(), window, own, swapped, unitBytes));
+        // A window does not inherit its communicator's handler.
+        comm.setErrhandler(MPI.ERRORS_ARE_FATAL);
         accesses = new WinAccesses(window, memory);
     }
 
@@ -90,21 +90,30 @@ public final class Win implements Freeable {
 
     private void call(Runnable action) {
         if (comm.isNull()) {
-            throw MPIException.of(MPI.ERR_WIN, "the window has been freed");
+            throw raise(MPIException.of(MPI.ERR_WIN, "the window has been freed"));
         }
         try {
             action.run();
         } catch (IllegalStateException outOfEpoch) {
-            throw new MPIException(MPI.ERR_RMA_SYNC, outOfEpoch.getMessage(), outOfEpoch);
+            throw raise(new MPIException(MPI.ERR_RMA_SYNC, outOfEpoch.getMessage(), outOfEpoch));
         } catch (RuntimeException e) {
-            throw MPIException.from(e);
+            throw raise(e);
         }
     }
 
+    private MPIException raise(RuntimeException thrown) {
+        return Dialect.OPEN_MPI.raise(comm, thrown);
+    }
+
     private void callOn(int rank, Runnable action) {
-        if (comm.route(rank) != MPI.PROC_NULL) {
-            call(action);
+        try {
+            if (comm.route(rank) == MPI.PROC_NULL) {
+                return;
+            }
+        } catch (MPIException e) {
+            throw raise(e);
         }
+        call(action);
     }
 
     /** Runs a call after which the accesses to one rank are complete here. */
@@ -124,8 +133,8 @@ public final class Win implements Freeable {
         if (rank == MPI.PROC_NULL) {
             return new Request(null);
         }
-        return Request.started(
-                Operation.of(comm, () -> window.iflushLocal(rank), accesses.deliveryOf(target -> target == rank)));
+        return Request.started(Operation.of(
+                comm, Dialect.OPEN_MPI, () -> window.iflushLocal(rank), accesses.deliveryOf(target -> target == rank)));
     }
 
     private int[] ranksOf(Group group) {
@@ -134,7 +143,7 @@ public final class Win implements Freeable {
 
     private void checkLocks() {
         if (Boolean.parseBoolean(info.get("no_locks"))) {
-            throw MPIException.of(MPI.ERR_RMA_SYNC, "the window was made with no_locks");
+            throw raise(MPIException.of(MPI.ERR_RMA_SYNC, "the window was made with no_locks"));
         }
     }
 
@@ -361,14 +370,14 @@ public final class Win implements Freeable {
 
     /** {@code MPI_Win_test}. */
     public boolean test() {
-        return MPIException.translate(window::test);
+        return comm.handled(window::test);
     }
 
     /** {@code MPI_Win_lock}. */
     public void lock(int lockType, int rank, int assertion) {
         checkLocks();
         if (lockType != MPI.LOCK_SHARED && lockType != MPI.LOCK_EXCLUSIVE) {
-            throw MPIException.of(MPI.ERR_LOCKTYPE, "%d is no type of lock", lockType);
+            throw raise(MPIException.of(MPI.ERR_LOCKTYPE, "%d is no type of lock", lockType));
         }
         callOn(rank, () -> window.lock(rank, lockType == MPI.LOCK_SHARED ? LockMode.SHARED : LockMode.EXCLUSIVE));
     }
@@ -416,17 +425,17 @@ public final class Win implements Freeable {
 
     /** {@code MPI_Win_set_errhandler}. */
     public void setErrhandler(Errhandler handler) {
-        errhandler = handler;
+        comm.setErrhandler(handler);
     }
 
     /** {@code MPI_Win_get_errhandler}. */
     public Errhandler getErrhandler() {
-        return errhandler;
+        return comm.getErrhandler();
     }
 
     /** {@code MPI_Win_call_errhandler}. */
     public void callErrhandler(int errorCode) {
-        errhandler.call(errorCode);
+        comm.callErrhandler(errorCode);
     }
 
     /** {@return a new key for attributes} A duplicate has the same values as its original. */

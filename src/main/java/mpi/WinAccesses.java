@@ -58,19 +58,84 @@ final class WinAccesses {
 
     /** With a {@code result}, it fetches the old items too. */
     void accumulate(Data source, @Nullable Data result, Target target, Op op) {
-        Operator operator = op.operator;
-        if (operator == null) {
+        if (op.operator == null) {
             throw MPIException.of(MPI.ERR_OP, "a window takes only predefined operations");
         }
-        if (operator != Operator.REPLACE && operator != Operator.NO_OP) {
-            operator.check(target.type);
+        boolean combines = op.operator != Operator.REPLACE && op.operator != Operator.NO_OP;
+        Operator operator = combines ? requireNonNull(Dialect.OPEN_MPI.resolve(op, target.type).operator) : op.operator;
+        ByteOrders.checkOperand(source, op);
+        if (result != null && operator != Operator.NO_OP) {
+            ByteOrders.checkSame(source.foreign, result.foreign);
+            checkMatch(source, target);
         }
         MemorySegment operands = operator == Operator.NO_OP ? MemorySegment.NULL : outgoing(source);
         MemorySegment old = result == null ? null : incoming(result);
-        dev.reprise.api.Op own = operator == Operator.REPLACE || operator == Operator.NO_OP
-                ? dev.reprise.api.Op.REPLACE
-                : operator.ownFor(target.type);
-        forEachRun(target, result != null ? result : source, (region, offset, at, bytes, element) -> {
+        dev.reprise.api.Op own = combines ? operator.ownFor(target.type) : dev.reprise.api.Op.REPLACE;
+        Data origin = result != null ? result : source;
+        if (combines ? own == null && isWide(target.type, operator.grain(target.type)) : isWidePair(target.type)) {
+            updateLatched(operator, operands, old, origin, target);
+        } else {
+            updateAtomically(operator, own, operands, old, origin, target);
+        }
+        if (result != null) {
+            deliverLater(requireNonNull(old), result, target);
+        }
+    }
+
+    /** Whether so many bytes of a type's values are more than one word, or lie in several runs. */
+    private static boolean isWide(Datatype type, long bytes) {
+        return type.element == null || bytes > Long.BYTES;
+    }
+
+    private static boolean isWidePair(Datatype type) {
+        return type.unit != null && isWide(type, type.unit.size());
+    }
+
+    /** Reads, combines and writes the items while it holds the target's latch. It waits for each step. */
+    private void updateLatched(
+            Operator operator, MemorySegment operands, @Nullable MemorySegment old, Data origin, Target target) {
+        MemorySegment values = old != null ? old : Buffers.temporary(origin.bytes());
+        Region latch = memory.latchOf(target.rank);
+        // Acquires the latch: pairs with the release below, by whichever origin held it last.
+        while (window.compareAndSwap(0, 1, latch, 0, dev.reprise.api.Datatype.LONG) != 0) {
+            Thread.yield();
+        }
+        try {
+            exchange(operator == Operator.REPLACE ? operands : null, values, origin, target);
+            if (operator != Operator.REPLACE && operator != Operator.NO_OP) {
+                MemorySegment updated = Buffers.temporary(origin.bytes());
+                operator.combine(target.type, values, operands, updated);
+                exchange(updated, values, origin, target);
+            }
+        } finally {
+            // Releases it: pairs with the swap above.
+            window.fetchAndOp(0, latch, 0, dev.reprise.api.Datatype.LONG, dev.reprise.api.Op.REPLACE);
+        }
+    }
+
+    /**
+     * Fetches the items, and replaces them if there are new ones. Once the old ones are here the target has the new,
+     * which a put could show only by a flush, and so only under a lock.
+     */
+    private void exchange(@Nullable MemorySegment fresh, MemorySegment old, Data origin, Target target) {
+        updateAtomically(
+                fresh == null ? Operator.NO_OP : Operator.REPLACE,
+                dev.reprise.api.Op.REPLACE,
+                fresh == null ? MemorySegment.NULL : fresh,
+                old,
+                origin,
+                target);
+        window.iflushLocal(target.rank).await();
+    }
+
+    private void updateAtomically(
+            Operator operator,
+            dev.reprise.api.@Nullable Op own,
+            MemorySegment operands,
+            @Nullable MemorySegment old,
+            Data origin,
+            Target target) {
+        forEachRun(target, origin, (region, offset, at, bytes, element) -> {
             MemorySegment part = operator == Operator.NO_OP ? operands : operands.asSlice(at, bytes);
             dev.reprise.api.Datatype type = element.own != null ? element.own : dev.reprise.api.Datatype.BYTE;
             if (own == null) {
@@ -86,9 +151,6 @@ final class WinAccesses {
                 window.getAccumulate(part, old.asSlice(at, bytes), region, offset, type, own);
             }
         });
-        if (result != null) {
-            deliverLater(requireNonNull(old), result, target);
-        }
     }
 
     /** For operations that Reprise's windows lack. It waits for each value. */
@@ -98,7 +160,7 @@ final class WinAccesses {
             MemorySegment operands,
             @Nullable MemorySegment old,
             WinMemory.Place place) {
-        Element word = wordOf(type.element == null ? 0 : operator.grain(type), operator + " of " + type);
+        Element word = wordOf(operator.grain(type), operator + " of " + type);
         MemorySegment value = Buffers.temporary(word.bytes);
         for (long at = 0; at < operands.byteSize(); at += word.bytes) {
             long seen = 0;
@@ -118,7 +180,9 @@ final class WinAccesses {
 
     void compareAndSwap(Data value, Data expected, Data result, Target target) {
         Element word = wordOf(value.bytes(), "compareAndSwap of " + value.type);
-        WinMemory.Place place = locate(target, value.type);
+        ByteOrders.checkSame(value.foreign, expected.foreign);
+        ByteOrders.checkSame(value.foreign, result.foreign);
+        WinMemory.Place place = locate(target, value);
         MemorySegment old = Buffers.temporary(word.bytes);
         word.write(
                 old,
@@ -133,17 +197,10 @@ final class WinAccesses {
     }
 
     /** A ByteBuffer of either order may serve for bytes, so each access checks the order, not the attach. */
-    private WinMemory.Place locate(Target target, Datatype type) {
+    private WinMemory.Place locate(Target target, Data origin) {
         WinMemory.Place place = memory.locate(target.rank, target.displacement);
-        if (place.swapped()
-                && target.count > 0
-                && type.layout.runs().stream().anyMatch(run -> run.element().bytes > 1)) {
-            throw MPIException.of(
-                    MPI.ERR_BUFFER,
-                    "the window's buffer on rank %d must be in the machine's byte order to hold %s; take it from"
-                            + " MPI.newByteBuffer",
-                    target.rank,
-                    type);
+        if (target.type.ordered && target.count > 0) {
+            ByteOrders.checkSame(origin.foreign, place.swapped());
         }
         return place;
     }
@@ -192,7 +249,7 @@ final class WinAccesses {
         }
     }
 
-    private void forEachRun(Target target, Data origin, Access access) {
+    private static void checkMatch(Data origin, Target target) {
         if (origin.holdsObjects()
                 || origin.bytes() != target.count * Datatype.check(target.type).size()) {
             throw MPIException.of(
@@ -203,7 +260,11 @@ final class WinAccesses {
                     target.count,
                     target.type);
         }
-        WinMemory.Place place = locate(target, target.type);
+    }
+
+    private void forEachRun(Target target, Data origin, Access access) {
+        checkMatch(origin, target);
+        WinMemory.Place place = locate(target, origin);
         long end = place.offset() + (target.count - 1) * target.type.extent() + target.type.trueUpper;
         if (origin.bytes() > 0
                 && (place.offset() + target.type.trueLower < 0

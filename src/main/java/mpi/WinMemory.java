@@ -35,6 +35,7 @@ final class WinMemory {
 
     private final Window window;
     private final List<Region> regions;
+    private final List<Region> latches;
     private final int[] units;
     private final byte[] swapped;
     private final @Nullable MemorySegment directory;
@@ -64,6 +65,8 @@ final class WinMemory {
                 memory == null ? members.allocate(dev.reprise.api.Datatype.BYTE, MOST_ATTACHED * ENTRY_BYTES) : null;
         regions = window.iexchange(attachBytes(memory != null ? memory : requireNonNull(directory)))
                 .await();
+        latches = window.iexchange(attachBytes(members.allocate(dev.reprise.api.Datatype.BYTE, Long.BYTES)))
+                .await();
         units = new int[members.size()];
         members.run(Collective.allgather(new int[] {unit}, units));
         swapped = new byte[members.size()];
@@ -76,6 +79,11 @@ final class WinMemory {
     /** In MPI a window's memory has no type: each access names its own. */
     private Region attachBytes(MemorySegment memory) {
         return window.attach(memory, dev.reprise.api.Datatype.BYTE);
+    }
+
+    /** A word of each member's that is 1 while an origin updates values there that no atomic covers. */
+    Region latchOf(int rank) {
+        return latches.get(rank);
     }
 
     Place locate(int rank, int displacement) {

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.io.Serializable;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import mpi.CartComm;
@@ -33,12 +31,14 @@ public final class MpiProgram {
     public static void main(String[] args) {
         refused(MPI.ERR_OTHER, "before MPI.Init", MPI.COMM_WORLD::getRank);
         MPI.Init(args);
+        new MpiDialectChecks().run();
+        MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
         MpiProgram program = new MpiProgram();
         program.offsetsAndObjects();
         program.aColumnArrivesPacked();
         program.aColumnTakesOnlyWhatWasSent();
         program.waitAnyGoesOnFromItsLastFind();
-        program.byteOrderIsHonoured();
+
         program.reductions();
         program.aPersistentSumReadsItsArrayAtEachStart();
         program.intercommunicator();
@@ -52,7 +52,7 @@ public final class MpiProgram {
         System.out.println("checked");
     }
 
-    private static void refused(int errorClass, String cause, Runnable call) {
+    static void refused(int errorClass, String cause, Runnable call) {
         assertThatExceptionOfType(MPIException.class)
                 .isThrownBy(call::run)
                 .withMessageContaining(cause)
@@ -106,18 +106,6 @@ public final class MpiProgram {
         requests[0] = world.iRecv(new int[1], 1, MPI.INT, MPI.PROC_NULL, 0);
         assertThat(Request.waitAny(requests)).isZero();
         assertThat(Request.waitAny(requests)).isEqualTo(MPI.UNDEFINED);
-    }
-
-    private void byteOrderIsHonoured() {
-        for (ByteOrder order : new ByteOrder[] {ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN}) {
-            ByteBuffer mine = ByteBuffer.allocateDirect(4).order(order).putInt(0, 200);
-            IntBuffer sum = MPI.newIntBuffer(1);
-            world.allReduce(mine, sum, 1, MPI.INT, MPI.SUM);
-            assertThat(sum.get(0)).isEqualTo(800);
-            world.allReduce(mine.asIntBuffer(), 1, MPI.INT, MPI.SUM);
-            world.allReduce(mine.clear().asIntBuffer(), sum, 1, MPI.INT, MPI.MAX);
-            assertThat(sum.get(0)).isEqualTo(mine.getInt(0));
-        }
     }
 
     private void reductions() {
@@ -212,6 +200,7 @@ public final class MpiProgram {
     private void windows() {
         IntBuffer cell = MPI.newIntBuffer(1);
         Win counter = new Win(cell, 1, 1, MPI.INFO_NULL, world);
+        counter.setErrhandler(MPI.ERRORS_RETURN);
         counter.fence(0);
         counter.accumulate(MPI.newIntBuffer(1).put(0, rank), 1, MPI.INT, 0, 0, 1, MPI.INT, MPI.SUM);
         counter.fence(0);
@@ -237,7 +226,6 @@ public final class MpiProgram {
     }
 
     private void badArguments() {
-        world.setErrhandler(MPI.ERRORS_RETURN);
         int[] two = new int[2];
         refused(MPI.ERR_RANK, "rank 4", () -> world.send(two, 1, MPI.INT, 4, 0));
         refused(MPI.ERR_COUNT, "-1", () -> world.send(two, -1, MPI.INT, 0, 0));

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class MpiWindowTest {
     @Test
-    void aWindowTakesBytesAnywhereAndNumbersOnlyInTheMachinesOrder(@TempDir Path folder) throws Exception {
+    void aWindowTakesBytesAnywhereAndNumbersOnlyInItsOwnOrder(@TempDir Path folder) throws Exception {
         Path assertions = Path.of(Assertions.class
                 .getProtectionDomain()
                 .getCodeSource()
@@ -55,22 +55,31 @@ class MpiWindowTest {
                             ByteOrder.nativeOrder().equals(ByteOrder.BIG_ENDIAN)
                                     ? ByteOrder.LITTLE_ENDIAN
                                     : ByteOrder.BIG_ENDIAN);
-            takesOnlyBytes(new Win(swapped, 4, 1, MPI.INFO_NULL, world), swapped, peer, 0);
+            takesOnlyItsOwnOrder(new Win(swapped, 4, 1, MPI.INFO_NULL, world), swapped, peer, 0);
             Win dynamic = new Win(MPI.INFO_NULL, world);
             dynamic.attach(swapped, 4);
-            takesOnlyBytes(dynamic, swapped, peer, dynamic.getDisplacement(swapped));
+            takesOnlyItsOwnOrder(dynamic, swapped, peer, dynamic.getDisplacement(swapped));
             MPI.Finalize();
             System.out.println("checked");
         }
 
-        private static void takesOnlyBytes(Win window, ByteBuffer memory, int peer, int at) {
+        private static void takesOnlyItsOwnOrder(Win window, ByteBuffer memory, int peer, int at) {
             memory.putInt(0, 0);
+            window.setErrhandler(MPI.ERRORS_RETURN);
             window.fence(0);
             assertThatThrownBy(() -> window.put(new int[] {1}, 1, MPI.INT, peer, at, 1, MPI.INT))
                     .hasMessageContaining("machine's byte order");
             window.put(new byte[] {7}, 1, MPI.BYTE, peer, at + 1, 1, MPI.BYTE);
             window.fence(0);
             assertThat(memory.get(1)).isEqualTo((byte) 7);
+            ByteBuffer alike =
+                    ByteBuffer.allocateDirect(4).order(memory.order()).putInt(0, 7);
+            assertThatThrownBy(() -> window.accumulate(alike, 1, MPI.INT, peer, at, 1, MPI.INT, MPI.SUM))
+                    .hasMessageContaining("machine's byte order");
+            window.fence(0);
+            window.put(alike, 1, MPI.INT, peer, at, 1, MPI.INT);
+            window.fence(0);
+            assertThat(memory.getInt(0)).isEqualTo(7);
             window.free();
         }
     }
