@@ -3,13 +3,14 @@ package mpi;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.api.Communicator;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
-/** Starts a program as MPJ Express does, with its rank, a configuration file and a device before its own arguments. */
+/** Starts a program as MPJ Express does, with its rank, the number of ranks and a device before its own arguments. */
 public final class MpjMain {
     private MpjMain() {}
 
@@ -25,11 +26,12 @@ public final class MpjMain {
             }
         }
         Method main =
-                Class.forName(name, false, ClassLoader.getSystemClassLoader()).getMethod("main", String[].class);
+                Class.forName(name, false, MpjMain.class.getClassLoader()).getMethod("main", String[].class);
         main.setAccessible(true);
         Job.launchedAsMpj = true;
+        Communicator world = Job.join();
         String[] all = Stream.concat(
-                        Stream.of(Integer.toString(Job.join().rank()), "mpj.conf", "reprise"),
+                        Stream.of(Integer.toString(world.rank()), Integer.toString(world.size()), "reprise"),
                         Arrays.stream(args).skip(1))
                 .toArray(String[]::new);
         try {

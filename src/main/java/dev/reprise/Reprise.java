@@ -11,6 +11,7 @@ import dev.reprise.internal.bootstrap.Launchers;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.engine.Engine;
 import dev.reprise.internal.engine.LocalJob;
+import dev.reprise.internal.engine.RankLoader;
 import dev.reprise.internal.engine.Transports;
 import dev.reprise.spi.Rendezvous;
 import java.lang.foreign.Arena;
@@ -34,8 +35,12 @@ import java.util.function.Supplier;
 public final class Reprise implements AutoCloseable {
     private final Engine engine;
 
+    private Reprise(Engine engine) {
+        this.engine = engine;
+    }
+
     private Reprise(Rendezvous rendezvous, Config config, Supplier<Arena> arenas) {
-        engine = Engine.join(rendezvous, config, Transports::open, arenas);
+        this(Engine.join(rendezvous, config, Transports::open, arenas));
     }
 
     /** {@return this process as a rank of the job that launched it} With no launcher, that is a world of one. */
@@ -50,7 +55,9 @@ public final class Reprise implements AutoCloseable {
      */
     public static Reprise join(Settings settings) {
         Config config = Config.of(settings);
-        return new Reprise(Launchers.detect(config), config, Arena::ofAuto);
+        return RankLoader.isInUse()
+                ? new Reprise(RankLoader.join(config))
+                : new Reprise(Launchers.detect(config), config, Arena::ofAuto);
     }
 
     /**

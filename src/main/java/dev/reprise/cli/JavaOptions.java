@@ -17,6 +17,11 @@ final class JavaOptions implements IParameterPreprocessor {
             + "|--enable-preview|--(illegal-native-access|sun-misc-unsafe-memory-access|finalization)=.+|"
             + WITH_VALUE.pattern() + "=.+");
 
+    /** Whether the next word belongs to this option of {@code java}. */
+    static boolean takesValue(String option) {
+        return WITH_VALUE.matcher(option).matches();
+    }
+
     @Override
     @SuppressWarnings("JdkObsolete") // The stack is picocli's.
     public boolean preprocess(Stack<String> args, CommandSpec command, ArgSpec unused, Map<String, Object> info) {

@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -39,8 +42,26 @@ public final class Main {
     private Main() {}
 
     /** Runs the command and exits with its status. */
-    public static void main(String[] args) {
-        System.exit(commandLine().execute(args));
+    public static void main(String[] args) throws Exception {
+        List<String> words = List.of(args);
+        // So the runnable jar can stand where MPJ Express's starter.jar stood.
+        boolean mpj = !words.isEmpty() && MpjCommand.isOption(words.getFirst());
+        System.exit(mpj ? MpjCommand.execute(words, false) : execute(words, false));
+    }
+
+    /** Returns the exit status. With {@code here}, ranks may be threads of this JVM. */
+    static int execute(List<String> words, boolean here) throws Exception {
+        Optional<RunCommand> usual = !words.isEmpty() && words.getFirst().equals("run")
+                ? RunCommand.ofUsual(words.subList(1, words.size()))
+                : Optional.empty();
+        if (usual.isEmpty()) {
+            return commandLine().execute(words.toArray(String[]::new));
+        }
+        try {
+            return here ? usual.get().callHere() : usual.get().call();
+        } catch (IOException | RuntimeException e) {
+            return report(e, "reprise run", System.err::println);
+        }
     }
 
     /** The whole command, ready to {@code execute}; tests redirect it with {@code setOut} and {@code setErr}. */
@@ -49,7 +70,8 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((mistake, _) -> reportUsage(mistake))
-                .setExecutionExceptionHandler((failure, command, _) -> report(failure, command));
+                .setExecutionExceptionHandler((failure, command, _) -> 
+                        report(failure, command.getCommandSpec().qualifiedName(), command.getErr()::println));
     }
 
     private static int reportUsage(ParameterException mistake) {
@@ -68,7 +90,7 @@ public final class Main {
         return CommandLine.ExitCode.USAGE;
     }
 
-    private static int report(Exception failure, CommandLine command) throws Exception {
+    static int report(Exception failure, String command, Consumer<String> err) throws Exception {
         Exception cause = failure instanceof UncheckedIOException e && e.getCause() != null ? e.getCause() : failure;
         String message = switch (cause) {
             case NoSuchFileException e -> e.getFile() + ": no such file";
@@ -76,7 +98,7 @@ public final class Main {
             case IllegalArgumentException _, RepriseException _, IOException _ -> cause.getMessage();
             default -> throw failure;
         };
-        command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + message);
+        err.accept(command + ": " + message);
         return cause instanceof IllegalArgumentException ? CommandLine.ExitCode.USAGE : CommandLine.ExitCode.SOFTWARE;
     }
 

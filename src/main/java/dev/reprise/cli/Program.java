@@ -24,6 +24,8 @@ import java.util.zip.ZipException;
 record Program(List<String> words) {
     private static final Pattern OWN_MODULE = Pattern.compile("(reprise(-\\d.*)?|guava|failureaccess|jucx)\\.jar");
 
+    static final String NO_CLASS = "there is no class %s on the class path; add its jar or folder with -cp";
+
     Program(String classPath, String className) {
         this(List.of("-cp", classPath, className));
     }
@@ -57,7 +59,7 @@ record Program(List<String> words) {
     /** The flags that put the user's modules, and then Reprise's own, on the module path. */
     static List<String> moduleOptions(String modulePath) throws IOException {
         List<String> path = new ArrayList<>(List.of(modulePath));
-        for (Path entry : entries(System.getProperty("java.class.path", ""))) {
+        for (Path entry : entries(ownClassPath())) {
             if (OWN_MODULE.matcher(String.valueOf(entry.getFileName())).matches()) {
                 path.add(entry.toString());
             }
@@ -70,22 +72,41 @@ record Program(List<String> words) {
 
     /** Finds a class, or compiles a source file into {@code scratch}, so that a mistake is reported once. */
     static Program prepare(String name, String classPath, Path scratch) throws IOException {
-        List<Path> entries = entries(classPath);
         if (name.endsWith(".java")) {
-            String expanded = entries.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
-            return new SourceFile(Path.of(name)).compile(expanded, scratch);
+            return new SourceFile(Path.of(name)).compile(expanded(classPath), scratch);
         }
-        List<URL> urls = new ArrayList<>();
-        for (Path entry : entries) {
-            urls.add(entry.toUri().toURL());
-        }
-        try (URLClassLoader loader = new URLClassLoader(urls.toArray(URL[]::new), null)) {
-            checkArgument(
-                    loader.findResource(name.replace('.', '/') + ".class") != null,
-                    "there is no class %s on the class path; add its jar or folder with -cp",
-                    name);
+        try (URLClassLoader loader = new URLClassLoader(urls(classPath), null)) {
+            checkArgument(loader.findResource(name.replace('.', '/') + ".class") != null, NO_CLASS, name);
         }
         return new Program(classPath, name);
+    }
+
+    /** The same program as so many threads of one JVM. */
+    Program asThreads(int ranks) {
+        List<String> all = new ArrayList<>(words);
+        all.addAll(all.size() - 1, List.of(RankThreads.class.getName(), "-n", Integer.toString(ranks), "-cp", ""));
+        return new Program(all);
+    }
+
+    static String ownClassPath() {
+        return System.getProperty("java.class.path", "");
+    }
+
+    static String defaultClassPath() {
+        return System.getenv().getOrDefault("CLASSPATH", ".");
+    }
+
+    /** The same class path with absolute paths, and no wildcard. */
+    static String expanded(String classPath) throws IOException {
+        return entries(classPath).stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+    }
+
+    static URL[] urls(String classPath) throws IOException {
+        List<URL> urls = new ArrayList<>();
+        for (Path entry : entries(classPath)) {
+            urls.add(entry.toUri().toURL());
+        }
+        return urls.toArray(new URL[0]);
     }
 
     /** Expands {@code lib/*}, as the {@code java} command does. */

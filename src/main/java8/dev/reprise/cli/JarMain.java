@@ -7,7 +7,7 @@ public final class JarMain {
     private JarMain() {}
 
     /** Runs the {@code reprise} command, if this JVM can. */
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         // Java 8 calls itself 1.8.
         String version = System.getProperty("java.specification.version").replace("1.", "");
         if (Integer.parseInt(version) < NEEDED) {

@@ -9,14 +9,13 @@ import dev.reprise.internal.config.Config;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.spi.Rendezvous;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.stream.Stream;
 
 /** A job whose ranks are threads of this JVM. */
 public final class LocalJob {
@@ -25,11 +24,11 @@ public final class LocalJob {
 
     private static final Duration GLANCE = Duration.ofMillis(100);
 
-    private final List<CompletableFuture<byte[]>> peers;
+    private final Meeting meeting;
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
 
     private LocalJob(int ranks) {
-        peers = Stream.generate(CompletableFuture<byte[]>::new).limit(ranks).toList();
+        meeting = new Meeting(ranks);
     }
 
     /** Runs every rank to its end, and throws the first failure, with the others suppressed. */
@@ -42,7 +41,7 @@ public final class LocalJob {
         LocalJob job = new LocalJob(ranks);
         List<Thread> threads = new ArrayList<>();
         for (int rank = 0; rank < ranks; rank++) {
-            LocalRendezvous rendezvous = job.new LocalRendezvous(rank);
+            Rendezvous rendezvous = job.meeting.rendezvous(rank, ChronoUnit.FOREVER.getDuration());
             Config config = configs.apply(rank);
             threads.add(Thread.ofPlatform()
                     .name("reprise-rank-" + rank)
@@ -54,7 +53,7 @@ public final class LocalJob {
     }
 
     private void runRank(
-            LocalRendezvous rendezvous,
+            Rendezvous rendezvous,
             Config config,
             Function<TransportContext, Transports> opener,
             RankProgram program) {
@@ -66,7 +65,7 @@ public final class LocalJob {
         } catch (Throwable thrown) {
             // Noted before the peers hear of it, so that the cause comes before its consequences.
             failures.add(thrown);
-            peers.get(rendezvous.rank).completeExceptionally(thrown);
+            meeting.end(rendezvous.rank(), "threw " + thrown);
             if (engine != null) {
                 engine.abandon(thrown);
             }
@@ -100,30 +99,6 @@ public final class LocalJob {
             failures.stream().filter(later -> !later.equals(first)).forEach(first::addSuppressed);
             Throwables.throwIfUnchecked(first);
             throw new RepriseException("a rank threw " + first, first);
-        }
-    }
-
-    private final class LocalRendezvous implements Rendezvous {
-        private final int rank;
-
-        LocalRendezvous(int rank) {
-            this.rank = rank;
-        }
-
-        @Override
-        public int rank() {
-            return rank;
-        }
-
-        @Override
-        public int size() {
-            return peers.size();
-        }
-
-        @Override
-        public List<byte[]> allgather(byte[] mine) {
-            peers.get(rank).complete(mine);
-            return peers.stream().map(CompletableFuture::join).toList();
         }
     }
 }

@@ -25,7 +25,19 @@ import java.util.stream.Stream;
 public record Transports(List<Transport> data, List<ControlTransport> controlTransports) {
     /** Opens what the settings ask for, or throws. */
     public static Transports open(TransportContext context) {
-        List<String> names = Values.transports(context.config().text(Setting.TRANSPORTS));
+        return open(context, Values.transports(context.config().text(Setting.TRANSPORTS)));
+    }
+
+    /** As {@link #open}. Threads can always map each other, so by default they need no socket beside {@code shm}. */
+    static Transports openInOneJvm(TransportContext context) {
+        return context.config().isGiven(Setting.TRANSPORTS)
+                        || context.config().isGiven(Setting.HOST)
+                        || ShmTransport.obstacle().isPresent()
+                ? open(context)
+                : open(context, List.of("shm"));
+    }
+
+    private static Transports open(TransportContext context, List<String> names) {
         Transports opened = new Transports(new ArrayList<>(), new ArrayList<>());
         try {
             if (names.contains("shm")) {
