@@ -25,8 +25,7 @@ public final class MpjMain {
                 checkArgument(name != null, "%s names no Main-Class", args[0]);
             }
         }
-        Method main =
-                Class.forName(name, false, MpjMain.class.getClassLoader()).getMethod("main", String[].class);
+        Method main = Class.forName(name, false, MpjMain.class.getClassLoader()).getMethod("main", String[].class);
         main.setAccessible(true);
         Job.launchedAsMpj = true;
         Communicator world = Job.join();

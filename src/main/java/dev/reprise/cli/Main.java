@@ -70,7 +70,7 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((mistake, _) -> reportUsage(mistake))
-                .setExecutionExceptionHandler((failure, command, _) -> 
+                .setExecutionExceptionHandler((failure, command, _) ->
                         report(failure, command.getCommandSpec().qualifiedName(), command.getErr()::println));
     }
 

@@ -22,8 +22,18 @@ final class MpjCommand {
 
     /** The second line's choose ports and protocols, which Reprise does by itself. */
     private static final Set<String> OPTIONS = Set.of(
-            "-np", "-dev", "-cp", "-classpath", "-wdir", "-machinesfile", //
-            "-dport", "-mpjport", "-sport", "-psl", "-headnodeip", "-mxboardnum");
+            "-np",
+            "-dev",
+            "-cp",
+            "-classpath",
+            "-wdir",
+            "-machinesfile", //
+            "-dport",
+            "-mpjport",
+            "-sport",
+            "-psl",
+            "-headnodeip",
+            "-mxboardnum");
 
     private static final List<String> DEVICES = List.of("multicore", "niodev", "hybdev", "mxdev", "native");
 

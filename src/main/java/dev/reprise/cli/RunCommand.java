@@ -91,7 +91,9 @@ final class RunCommand implements Callable<Integer> {
                 return command.ranks > 0 ? Optional.of(command) : Optional.empty();
             } else if (word.equals("--threads")) {
                 command.threads = true;
-            } else if ((word.equals("-n") || word.equals("-np")) && command.ranks == 0 && Ints.tryParse(value) != null) {
+            } else if ((word.equals("-n") || word.equals("-np"))
+                    && command.ranks == 0
+                    && Ints.tryParse(value) != null) {
                 command.ranks = Integer.parseInt(words.get(++i));
             } else if ((word.equals("-cp") || word.equals("-classpath")) && !value.startsWith("-")) {
                 command.classPath = words.get(++i);

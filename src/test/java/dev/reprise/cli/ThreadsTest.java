@@ -58,7 +58,8 @@ class ThreadsTest {
 
         private static void count() {
             try (Reprise reprise = Reprise.join()) {
-                IO.println(reprise.world().allreduce(++joins, Op.SUM) + " in " + ProcessHandle.current().pid());
+                IO.println(reprise.world().allreduce(++joins, Op.SUM) + " in "
+                        + ProcessHandle.current().pid());
             }
         }
     }
@@ -147,7 +148,8 @@ class ThreadsTest {
             """)
     void aMistakeGetsOneLine(String arguments, String message) throws Exception {
         Files.writeString(folder.resolve("far"), "localhost\n192.0.2.1\n");
-        try (Started job = ide(Starter.class, arguments.replace("FOLDER", folder.toString()).split(" "))) {
+        try (Started job = ide(
+                Starter.class, arguments.replace("FOLDER", folder.toString()).split(" "))) {
             assertThat(job.status()).isNotZero();
             assertThat(job.err()).singleElement().asString().contains(message);
         }

@@ -53,10 +53,7 @@ public final class LocalJob {
     }
 
     private void runRank(
-            Rendezvous rendezvous,
-            Config config,
-            Function<TransportContext, Transports> opener,
-            RankProgram program) {
+            Rendezvous rendezvous, Config config, Function<TransportContext, Transports> opener, RankProgram program) {
         Engine engine = null;
         try {
             engine = Engine.join(rendezvous, config, opener);
