@@ -120,7 +120,7 @@ public final class Launch {
                 RendezvousServer server = RendezvousServer.onLoopback(ranks)) {
             Program main = program.prepare(String.join(File.pathSeparator, classPath), reaper.scratch());
             List<List<String>> bindings = bind ? Cores.bindings(ranks) : List.of();
-            List<String> java = RankJvm.command(ranks, !bindings.isEmpty(), jvmOptions, environment);
+            List<String> java = RankJvm.command(ranks, !bindings.isEmpty(), jvmOptions, main, environment);
             Path token = Files.writeString(reaper.file("token"), server.token());
             Path aborts = Files.createFile(reaper.file("aborts"));
             try (Supervisor supervisor = new Supervisor(new Console(out, err), keepGoing, aborts)) {
@@ -128,7 +128,6 @@ public final class Launch {
                     List<String> command = new ArrayList<>(reaper.guard(rank));
                     command.addAll(bindings.isEmpty() ? List.of() : bindings.get(rank));
                     command.addAll(java);
-                    command.addAll(main.words());
                     command.addAll(arguments);
                     Map<String, String> identity = new HashMap<>(server.environment(rank));
                     identity.put(

@@ -1,7 +1,10 @@
 package dev.reprise.cli;
 
+import com.sun.management.OperatingSystemMXBean;
+import dev.reprise.internal.kernel.VectorModule;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** The command that starts one of the JVMs that share a host. */
@@ -16,8 +21,21 @@ final class RankJvm {
     static final List<String> OPTION_VARIABLES = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
     private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC");
 
-    private static final Pattern OWN_ARCHIVE = Pattern.compile("-Xshare|SharedArchive|ArchiveClasses|DynamicDump"
-            + "|VMOptionsFile|-XX:Flags|-XX:.?AOT|--(patch|limit|upgrade)-module");
+    /** With these the user has an archive of their own, or a JVM that none of ours would fit. */
+    private static final Pattern NO_ARCHIVE = Pattern.compile("-Xshare|Shared(Archive|ClassList)|ArchiveClasses"
+            + "|DynamicDump|DumpLoaded|VMOptionsFile|-XX:Flags|-XX:.?AOT|--(patch|limit|upgrade)-module|-Xbootclasspath"
+            + "|CompactObjectHeaders|CompactStrings|ObjectAlignment|CompressedClassPointers");
+
+    /** A JVM refuses linked classes if it has other modules than the rehearsal had, or an agent, or ZGC. */
+    private static final Pattern NO_LINKING = Pattern.compile("--(add-|module|enable-native-access)|(^|[ \\[])-p "
+            + "|-(javaagent|agentlib|agentpath|Xrun)|FlightRecord|JVMCI|com.sun.management|system.class.loader|UseZGC");
+
+    private static final Pattern WIDE_POINTERS = Pattern.compile("UseZGC|-UseCompressedOops");
+    private static final Pattern HEAP = Pattern.compile("(?:-Xmx|MaxHeapSize=)(\\d{1,15})([kmgtKMGT]?)");
+    private static final Pattern HEAP_PERCENT = Pattern.compile("MaxRAMPercentage=(\\d+(\\.\\d+)?)");
+
+    /** From here on a JVM cannot compress its pointers. */
+    private static final double WIDE_HEAP_BYTES = 32L << 30;
 
     /** The rest is for what lies outside the heaps, buffers above all. */
     private static final double PERCENT_FOR_ALL_HEAPS = 50;
@@ -37,15 +55,9 @@ final class RankJvm {
         return Path.of(System.getProperty("java.home", ""), "bin", "java").toString();
     }
 
-    static List<String> basicCommand() {
-        return List.of(
-                java(),
-                "--add-modules=jdk.incubator.vector",
-                "--enable-native-access=ALL-UNNAMED",
-                "-XX:+PerfDisableSharedMem"); // Its file would outlive a rank that is killed.
-    }
-
-    static List<String> command(int ranks, boolean bound, List<String> userOptions, Map<String, String> overrides) {
+    /** {@code program} is the rest of the command, whose options bear on the archive too. */
+    static List<String> command(
+            int ranks, boolean bound, List<String> userOptions, Program program, Map<String, String> overrides) {
         int cores = Runtime.getRuntime().availableProcessors();
         int share = Math.max(1, cores / ranks);
         String chosen = chosen(userOptions)
@@ -53,17 +65,57 @@ final class RankJvm {
                         .map(variable -> overrides.getOrDefault(variable, ""))
                         .toList();
 
-        List<String> command = new ArrayList<>(basicCommand());
-        if (!OWN_ARCHIVE.matcher(chosen).find()) {
-            command.addAll(ClassArchive.options());
-        }
-
-        command.addAll(processorOptions(bound ? cores : 0, share, chosen));
+        List<String> options = processorOptions(bound ? cores : 0, share, chosen);
         if (!chosen.contains("MaxRAM")) {
-            command.add(String.format(Locale.ROOT, "-XX:MaxRAMPercentage=%.3f", PERCENT_FOR_ALL_HEAPS / ranks));
+            options.add("-XX:MaxRAMPercentage=" + PERCENT_FOR_ALL_HEAPS / ranks);
         }
+        String all = String.join(" ", options) + " " + chosen + " " + String.join(" ", program.words());
+        ClassArchive.Kind kind = archiveKind(all);
+        List<String> command = basicCommand(kind.linked());
+        if (!NO_ARCHIVE.matcher(chosen).find()) {
+            command.addAll(ClassArchive.of(kind).options());
+        }
+        command.addAll(options);
         command.addAll(userOptions);
+        command.addAll(program.words());
         return command;
+    }
+
+    /** With {@code linked}, the JVM has the modules of a linked archive. {@code bin/reprise} gives the same. */
+    static List<String> basicCommand(boolean linked) {
+        return new ArrayList<>(List.of(
+                java(),
+                linked ? VectorModule.LATER : VectorModule.AT_START,
+                "--enable-native-access=ALL-UNNAMED",
+                "-XX:+PerfDisableSharedMem")); // Its file would outlive a rank that is killed.
+    }
+
+    /** The archive that fits a JVM with these options. A wrong guess costs time alone, since the JVM checks. */
+    static ClassArchive.Kind archiveKind(String options) {
+        return new ClassArchive.Kind(
+                !NO_LINKING.matcher(options).find(),
+                WIDE_POINTERS.matcher(options).find() || hasWideHeap(options));
+    }
+
+    private static boolean hasWideHeap(String options) {
+        Optional<MatchResult> size = last(HEAP, options);
+        if (size.isPresent()) {
+            String unit = size.get().group(2).toLowerCase(Locale.ROOT);
+            return Math.scalb(Double.parseDouble(size.get().group(1)), 10 * " kmgt".indexOf(unit)) >= WIDE_HEAP_BYTES;
+        }
+        double part = last(HEAP_PERCENT, options)
+                .map(percent -> Double.parseDouble(percent.group(1)) / 100)
+                .orElse(0.0);
+        // This JVM's heap is a quarter of the memory, up to a limit. Asking it spares small machines the slow bean.
+        return Runtime.getRuntime().maxMemory() > WIDE_HEAP_BYTES * Math.min(0.5, 0.2 / part)
+                && ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
+                                        .getTotalMemorySize()
+                                * part
+                        >= WIDE_HEAP_BYTES;
+    }
+
+    private static Optional<MatchResult> last(Pattern pattern, String options) {
+        return pattern.matcher(options).results().reduce((_, later) -> later);
     }
 
     /** {@code hostCpus} is 0 for a rank that is not bound. */

@@ -130,8 +130,7 @@ final class RunCommand implements Callable<Integer> {
             Program main = jar
                     ? Program.ofJar(Path.of(program), wholeClassPath())
                     : Program.prepare(program, wholeClassPath(), reaper.scratch());
-            List<String> command = new ArrayList<>(RankJvm.command(1, false, options, Map.of()));
-            command.addAll(main.asThreads(ranks).words());
+            List<String> command = new ArrayList<>(RankJvm.command(1, false, options, main.asThreads(ranks), Map.of()));
             command.addAll(arguments);
             return ChildJvm.run(command, Path.of(""), reaper);
         }

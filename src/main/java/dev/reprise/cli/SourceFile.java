@@ -7,6 +7,7 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.util.JavacTask;
+import dev.reprise.internal.kernel.VectorModule;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -71,7 +72,7 @@ final class SourceFile extends SimpleJavaFileObject {
                     "-nowarn",
                     "-Xprefer:source",
                     "--add-modules",
-                    "jdk.incubator.vector");
+                    VectorModule.NAME);
             boolean compiled = javac.getTask(messages, files, null, options, null, List.of(this))
                     .call();
             checkArgument(
@@ -80,9 +81,26 @@ final class SourceFile extends SimpleJavaFileObject {
                     file,
                     messages.toString().strip());
             String prefix = packageName.isEmpty() ? "" : packageName + ".";
-            return new Program(
+            Program program = new Program(
                     ownPathIfUnrelated(classes) + String.join(File.pathSeparator, classes.toString(), classPath, root),
                     prefix + mainClass(unit));
+            return usesVectors(classes)
+                    ? new Program(Stream.concat(Stream.of(VectorModule.AT_START), program.words().stream())
+                            .toList())
+                    : program;
+        }
+    }
+
+    /** Ranks start sooner without that module, so only a program that names it gets it. */
+    private static boolean usesVectors(Path classes) throws IOException {
+        try (Stream<Path> files = Files.walk(classes)) {
+            for (Path compiled : files.filter(Files::isRegularFile).toList()) {
+                if (Files.readString(compiled, StandardCharsets.ISO_8859_1)
+                        .contains(VectorModule.NAME.replace('.', '/'))) {
+                    return true;
+                }
+            }
+            return false;
         }
     }
 

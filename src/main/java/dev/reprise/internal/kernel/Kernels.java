@@ -5,8 +5,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Op;
 import dev.reprise.internal.wire.Log;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,15 +15,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Finds the kernel for an operation. The loops behind it belong to the JVM, so its ranks and plans warm them together.
  */
 public final class Kernels {
-    private static final String VECTOR_MODULE = "jdk.incubator.vector";
-
-    /** A JVM that reports less has no vector unit to use, and would emulate one. */
-    private static final int NARROWEST_VECTOR_BYTES = 16;
-
-    private static final boolean HAS_MODULE =
-            ModuleLayer.boot().findModule(VECTOR_MODULE).isPresent();
-    private static final int VECTOR_BYTES =
-            HAS_MODULE && Lanes.vectorBytes() >= NARROWEST_VECTOR_BYTES ? Lanes.vectorBytes() : 0;
     private static final Map<List<?>, Kernel> BUILT_IN = new ConcurrentHashMap<>();
 
     private static final AtomicBoolean ADVISED = new AtomicBoolean();
@@ -52,21 +41,9 @@ public final class Kernels {
                 type);
         return BUILT_IN.computeIfAbsent(
                 List.of(type, operator),
-                _ -> HAS_MODULE
-                        ? new BuiltInKernel(type, operator, VECTOR_BYTES)
+                _ -> VectorModule.AVAILABLE
+                        ? new BuiltInKernel(type, operator, VectorModule.WIDEST_BYTES)
                         : new BuiltInKernel(type, operator, 0, LoopTable.Style.ADVISING));
-    }
-
-    /** Runs a vector loop once, so that a class archive holds what that loads. A job would do so only much later. */
-    public static void loadVectors() {
-        if (VECTOR_BYTES > 0) {
-            // The rehearsal that calls this is a process of its own, which ends soon after.
-            MemorySegment values = Arena.global().allocate(VectorWarmer.TRIAL_BYTES);
-            for (Datatype type : List.of(Datatype.DOUBLE, Datatype.FLOAT)) {
-                new BuiltInKernel(type, Operator.SUM, VECTOR_BYTES, LoopTable.Style.VECTOR)
-                        .combine(values, 0, values, 0, values, 0, values.byteSize());
-            }
-        }
     }
 
     /** Says once that the module is missing. */
@@ -78,11 +55,13 @@ public final class Kernels {
 
     /** How wide the vectors are, or why there are none. */
     public static String describe() {
-        if (VECTOR_BYTES > 0) {
-            return VECTOR_BYTES * Byte.SIZE + "-bit vectors";
+        int bytes = VectorModule.vectorBytes();
+        if (bytes > 0) {
+            return bytes * Byte.SIZE + "-bit vectors";
         }
-        return HAS_MODULE
-                ? "plain loops: this JVM has no vectors of " + NARROWEST_VECTOR_BYTES * Byte.SIZE + " bits or more"
-                : "plain loops, which are slower: for vectors, start Java with --add-modules " + VECTOR_MODULE;
+        return VectorModule.AVAILABLE
+                ? "plain loops: this JVM has no vectors of %s to %s bits"
+                        .formatted(VectorModule.NARROWEST_BYTES * Byte.SIZE, VectorModule.WIDEST_BYTES * Byte.SIZE)
+                : "plain loops, which are slower: for vectors, start Java with --add-modules " + VectorModule.NAME;
     }
 }

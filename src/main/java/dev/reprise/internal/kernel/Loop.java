@@ -21,7 +21,16 @@ abstract class Loop {
 
         /** Whether some operands are arrays of the datatype's own elements, and the rest go by address. */
         boolean isOnArrays() {
-            Class<?> element = switch (type) {
+            return !isRaw()
+                    && Stream.of(left, right, out).allMatch(kind -> kind.isRaw() || kind.element() == element());
+        }
+
+        boolean suitsVectors() {
+            return left.suits(element()) && right.suits(element()) && out.suits(element());
+        }
+
+        private Class<?> element() {
+            return switch (type) {
                 case BYTE -> byte.class;
                 case SHORT, FLOAT16, BFLOAT16 -> short.class;
                 case INT -> int.class;
@@ -29,7 +38,6 @@ abstract class Loop {
                 case FLOAT -> float.class;
                 case DOUBLE -> double.class;
             };
-            return !isRaw() && Stream.of(left, right, out).allMatch(kind -> kind.isRaw() || kind.element() == element);
         }
     }
 

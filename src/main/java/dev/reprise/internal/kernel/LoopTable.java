@@ -2,7 +2,7 @@ package dev.reprise.internal.kernel;
 
 import dev.reprise.api.Datatype;
 import java.lang.foreign.MemorySegment;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The loops for one datatype and operator, each defined when its kinds of segment first meet. */
@@ -18,8 +18,6 @@ final class LoopTable {
 
     private static final int KINDS = SegmentKind.COUNT;
     private static final Template<Loop> SCALAR = new Template<>(Loop.class, "ScalarLoop");
-    private static final Template<Loop> VECTOR = new Template<>(Loop.class, "VectorLoop");
-    private static final Template<Loop> HALF_VECTOR = new Template<>(Loop.class, "HalfVectorLoop");
 
     private final Datatype type;
     private final Operator operator;
@@ -72,25 +70,28 @@ final class LoopTable {
             return new CountingLoop(SCALAR.specialise(recipe), BYTES_BEFORE_ADVICE, Kernels::adviseVectors);
         }
 
-        if (style == Style.SHORT || style == Style.PLAIN || !suitVectors(recipe.left(), recipe.right(), recipe.out())) {
+        if (style == Style.SHORT || style == Style.PLAIN || !recipe.suitsVectors()) {
             return SCALAR.specialise(recipe);
         }
-        Template<Loop> vectors = type == Datatype.FLOAT16 || type == Datatype.BFLOAT16 ? HALF_VECTOR : VECTOR;
         if (style == Style.VECTOR) {
-            return vectors.specialise(recipe);
+            return vectorLoop(recipe);
         }
         Loop plain = SCALAR.specialise(recipe);
-        Runnable warm = () -> {
-            Loop candidate = vectors.specialise(recipe);
-            loops[index] = VectorWarmer.warm(candidate, recipe) ? candidate : plain;
-        };
+        Runnable warm = () -> loops[index] = warmVectorLoop(recipe).orElse(plain);
         return new CountingLoop(
                 plain,
                 ELEMENTS_BEFORE_VECTORS * type.byteSize(),
                 () -> Thread.ofPlatform().name("reprise-warmer").daemon().start(warm));
     }
 
-    private boolean suitVectors(SegmentKind... kinds) {
-        return Stream.of(kinds).allMatch(kind -> kind.suits(Lanes.species(type).elementType()));
+    private Optional<Loop> warmVectorLoop(Loop.Recipe recipe) {
+        return VectorModule.vectorBytes() == 0
+                ? Optional.empty()
+                : Optional.of(vectorLoop(recipe)).filter(loop -> VectorWarmer.warm(loop, recipe));
+    }
+
+    private Loop vectorLoop(Loop.Recipe recipe) {
+        boolean halves = type == Datatype.FLOAT16 || type == Datatype.BFLOAT16;
+        return new Template<>(Loop.class, halves ? "HalfVectorLoop" : "VectorLoop").specialise(recipe);
     }
 }

@@ -95,6 +95,12 @@ class WarmKernelsTest {
                 .containsSubsequence(Plain.digest(), "--add-modules");
     }
 
+    @Test
+    @Tag("slow")
+    void aModuleThatIsLoadedLaterGivesVectorsToo(@TempDir Path folder) throws Exception {
+        assertThat(outputOf(Late.class, folder, VectorModule.LATER)).contains("took over");
+    }
+
     /** Counts the JIT's failed guesses, which were a hundred for each loop that had a constant stride. */
     @ParameterizedTest
     @ValueSource(strings = {"-XX:+UseSerialGC", "-XX:+UseG1GC"})
@@ -151,6 +157,16 @@ class WarmKernelsTest {
                 }
             }
             System.out.println(DONE);
+        }
+    }
+
+    static final class Late {
+        private Late() {}
+
+        public static void main(String[] args) {
+            assertThat(ModuleLayer.boot().findModule(VectorModule.NAME)).isEmpty();
+            new WarmKernelsTest().aVectorLoopTakesOverOnceItIsCompiledAndTheBitsStayTheSame();
+            System.out.println("took over");
         }
     }
 
