@@ -31,7 +31,8 @@ class ReleasedApiTest {
     private static final String IMPLEMENTED =
             "dev.reprise.(spi.*|api.RankProgram|api.Op.Combiner|spark.PartitionProgram)";
 
-    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     @TempDir
     Path folder;
@@ -95,8 +96,7 @@ class ReleasedApiTest {
                 }
             }
         }
-        try (Started renaming =
-                new Started(folder, JAVA, "src/build/MpiJavaNames.java", current.toString())) {
+        try (Started renaming = new Started(folder, JAVA, "src/build/MpiJavaNames.java", current.toString())) {
             renaming.result();
         }
         return new JApiCmpArchive(current.toFile(), "current");
