@@ -2,6 +2,7 @@ package dev.reprise.cli;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Splitter;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,27 +14,13 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** The command line of MPJ Express, turned into that of {@code reprise run}. Its options may follow the class too. */
 final class MpjCommand {
-    private static final String USAGE = "usage: mpjrun.sh [-np N] [-dev multicore] [-cp PATH] [-wdir FOLDER]"
-            + " [-machinesfile FILE] [JVM options] CLASS | [-jar] JAR [ARGS...]";
-
-    /** The second line's choose ports and protocols, which Reprise does by itself. */
-    private static final Set<String> OPTIONS = Set.of(
-            "-np",
-            "-dev",
-            "-cp",
-            "-classpath",
-            "-wdir",
-            "-machinesfile", //
-            "-dport",
-            "-mpjport",
-            "-sport",
-            "-psl",
-            "-headnodeip",
-            "-mxboardnum");
+    /** Those from {@code -dport} on choose ports and protocols, which Reprise does by itself. */
+    private static final List<String> OPTIONS = Splitter.on(' ')
+            .splitToList("-np -dev -cp -classpath -wdir -machinesfile"
+                    + " -dport -mpjport -sport -psl -headnodeip -mxboardnum");
 
     private static final List<String> DEVICES = List.of("multicore", "niodev", "hybdev", "mxdev", "native");
 
@@ -58,7 +45,10 @@ final class MpjCommand {
                 }
             }
         }
-        checkArgument(!program.isEmpty(), USAGE);
+        checkArgument(
+                !program.isEmpty(),
+                "usage: mpjrun.sh [-np N] [-dev multicore] [-cp PATH] [-wdir FOLDER]"
+                        + " [-machinesfile FILE] [JVM options] CLASS | [-jar] JAR [ARGS...]");
     }
 
     static boolean isOption(String word) {
