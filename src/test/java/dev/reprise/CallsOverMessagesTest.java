@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Edge;
+import dev.reprise.api.Edges;
 import dev.reprise.api.Grid;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.Op;
@@ -19,8 +20,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +72,33 @@ class CallsOverMessagesTest {
             }
             // A plan's setup takes several, and a call only a few if it stalls.
             assertThat(world.counters().get("control.messages") - before).isLessThan(100);
+        });
+    }
+
+    @Test
+    void haloesOfOneArrayThatDifferInOneThingAreToldApart() {
+        Job.of(2).run(world -> {
+            for (int choice = 0; choice < 2 * 32; choice++) {
+                int[] shape = (choice & 1) == 0 ? new int[] {2, 1} : new int[] {1, 2};
+                Grid grid = Grid.of(world, shape, true, (choice & 2) == 0);
+                int width = (choice & 4) == 0 ? 1 : 2;
+                boolean corners = (choice & 8) == 0;
+                boolean backwards = (choice & 16) == 0;
+                Function<int[], Collective> halo = array -> {
+                    View view = View.of(MemorySegment.ofArray(array), Datatype.INT, 8, 8);
+                    Edges edges = grid.halo(view, width, corners).edges().orElseThrow();
+                    return backwards
+                            ? Collective.exchange(edges.receives(), edges.sends(), Op.SUM)
+                            : Collective.exchange(edges.sends(), edges.receives(), Op.SUM);
+                };
+                int[] called = new Random(world.rank()).ints(64).toArray();
+                int[] planned = called.clone();
+                world.run(halo.apply(called));
+                try (Plan plan = world.init(halo.apply(planned))) {
+                    plan.run();
+                }
+                assertThat(called).isEqualTo(planned);
+            }
         });
     }
 

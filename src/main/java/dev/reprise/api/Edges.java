@@ -1,5 +1,6 @@
 package dev.reprise.api;
 
+import dev.reprise.internal.types.Faces;
 import java.util.List;
 
 /**
@@ -11,7 +12,7 @@ import java.util.List;
 public record Edges(List<Edge> sends, List<Edge> receives) {
     /** Keeps the lists as they are now. */
     public Edges {
-        sends = List.copyOf(sends);
-        receives = List.copyOf(receives);
+        sends = sends instanceof Faces ? sends : List.copyOf(sends);
+        receives = receives instanceof Faces ? receives : List.copyOf(receives);
     }
 }

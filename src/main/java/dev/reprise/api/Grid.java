@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
 import dev.reprise.internal.jit.Boundary;
+import dev.reprise.internal.types.Faces;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -161,8 +162,22 @@ public final class Grid {
                     dimension,
                     interior);
         }
-        List<Edge> sends = new ArrayList<>();
-        List<Edge> receives = new ArrayList<>();
+        return Collective.exchange(faces(array, width, corners, true), faces(array, width, corners, false));
+    }
+
+    private Faces faces(View array, int width, boolean corners, boolean sent) {
+        int[] recipe = new int[2 + 2 * shape.length];
+        recipe[0] = shape.length << 2 | (corners ? 2 : 0) | (sent ? 1 : 0);
+        recipe[1] = width;
+        for (int dimension = 0; dimension < shape.length; dimension++) {
+            recipe[2 + 2 * dimension] = periodic[dimension] ? -shape[dimension] : shape[dimension];
+            recipe[3 + 2 * dimension] = coordinates[dimension];
+        }
+        return new Faces(array, recipe, () -> cut(array, width, corners, sent));
+    }
+
+    private List<Edge> cut(View array, int width, boolean corners, boolean sent) {
+        List<Edge> edges = new ArrayList<>();
         // All ranks take the directions in one order, so edges pair up even where one peer lies in several.
         int[] ahead = new int[shape.length];
         int[] behind = new int[shape.length];
@@ -173,11 +188,11 @@ public final class Grid {
                 steps += Math.abs(ahead[dimension]);
             }
             if (steps == 1 || (steps > 1 && corners)) {
-                sends.add(new Edge(rankAt(ahead), array.layer(ahead, width, width)));
-                receives.add(new Edge(rankAt(behind), array.layer(behind, width, 0)));
+                int[] side = sent ? ahead : behind;
+                edges.add(new Edge(rankAt(side), array.layer(side, width, sent ? width : 0)));
             }
         }
-        return Collective.exchange(sends, receives);
+        return edges;
     }
 
     /** Counts with the digits -1, 0 and 1. After the last direction, the first digit is 2. */

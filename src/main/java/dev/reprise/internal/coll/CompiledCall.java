@@ -20,6 +20,7 @@ import dev.reprise.internal.plan.BufferLayout;
 import dev.reprise.internal.plan.CollectiveArgs;
 import dev.reprise.internal.plan.EdgeArgs;
 import dev.reprise.internal.schedule.MessageSchedule;
+import dev.reprise.internal.types.Faces;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -169,8 +170,9 @@ final class CompiledCall {
     }
 
     private static boolean accepts(String role, List<Edge> edges, List<EdgeBuffers.Flattened> moving, boolean written) {
-        for (int i = 0; i < moving.size(); i++) {
-            View view = edges.get(moving.get(i).index()).data();
+        // A halo's faces all lie in one array.
+        for (int i = 0; i < moving.size() && (i == 0 || !(edges instanceof Faces)); i++) {
+            View view = Faces.enclosing(edges, moving.get(i).index());
             boolean hidesArray = view.memory().isReadOnly() && !view.memory().isNative();
             if (hidesArray || !accepts(role, view.memory(), view.type(), written)) {
                 return false;

@@ -1,7 +1,6 @@
 package dev.reprise.internal.coll;
 
 import dev.reprise.api.Collective;
-import dev.reprise.api.Edge;
 import dev.reprise.api.Edges;
 import dev.reprise.internal.datatype.MapCombiner;
 import dev.reprise.internal.datatype.MapCopier;
@@ -16,6 +15,7 @@ import dev.reprise.internal.plan.EdgeArgs;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.MessageSchedule.Move;
 import dev.reprise.internal.schedule.MessageSchedule.Ref;
+import dev.reprise.internal.types.Faces;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -102,10 +102,10 @@ final class EdgeBuffers extends CallBuffers {
         MemorySegment last = null;
         Edges edges = call.edges().orElseThrow();
         for (int view = 0; view < given.length; view++) {
-            Edge edge = view < sends.size()
-                    ? edges.sends().get(sends.get(view).index)
-                    : edges.receives().get(receives.get(view - sends.size()).index);
-            MemorySegment memory = edge.data().memory();
+            MemorySegment memory = (view < sends.size()
+                            ? Faces.enclosing(edges.sends(), sends.get(view).index)
+                            : Faces.enclosing(edges.receives(), receives.get(view - sends.size()).index))
+                    .memory();
             if (memory == last && copiers[view] != null) {
                 given[view].share(given[view - 1], copiers[view]);
             } else {

@@ -4,6 +4,7 @@ import dev.reprise.api.Edge;
 import dev.reprise.api.Edges;
 import dev.reprise.api.View;
 import dev.reprise.internal.jit.Boundary;
+import dev.reprise.internal.types.Faces;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,7 +24,7 @@ final class EdgeKey {
     /** More native segments than this are not compared in pairs. */
     private static final int MOST_COMPARED = 8;
 
-    private long[] words;
+    private long[] words = new long[48];
     private int length;
 
     /** Arrays and native segments are numbered as they are met. */
@@ -34,13 +35,11 @@ final class EdgeKey {
     private @Nullable MemorySegment lastMemory;
     private int lastArray;
 
-    private EdgeKey(int edges) {
-        words = new long[2 + 12 * edges];
-    }
+    private EdgeKey() {}
 
     @Boundary
     static long[] of(Edges edges) {
-        EdgeKey key = new EdgeKey(edges.sends().size() + edges.receives().size());
+        EdgeKey key = new EdgeKey();
         key.add(edges.sends());
         key.add(edges.receives());
         if (key.mayOverlap()) {
@@ -50,24 +49,35 @@ final class EdgeKey {
     }
 
     private void add(List<Edge> edges) {
+        if (edges instanceof Faces faces) {
+            add(-1);
+            for (int word : faces.recipe) {
+                add(word);
+            }
+            add(faces.array);
+            return;
+        }
         add(edges.size());
         for (int i = 0; i < edges.size(); i++) {
-            View view = edges.get(i).data();
-            long[] shape = view.shape();
-            long[] strides = view.strides().orElse(null);
             add(edges.get(i).peer());
-            add((long) arrayOf(view.memory()) << 32
-                    | (strides == null ? 0 : shape.length) << 8
-                    | view.type().ordinal());
-            add(view.memory().isNative() ? -1 : view.memory().address());
-            add(view.count());
-            for (int dimension = 0; strides != null && dimension < shape.length; dimension++) {
-                add(shape[dimension]);
-                add(strides[dimension]);
-            }
-            for (long element = Math.min(view.count(), strides == null ? Long.MAX_VALUE : 1); element > 0; element--) {
-                add(view.index(element - 1));
-            }
+            add(edges.get(i).data());
+        }
+    }
+
+    private void add(View view) {
+        long[] shape = view.shape();
+        long[] strides = view.strides().orElse(null);
+        add((long) arrayOf(view.memory()) << 32
+                | (strides == null ? 0 : shape.length) << 8
+                | view.type().ordinal());
+        add(view.memory().isNative() ? -1 : view.memory().address());
+        add(view.count());
+        for (int dimension = 0; strides != null && dimension < shape.length; dimension++) {
+            add(shape[dimension]);
+            add(strides[dimension]);
+        }
+        for (long element = Math.min(view.count(), strides == null ? Long.MAX_VALUE : 1); element > 0; element--) {
+            add(view.index(element - 1));
         }
     }
 

@@ -1,4 +1,4 @@
-/** What type of element a piece of memory holds. It lies beside the API, because {@code ExactSum} needs it too. */
+/** What the API shares with the engine: the type of element that a piece of memory holds, and the faces of a halo. */
 @NullMarked
 package dev.reprise.internal.types;
 
