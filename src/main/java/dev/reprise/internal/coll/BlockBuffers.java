@@ -23,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** The send buffer, the receive buffer and the scratch of any collective but an exchange. */
 final class BlockBuffers extends CallBuffers {
 
-    /** From here on, a reduction gains by pinning: its loop needs no checks, and is the one that plans warm too. */
-    private static final long LEAST_PINNED_BYTES = 512;
-
     /** Scratch up to this size is kept for the next call. More comes from the pool, where peers can read it. */
     private static final long MOST_KEPT_BYTES = 16 << 10;
 
@@ -172,7 +169,7 @@ final class BlockBuffers extends CallBuffers {
         @Override
         void move(long position, long address, long bytes) {
             long message = compiled.hasOwnOp() ? align(address, bytes) : address;
-            if (bytes >= LEAST_PINNED_BYTES) {
+            if (bytes >= Kernel.LEAST_PINNED_BYTES) {
                 input.pin();
                 output.pin();
             }

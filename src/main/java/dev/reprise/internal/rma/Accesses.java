@@ -45,6 +45,12 @@ final class Accesses {
         if (bytes > 0) {
             checkTypes(operands, region, offset, type);
         }
+        rules.noteAccess();
+        members.stats.operations++;
+        members.stats.bytes += bytes;
+        if (!signals && (bytes == 0 || tryAtOnce(operands, region, offset, bytes))) {
+            return Operation.LANDED;
+        }
         Operation operation = bytes > 0
                 ? new Operation(operands, region, offset)
                 : Operation.raising(OpCode.SIGNAL, Operation.SILENT, 0);
@@ -52,15 +58,20 @@ final class Accesses {
         if (signals) {
             synchronisation.addSignal(operation, owner);
         }
-        rules.noteAccess();
-        members.stats.operations++;
-        members.stats.bytes += bytes;
-        if (bytes > 0 || signals) {
-            submit(owner, operation);
-        } else {
-            operation.advance(0);
-        }
+        checkPresent(owner);
+        guarded(() -> members.submit(owner, operation));
         return operation;
+    }
+
+    private boolean tryAtOnce(Operands operands, WindowRegion region, long offset, long bytes) {
+        checkPresent(region.owner());
+        try {
+            return members.target(region.owner()).tryAtOnce(operands, region, offset, bytes);
+        } catch (RuntimeException | Error e) {
+            life.fail(e);
+            life.checkUsable();
+            throw e;
+        }
     }
 
     /** Runs a step that sends. Whatever it throws, it leaves the peers in doubt, so the window fails. */
@@ -74,13 +85,12 @@ final class Accesses {
         life.wake();
     }
 
-    private void submit(int owner, Operation operation) {
+    private void checkPresent(int owner) {
         Failure gone = members.closeProtocol.whyGone(owner);
         if (gone != null) {
             life.fail(gone);
             life.checkUsable();
         }
-        guarded(() -> members.submit(owner, operation));
     }
 
     private static void checkTypes(Operands operands, WindowRegion region, long offset, @Nullable Datatype named) {

@@ -4,6 +4,7 @@ import dev.reprise.api.View;
 import dev.reprise.internal.datatype.MapCopier;
 import dev.reprise.internal.datatype.Typemap;
 import dev.reprise.internal.kernel.Copies;
+import dev.reprise.internal.memory.NativeAccess;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -60,8 +61,8 @@ record Operands(
         return view != null ? view.bytes : opCode.fetches() ? result.byteSize() : source.byteSize();
     }
 
-    /** Works on {@code memory} from {@code at}, with the operands from {@code from}. */
-    void apply(MemorySegment memory, long at, long from, long bytes) {
+    /** Works on {@code memory} from {@code at}, with the operands from {@code from}. A held source goes by address. */
+    void apply(MemorySegment memory, long at, boolean held, long from, long bytes) {
         if (opCode.fetches()) {
             deliver(memory, at, from, bytes);
         }
@@ -70,7 +71,8 @@ record Operands(
         } else if (opCode == OpCode.PUT) {
             Copies.copy(source, from, memory, at, bytes);
         } else if (update != null) {
-            update.kernel().combine(memory, at, source, from, memory, at, bytes);
+            MemorySegment right = held ? NativeAccess.ALL : source;
+            update.kernel().combine(memory, at, right, held ? source.address() + from : from, memory, at, bytes);
         } else if (opCode == OpCode.COMPARE_AND_SWAP
                 && MemorySegment.mismatch(result, 0, bytes, source, 0, bytes) < 0) {
             Copies.copy(source, bytes, memory, at, bytes);

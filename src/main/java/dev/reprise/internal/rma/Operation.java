@@ -12,6 +12,13 @@ final class Operation {
     /** As a counter: the operation raises none. */
     static final long SILENT = -1;
 
+    /** Stands for any access that was over within its call. Nothing writes to it. */
+    static final Operation LANDED = raising(OpCode.SIGNAL, SILENT, 0);
+
+    static {
+        LANDED.advance(0);
+    }
+
     final @Nullable WindowRegion region;
     final long offset;
     final long bytes;

@@ -78,7 +78,8 @@ final class RmaRequestHandler {
         }
         WindowRegion region = regionTable.served(request.region());
         region.checkBounds(request.offset(), request.bytes());
-        boolean applied = region.tryApply(syncBlock, operands, request.offset(), 0, request.bytes());
+        boolean inFrame = request.payload().isNative();
+        boolean applied = region.tryApply(syncBlock, operands, inFrame, request.offset(), 0, request.bytes());
         if (applied && request.counter() != Operation.SILENT) {
             syncBlock.raise(request.counter(), request.value());
         }

@@ -7,6 +7,8 @@ import dev.reprise.api.LockMode;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.jit.Boundary;
+import dev.reprise.internal.kernel.Kernel;
+import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.Span;
@@ -63,17 +65,29 @@ final class Target {
         this.inFlight = inFlight;
     }
 
+    /** Does an access by address, unless it would have to wait. Such an access needs no {@link Operation}. */
+    boolean tryAtOnce(Operands operands, WindowRegion region, long offset, long bytes) {
+        return isIdle()
+                && region.isInReach()
+                && bytes <= TURN_BYTES
+                && !mayOverlap(operands)
+                && tryAccess(operands, region, offset, 0, bytes);
+    }
+
+    /** A view in this rank's own window may overlap the bytes that it is put to, so it is packed first. */
+    private boolean mayOverlap(Operands operands) {
+        return inFlight == null && operands.gathers();
+    }
+
     void submit(Operation operation) {
         operation.number = ++submitted;
         WindowRegion region = operation.region;
         if (region != null && inFlight != null && region.remote == null && region.descriptor.isAllocated()) {
             open(region);
         }
-        // A view in this rank's own window may overlap the bytes that it is put to, so it is packed first.
-        boolean mayOverlap = inFlight == null && operation.operands.gathers();
         if (unsent.isEmpty()
                 && operation.bytes <= TURN_BYTES
-                && !mayOverlap
+                && !mayOverlap(operation.operands)
                 && isInReach(operation)
                 && trySend(operation)) {
             return;
@@ -182,7 +196,7 @@ final class Target {
             operation.pinned = window.attach(span);
             span.block().release();
             if (operands.gathers()) {
-                operands.apply(NativeAccess.ALL, span.address(), 0, span.bytes());
+                operands.apply(NativeAccess.ALL, span.address(), false, 0, span.bytes());
             }
             MemorySegment memory = NativeAccess.ALL.asSlice(span.address(), span.bytes());
             operation.operands = put ? Operands.put(memory) : Operands.get(memory);
@@ -254,14 +268,8 @@ final class Target {
     private boolean tryApply(Operation operation, long bytes) {
         SyncBlock mapped = requireNonNull(syncBlock);
         WindowRegion region = operation.region;
-        if (region != null) {
-            long from = operation.sentBytes;
-            if (!region.tryApply(mapped, operation.operands, operation.offset + from, from, bytes)) {
-                return false;
-            }
-            if (inFlight != null) {
-                inFlight.countDirect(bytes);
-            }
+        if (region != null && !tryAccess(operation.operands, region, operation.offset, operation.sentBytes, bytes)) {
+            return false;
         }
         if (operation.signalsWith(bytes)) {
             mapped.raise(operation.counter, operation.value);
@@ -272,6 +280,24 @@ final class Target {
             mapped.leave(operation.mode, window::wakePartners);
         }
         return true;
+    }
+
+    private boolean tryAccess(Operands operands, WindowRegion region, long offset, long from, long bytes) {
+        // A source that is held can be read by address, so the reduction's loop needs no checks.
+        Block held =
+                operands.update() != null && bytes >= Kernel.LEAST_PINNED_BYTES ? pool.hold(operands.source()) : null;
+        boolean applied;
+        try {
+            applied = region.tryApply(requireNonNull(syncBlock), operands, held != null, offset + from, from, bytes);
+        } finally {
+            if (held != null) {
+                held.release();
+            }
+        }
+        if (applied && inFlight != null) {
+            inFlight.countDirect(bytes);
+        }
+        return applied;
     }
 
     private void forgetFinished() {

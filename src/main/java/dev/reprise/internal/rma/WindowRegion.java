@@ -108,19 +108,20 @@ final class WindowRegion implements Region {
      * Applies one piece of an access. Mapped origins and the owner's progress both come through here, and take the
      * owner's latch, so atomic accesses exclude each other whichever way they came.
      *
+     * @param held whether the source may be read by address
      * @param from where the piece begins in the source and in the result
      * @return false if the latch is busy, and nothing was done
      */
-    boolean tryApply(SyncBlock owners, Operands operands, long offset, long from, long bytes) {
+    boolean tryApply(SyncBlock owners, Operands operands, boolean held, long offset, long from, long bytes) {
         if (!operands.opCode().isAtomic()) {
-            operands.apply(requireNonNull(memory), base + offset, from, bytes);
+            operands.apply(requireNonNull(memory), base + offset, held, from, bytes);
             return true;
         }
         if (!owners.tryLatch()) {
             return false;
         }
         try {
-            operands.apply(requireNonNull(memory), base + offset, from, bytes);
+            operands.apply(requireNonNull(memory), base + offset, held, from, bytes);
             return true;
         } finally {
             owners.unlatch();
