@@ -6,8 +6,6 @@ import dev.reprise.internal.transport.Link;
 
 /** The sending end of a {@link Ring}. */
 final class RingWriter implements Link {
-    private static final int OWNED_AHEAD_BYTES = 1 << 10;
-
     private final Ring ring;
     private final SharedSlots slots;
     private final Doorbell reader;
@@ -87,21 +85,7 @@ final class RingWriter implements Link {
         }
         // Release: pairs with the acquire of the header in RingReader.peek.
         NativeAccess.setRelease(ring.recordAt(tail), Ring.header(tail, length));
-        if ((tail ^ next) >= OWNED_AHEAD_BYTES) {
-            ownAhead(next);
-        }
         tail = next;
         reader.ring();
-    }
-
-    /**
-     * Each line must be taken back from the reader's cache before it can be written, and the next lock waits for that.
-     * Taking several together costs a stream of small frames one wait in place of one for each.
-     */
-    private void ownAhead(long from) {
-        long end = Math.min(from + 2 * OWNED_AHEAD_BYTES, knownHead + ring.capacity());
-        for (long line = from + OWNED_AHEAD_BYTES; line < end; line += Ring.LINE) {
-            NativeAccess.set(ring.recordAt(line), 0);
-        }
     }
 }
