@@ -164,12 +164,6 @@ public final class Limiter {
         return pushes.oldestTicket(peer) >= ticket;
     }
 
-    /** Whether this fragment's landing holds anything up: its owner, or others that may soon need its slot. */
-    public boolean isAwaited(Fragment fragment) {
-        BulkTransfer transfer = fragment.transfer;
-        return transfer.completion.wantsRemote() || slots(transfer).areScarce(transfer.peer);
-    }
-
     /** Whether some transfer waits for a slot. */
     public boolean hasQueued() {
         return pushes.queued() + pulls.queued() > 0;

@@ -33,11 +33,6 @@ final class Slots {
         return queued;
     }
 
-    /** Whether more than half of the peer's slots or of all are taken. */
-    boolean areScarce(int peer) {
-        return 2 * inFlight > total || 2 * line(peer).inFlight > limitOf(line(peer));
-    }
-
     void enqueue(BulkTransfer transfer) {
         PeerQueue line = line(transfer.peer);
         line.append(transfer);

@@ -31,9 +31,6 @@ final class Header {
     /** The sender wants to hear that this message, and all before it, have had their effect. */
     static final int WANTS_RECEIPT = 2;
 
-    /** Nothing waits for that yet, so it may ride with the next message that goes back. */
-    static final int UNHURRIED = 4;
-
     private static final int SENDER_AND_FLAGS = 0;
     private static final int NUMBER = 1;
     private static final int RECEIPT = 2;

@@ -172,7 +172,7 @@ final class UcxEndpoint implements Endpoint, Link {
     void onMessage(Header header) {
         sendQueue.onReceipt(header.receipt());
         if (header.has(Header.WANTS_RECEIPT)) {
-            receipts.want(header.number(), header.has(Header.UNHURRIED));
+            receipts.want(header.number());
         }
         if (header.number() != Header.UNNUMBERED) {
             receipts.arrived(header.number());
@@ -189,10 +189,8 @@ final class UcxEndpoint implements Endpoint, Link {
         }
         moved += sendQueue.settle() + bulk.advance(greeted) + flushes.advance();
         if (receipts.isOwed()) {
-            if (!receipts.mayWait()) {
-                giveReceipt();
-            }
-            moved++; // Keeps the poller awake until it is sent.
+            giveReceipt();
+            moved++;
         }
         if (isLossUnreported() && System.nanoTime() - connection.brokenAtNanos() > GRACE_NANOS) {
             reportedLost = true;

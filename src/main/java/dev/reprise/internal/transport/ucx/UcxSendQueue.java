@@ -95,10 +95,9 @@ final class UcxSendQueue {
         if (isWhole(fragment) && transfer.counters() instanceof Keys.Remote counters) {
             header.setSignal(counters.id(), transfer.counter(), transfer.value());
         }
-        boolean awaited = limiter.isAwaited(fragment) || (fragment.isLast() && !isWhole(fragment));
         post(
                 buffer,
-                Header.WANTS_RECEIPT | (awaited ? 0 : Header.UNHURRIED),
+                Header.WANTS_RECEIPT,
                 source.address() + fragment.localOffset(),
                 fragment.bytes(),
                 source.memoryHandle());

@@ -68,20 +68,6 @@ class LimiterTest {
     }
 
     @Test
-    void aLandingIsAwaitedOnceMoreThanHalfOfAllSlotsAreTaken() {
-        limit(4, 4);
-        List<Boolean> awaited = new ArrayList<>();
-
-        for (int peer = 1; peer <= 3; peer++) {
-            limiter.push(peer, LOCAL, 0, REMOTE, 0, FRAGMENT, null, 0, 0, Completion.local());
-            limiter.poll();
-            awaited.add(limiter.isAwaited(held.getLast()));
-        }
-
-        assertThat(awaited).containsExactly(false, false, true);
-    }
-
-    @Test
     void aStoppedPeerNeverHoldsEverySlot() {
         limit(8, 2);
         push(1, 1000);

@@ -16,7 +16,7 @@ class AckTrackerTest {
 
     @Test
     void aReceiptNeverCoversAMessageThatWasOvertaken() {
-        receipts.want(3, false);
+        receipts.want(3);
         receipts.arrived(3);
         assertThat(receipts.isOwed()).isFalse();
 
@@ -28,26 +28,5 @@ class AckTrackerTest {
         assertThat(receipts.isOwed()).isTrue();
         assertThat(receipts.give()).isEqualTo(3);
         assertThat(receipts.isOwed()).isFalse();
-    }
-
-    @Test
-    void anUnhurriedReceiptWaitsSomePollsHoweverManyMessagesFollow() {
-        for (int number = 1; number <= AckTracker.PATIENT_POLLS; number++) {
-            receipts.want(number, true);
-            receipts.arrived(number);
-            assertThat(receipts.mayWait()).isTrue();
-        }
-
-        assertThat(receipts.mayWait()).isFalse();
-    }
-
-    @Test
-    void aHurriedMessageEndsTheWaitForThoseBeforeAndAfterIt() {
-        for (int number = 1; number <= 3; number++) {
-            receipts.want(number, number != 2);
-            receipts.arrived(number);
-        }
-
-        assertThat(receipts.mayWait()).isFalse();
     }
 }
