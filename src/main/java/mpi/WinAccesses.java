@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The accesses of a {@link Win}. Items travel packed, in one access for each run of the target's datatype. */
 final class WinAccesses {
+    private static final long LATCH_POLL_NANOS = 10_000;
+
     private final Window window;
     private final WinMemory memory;
 
@@ -98,7 +101,7 @@ final class WinAccesses {
         Region latch = memory.latchOf(target.rank);
         // Acquires the latch: pairs with the release below, by whichever origin held it last.
         while (window.compareAndSwap(0, 1, latch, 0, dev.reprise.api.Datatype.LONG) != 0) {
-            Thread.yield();
+            LockSupport.parkNanos(LATCH_POLL_NANOS);
         }
         try {
             exchange(operator == Operator.REPLACE ? operands : null, values, origin, target);
