@@ -56,7 +56,7 @@ public final class Datatype implements Freeable, Cloneable {
         for (int i = 0; i < elements.length; i++) {
             builder.add(Layout.of(elements[i]), 1, (long) i * Math.max(elements[0].bytes, elements[i].bytes));
         }
-        Element only = Arrays.stream(elements).distinct().count() == 1 ? elements[0] : null;
+        Element only = elements.length > 0 && elements[0] == elements[elements.length - 1] ? elements[0] : null;
         Datatype type =
                 new Datatype(builder.build(), only, null, true, only == null || name.endsWith("2") ? 1 : only.bytes);
         type.setName("MPI_" + name);

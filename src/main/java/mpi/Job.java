@@ -9,6 +9,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** This process's part in the job, from {@code Init} to {@code Finalize}. */
@@ -37,7 +38,7 @@ final class Job {
         return joined.world();
     }
 
-    static synchronized void init() {
+    static synchronized void init(Class<?> caller) {
         if (mainThread != null) {
             if (!finalized || !launchedAsMpj) {
                 throw MPIException.of(
@@ -50,12 +51,7 @@ final class Job {
         Communicator world = join();
         MPI.COMM_WORLD.bind(world);
         MPI.COMM_SELF.bind(world.isubgroup(new int[] {world.rank()}, 0).await());
-        programLoader = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-                .walk(frames -> frames.map(StackWalker.StackFrame::getDeclaringClass)
-                        .filter(caller -> !caller.getPackageName().equals("mpi"))
-                        .findFirst())
-                .map(Class::getClassLoader)
-                .orElse(programLoader);
+        programLoader = Objects.requireNonNullElse(caller.getClassLoader(), programLoader);
         mainThread = Thread.currentThread();
     }
 

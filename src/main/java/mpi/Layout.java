@@ -23,12 +23,21 @@ record Layout(List<Run> runs, long size, long lower, long upper, boolean lowerSe
         return upper - lower;
     }
 
+    // Every program makes the predefined types as it starts, so what that runs has loops: a lambda takes long to link.
     long trueLower() {
-        return runs.stream().mapToLong(Run::offset).min().orElse(0);
+        long least = runs.isEmpty() ? 0 : Long.MAX_VALUE;
+        for (Run run : runs) {
+            least = Math.min(least, run.offset);
+        }
+        return least;
     }
 
     long trueUpper() {
-        return runs.stream().mapToLong(run -> run.offset + run.bytes).max().orElse(0);
+        long most = runs.isEmpty() ? 0 : Long.MIN_VALUE;
+        for (Run run : runs) {
+            most = Math.max(most, run.offset + run.bytes);
+        }
+        return most;
     }
 
     /** Whether any number of these are one run. */
@@ -42,6 +51,7 @@ record Layout(List<Run> runs, long size, long lower, long upper, boolean lowerSe
         private final Bound lower = new Bound();
         private final Bound negatedUpper = new Bound();
         private long size;
+        private int widest = 1;
 
         /** The least of the bounds that were given, or else of the others. */
         private static final class Bound {
@@ -80,6 +90,7 @@ record Layout(List<Run> runs, long size, long lower, long upper, boolean lowerSe
         }
 
         private void append(long offset, long bytes, Element element) {
+            widest = Math.max(widest, element.bytes);
             Run last = runs.isEmpty() ? null : runs.getLast();
             if (last != null && last.element == element && last.offset + last.bytes == offset) {
                 runs.set(runs.size() - 1, new Run(last.offset, last.bytes + bytes, element));
@@ -91,9 +102,7 @@ record Layout(List<Run> runs, long size, long lower, long upper, boolean lowerSe
         /** As in C, the extent is padded to the alignment of its widest value. */
         Layout build() {
             long upper = -negatedUpper.orZero();
-            int alignment = !negatedUpper.set
-                    ? runs.stream().mapToInt(run -> run.element.bytes).max().orElse(1)
-                    : 1;
+            int alignment = negatedUpper.set ? 1 : widest;
             return new Layout(
                     List.copyOf(runs),
                     size,

@@ -210,6 +210,7 @@ public class MPI implements MpjFields {
     public static final int NUM_OF_PROCESSORS = Runtime.getRuntime().availableProcessors();
 
     private static final int MPJ_ARGUMENTS = 3;
+    private static final StackWalker CALLERS = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
     private static final long ORIGIN_NANOS = System.nanoTime();
     private static volatile int threadLevel = THREAD_MULTIPLE;
 
@@ -219,7 +220,13 @@ public class MPI implements MpjFields {
     /** {@return the program's own arguments} Joins the job. */
     @CanIgnoreReturnValue
     public static String[] Init(String @Nullable [] args) {
-        Job.init();
+        return init(args, CALLERS.getCallerClass());
+    }
+
+    /** Objects that arrive in messages get their classes from the caller's loader. */
+    @CanIgnoreReturnValue
+    private static String[] init(String @Nullable [] args, Class<?> caller) {
+        Job.init(caller);
         INFO_ENV.describeEnvironment();
         String[] given = args == null ? new String[0] : args;
         return Job.launchedAsMpj && given.length >= MPJ_ARGUMENTS
@@ -229,14 +236,14 @@ public class MPI implements MpjFields {
 
     /** {@return the level that was asked for} Any threads may call, whatever it is. */
     public static int InitThread(String @Nullable [] args, int required) {
-        Init(args);
+        init(args, CALLERS.getCallerClass());
         threadLevel = Math.clamp(required, THREAD_SINGLE, THREAD_MULTIPLE);
         return threadLevel;
     }
 
     /** {@return the program's own arguments} As {@link #Init}. */
     public static String[] initThread(int required, int provided, String[] args) {
-        return Init(args);
+        return init(args, CALLERS.getCallerClass());
     }
 
     /** {@code MPI_Finalize}. */

@@ -1,5 +1,7 @@
 package mpi;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.lang.foreign.MemorySegment;
 import java.util.function.BiConsumer;
@@ -16,7 +18,9 @@ public final class Op implements Freeable {
     /** Null for a program's own. */
     final @Nullable Operator operator;
 
-    private final BiConsumer<Data, Data> function;
+    /** Null for a predefined one. */
+    private final @Nullable BiConsumer<Data, Data> function;
+
     private final boolean commutative;
 
     /** Whether the function wants its items in bytes. */
@@ -28,11 +32,7 @@ public final class Op implements Freeable {
         this.operator = operator;
         commutative = true;
         takesBytes = true;
-        function = (in, inOut) -> {
-            MemorySegment result = inOut.pack();
-            operator.combine(in.type, in.pack(), result, result);
-            inOut.unpack(result);
-        };
+        function = null;
     }
 
     /** {@code MPI_Op_create}. */
@@ -106,7 +106,7 @@ public final class Op implements Freeable {
             Data inOut = Data.scratch(type, count, takesBytes, Object.class);
             in.unpack(left);
             inOut.unpack(right);
-            function.accept(in, inOut);
+            combine(in, inOut);
             inOut.packInto(out);
         });
     }
@@ -117,8 +117,18 @@ public final class Op implements Freeable {
         ByteOrders.checkOperand(in, this);
         Data left = copyOf(in);
         Data right = copyOf(inOut);
-        function.accept(left, right);
+        combine(left, right);
         inOut.unpack(right.pack());
+    }
+
+    private void combine(Data in, Data inOut) {
+        if (function != null) {
+            function.accept(in, inOut);
+            return;
+        }
+        MemorySegment result = inOut.pack();
+        requireNonNull(operator).combine(in.type, in.pack(), result, result);
+        inOut.unpack(result);
     }
 
     private Data copyOf(Data items) {
