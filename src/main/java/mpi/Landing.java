@@ -6,8 +6,8 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Heap memory where a message lands before it is unpacked, or waits as a copy to be sent. Arrays are used again until the collector takes them, so a
- * receive with much room for a short message does not pay for zeroing that room.
+ * Heap memory where a message lands before it is unpacked, or waits as a copy to be sent. Arrays are used again until
+ * the collector takes them, so a receive with much room for a short message does not pay for zeroing that room.
  */
 final class Landing {
     /** More room than this would crowd a small heap, and the message may need little of it. */
