@@ -60,7 +60,7 @@ final class MpiDialectChecks {
         world.Send(new int[2], 0, 2, MPI.INT, next, 0);
         refused(MPI.ERR_TRUNCATE, "room", world.Irecv(new int[1], 0, 1, MPI.INT, previous, 0)::Wait);
         refused(MPI.ERR_ROOT, "root 9", () -> world.Gather(null, 0, 0, MPI.INT, null, 0, 0, MPI.INT, 9));
-        refused(MPI.ERR_TOPOLOGY, "9 places", () -> world.Create_cart(new int[] {9}, new boolean[1], false));
+        refused(MPI.ERR_GROUP, "null", () -> world.Create(MPI.GROUP_NULL));
     }
 
     private void newCommunicatorsInheritTheHandler() {
