@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The algorithms that a rank knows, and the choice among them. Immutable. */
@@ -24,7 +25,6 @@ public final class Catalog {
     private final Registry registry;
     private final Map<Kind, List<Algorithm>> outside = new EnumMap<>(Kind.class);
     private final Rules users;
-    private final Rules shipped;
     private final long fingerprint;
 
     Catalog(List<Algorithm> outsiders, Optional<Path> rules) {
@@ -37,13 +37,27 @@ public final class Catalog {
                             .toList());
         }
         users = rules.map(file -> Rules.parse(TextFile.read(file), registry)).orElse(Rules.NONE);
-        shipped = Shipped.RULES;
-        fingerprint = Hashes.mix(Hashes.mix(registry.fingerprint(), users.fingerprint()), shipped.fingerprint());
+        fingerprint = Hashes.mix(Hashes.mix(registry.fingerprint(), users.fingerprint()), Shipped.fingerprint());
     }
 
-    /** Parsed once for all ranks of a JVM. */
+    /** A collective's rules are parsed at its first use in a JVM, since all of them would slow every join. */
     private static final class Shipped {
-        static final Rules RULES = Rules.parse(TextFile.resource(SHIPPED_RULES), new Registry(List.of()));
+        private static final List<TextFile.Line> LINES =
+                TextFile.resource(SHIPPED_RULES).body("rules");
+        private static final Registry BUILT_IN = new Registry(List.of());
+        private static final Map<Kind, Rules> PARSED = new ConcurrentHashMap<>();
+
+        static Rules of(Kind kind) {
+            return PARSED.computeIfAbsent(kind, wanted -> Rules.parseFor(wanted, LINES, BUILT_IN));
+        }
+
+        static long fingerprint() {
+            long hash = 0;
+            for (TextFile.Line line : LINES) {
+                hash = Hashes.mix(hash, line.text().hashCode());
+            }
+            return hash;
+        }
     }
 
     /** Finds the algorithms of other jars, and reads the user's rules, if there are any. */
@@ -98,7 +112,7 @@ public final class Catalog {
             if (keenest != null) {
                 return selection(facts, keenest, sync, "priority " + keenest.priority(facts));
             }
-            rule = requireNonNull(shipped.choose(facts), "the shipped rules cover every plan");
+            rule = requireNonNull(Shipped.of(facts.kind()).choose(facts), "the shipped rules cover every plan");
         }
         return selection(facts, requireNonNull(rule.algorithm()), sync, rule.origin());
     }
@@ -128,7 +142,8 @@ public final class Catalog {
 
     private Selection selection(Facts facts, Algorithm algorithm, Sync asked, String reason) {
         Sync sync = asked == Sync.AUTO ? users.sync(facts, algorithm) : asked;
-        return new Selection(algorithm, sync == Sync.AUTO ? shipped.sync(facts, algorithm) : sync, reason);
+        return new Selection(
+                algorithm, sync == Sync.AUTO ? Shipped.of(facts.kind()).sync(facts, algorithm) : sync, reason);
     }
 
     private static String describe(Facts facts) {

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,8 +36,23 @@ final class Rules {
     private Rules() {}
 
     static Rules parse(TextFile file, Registry registry) {
+        return parse(file.body("rules"), registry);
+    }
+
+    /** Leaves out the lines that cannot be about this collective. */
+    static Rules parseFor(Kind kind, List<TextFile.Line> lines, Registry registry) {
+        String name = kind.toString().toLowerCase(Locale.ROOT);
+        return parse(
+                lines.stream()
+                        .filter(line ->
+                                line.text().startsWith(ANY) || line.text().contains(name))
+                        .toList(),
+                registry);
+    }
+
+    private static Rules parse(List<TextFile.Line> lines, Registry registry) {
         Rules rules = new Rules();
-        for (TextFile.Line line : file.body("rules")) {
+        for (TextFile.Line line : lines) {
             line.parse(text -> rules.add(text, line, registry));
         }
         return rules;
