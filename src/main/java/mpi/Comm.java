@@ -24,8 +24,6 @@ public abstract class Comm implements Freeable, Cloneable {
     /** The local group, as MPJ Express shows it. It is null in a null communicator. */
     public @Nullable Group group;
 
-    private static final System.Logger LOG = System.getLogger("dev.reprise");
-
     /** Whether the ranks have given one {@link #Bcast} different counts. All learn of it in the same call. */
     boolean broadcastsIntoRoom;
 
@@ -214,10 +212,11 @@ public abstract class Comm implements Freeable, Cloneable {
 
     /** Nobody is left to throw to. */
     private static @Nullable Void logUnheard(Throwable failure) {
-        LOG.log(
-                Job.isFinalized() ? System.Logger.Level.DEBUG : System.Logger.Level.WARNING,
-                "a buffered send, or the making of a duplicate, has failed",
-                failure);
+        System.getLogger("dev.reprise")
+                .log(
+                        Job.isFinalized() ? System.Logger.Level.DEBUG : System.Logger.Level.WARNING,
+                        "a buffered send, or the making of a duplicate, has failed",
+                        failure);
         return null;
     }
 

@@ -60,7 +60,7 @@ final class EdgeBuffers extends CallBuffers {
 
     @Override
     Place placeOf(Ref ref) {
-        if (ref.equals(Ref.NOTHING)) {
+        if (ref.isNothing()) {
             return nothing;
         }
         boolean sent = ref.area() == Area.Kind.INPUT;
@@ -77,7 +77,7 @@ final class EdgeBuffers extends CallBuffers {
 
     @Override
     Mover moverOf(Move move) {
-        if (move.result().equals(Ref.NOTHING)) {
+        if (move.result().isNothing()) {
             return new Mover.Delivery(nothing, 1);
         }
         Flattened receive = receives.get(move.result().block());

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -35,10 +36,10 @@ public final class Values {
     public static Duration duration(String text) {
         Matcher time = DURATION.matcher(normal(text));
         checkArgument(time.matches(), "'%s' is not a time such as 500ms, 30s or 2m", text);
-        double nanosPerUnit = switch (time.group(2)) {
+        double nanosPerUnit = switch (Objects.requireNonNullElse(time.group(2), "s")) {
             case "ms" -> 1e6;
             case "m", "min" -> 60e9;
-            case null, default -> 1e9;
+            default -> 1e9;
         };
         Duration duration = Duration.ofNanos((long) (Double.parseDouble(time.group(1)) * nanosPerUnit));
         checkArgument(duration.isPositive(), "'%s' is not above zero", text);

@@ -171,7 +171,7 @@ final class MessageRounds {
     private static void flatten(OpenRound round, List<Instruction> instructions) {
         Set<Integer> answering = round.lanes.stream()
                 .flatMap(List::stream)
-                .filter(move -> !move.result().equals(Ref.NOTHING))
+                .filter(move -> !move.result().isNothing())
                 .map(Move::peer)
                 .collect(Collectors.toSet());
         for (Post post : round.sends) {

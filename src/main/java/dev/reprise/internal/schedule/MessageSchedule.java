@@ -80,6 +80,11 @@ public record MessageSchedule(List<Instruction> instructions, long scratchBytes,
         /** The data of a message that only shows that its sender has made the call. */
         public static final Ref NOTHING = new Ref(Area.Kind.SCRATCH, FIXED, 0, 0);
 
+        /** A record's own {@code equals} is linked at its first call, which would add 20 ms to every job. */
+        public boolean isNothing() {
+            return area == NOTHING.area && block == FIXED && offset == 0 && bytes == 0;
+        }
+
         static Ref of(Area.Kind area, int block) {
             return new Ref(area, block, 0, 0);
         }
