@@ -15,7 +15,12 @@ public final class Whole {
     private static final int TURNS = 7;
 
     public static void main(String[] args) throws Exception {
-        String classes = Path.of(Whole.class.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
+        String classes = Path.of(Whole.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toURI())
+                .toString();
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Map<String, List<String>> commands = new LinkedHashMap<>();
         commands.put("a bare JVM", List.of(java, "-cp", classes, Nothing.class.getName()));

@@ -176,6 +176,8 @@ final class ClassArchive {
         List<String> command = RankJvm.basicCommand(true);
         command.add(kind.linked() ? "-XX:+AOTClassLinking" : "-XX:-AOTClassLinking");
         command.add(kind.widePointers() ? "-XX:-UseCompressedOops" : "-XX:+UseCompressedOops");
+        // With the rehearsal's profiles, C2 would begin on our code at once, and hold up the program's.
+        command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTRecordTraining"));
         command.addAll(List.of("-XX:+UseSerialGC", "-cp", classPath));
         command.addAll(List.of(arguments));
         ProcessBuilder builder =

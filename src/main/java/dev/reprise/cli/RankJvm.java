@@ -37,6 +37,18 @@ final class RankJvm {
     /** From here on a JVM cannot compress its pointers. */
     private static final double WIDE_HEAP_BYTES = 32L << 30;
 
+    /**
+     * On a core or two the JIT takes its time from the program, and most of what it compiles in the first second is
+     * never called again. So a method must be called three to eight times as often as usual. A loop that runs long is
+     * compiled as soon as ever.
+     */
+    private static final List<String> PATIENT_JIT = List.of(
+            "-XX:Tier3InvocationThreshold=1500",
+            "-XX:Tier3MinInvocationThreshold=200",
+            "-XX:Tier3CompileThreshold=10000",
+            "-XX:Tier4InvocationThreshold=15000",
+            "-XX:Tier4CompileThreshold=40000");
+
     /** The rest is for what lies outside the heaps, buffers above all. */
     private static final double PERCENT_FOR_ALL_HEAPS = 50;
 
@@ -66,6 +78,9 @@ final class RankJvm {
                         .toList();
 
         List<String> options = processorOptions(bound ? cores : 0, share, chosen);
+        if (share <= 2 && !chosen.contains("Tier") && !chosen.contains("CompileThreshold")) {
+            options.addAll(PATIENT_JIT);
+        }
         if (!chosen.contains("MaxRAM")) {
             options.add("-XX:MaxRAMPercentage=" + PERCENT_FOR_ALL_HEAPS / ranks);
         }

@@ -50,6 +50,7 @@ final class Rehearsal {
             identity(server, 0, token).forEach(System::setProperty);
             Rank.main(args);
             var _ = Cores.bindings(2);
+            var _ = RankJvm.archiveKind("-XX:MaxRAMPercentage=" + 12.5);
             var _ = ClassArchive.of(ClassArchive.Kind.USUAL).isWhole();
             System.out.printf("%s %d %.1f%n", "done", 1, 0.5); // Most programs print in this way.
             checkState(partner.join() == 0, "rank 1 has failed");

@@ -90,22 +90,13 @@ final class Supervisor implements AutoCloseable {
     /** Returns the job's exit status once every rank has ended. */
     int await(Consumer<Exit> listener) {
         while (!running.isEmpty()) {
-            switch (Uninterruptibles.takeUninterruptibly(events)) {
-                case Exit exit -> {
-                    listener.accept(exit);
-                    note(exit);
-                }
-                case Order.SHUT_DOWN -> {
-                    shuttingDown = true;
-                    running.values().forEach(process -> process.toHandle().destroy());
-                    order(Order.KILL, TIME_TO_REPORT);
-                }
-                case Order.TERMINATE -> {
-                    terminated = List.copyOf(running.keySet());
-                    signalAll(ProcessHandle::destroy);
-                    order(Order.KILL, TIME_TO_DIE);
-                }
-                case Order.KILL -> signalAll(ProcessHandle::destroyForcibly);
+            // A switch over both would be linked here, which takes a twentieth of a short job's time.
+            Event event = Uninterruptibles.takeUninterruptibly(events);
+            if (event instanceof Exit exit) {
+                listener.accept(exit);
+                note(exit);
+            } else {
+                obey((Order) event);
             }
         }
         console.drain();
@@ -120,6 +111,22 @@ final class Supervisor implements AutoCloseable {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException e) {
             // The JVM is shutting down, and the latch has just let the hook go.
+        }
+    }
+
+    private void obey(Order order) {
+        switch (order) {
+            case SHUT_DOWN -> {
+                shuttingDown = true;
+                running.values().forEach(process -> process.toHandle().destroy());
+                order(Order.KILL, TIME_TO_REPORT);
+            }
+            case TERMINATE -> {
+                terminated = List.copyOf(running.keySet());
+                signalAll(ProcessHandle::destroy);
+                order(Order.KILL, TIME_TO_DIE);
+            }
+            case KILL -> signalAll(ProcessHandle::destroyForcibly);
         }
     }
 
