@@ -115,7 +115,7 @@ final class Job {
         abort(error.getErrorCode(), deed);
     }
 
-    /** Ends this process at once. Its peers are told that it has failed, and a launcher ends them. */
+    /** Ends this rank at once. Its peers are told that it has failed, and a launcher ends them. */
     static void abort(int errorCode, String deed) {
         System.out.flush();
         System.err.println("rank " + (isInitialized() ? rank() : "?") + " " + deed + " with error code " + errorCode);
@@ -124,8 +124,18 @@ final class Job {
         } catch (IOException e) {
             System.err.println("the launcher cannot be told to end the other ranks: " + e);
         } finally {
-            Runtime.getRuntime().halt((errorCode & 0xff) == 0 ? 1 : errorCode);
+            int status = (errorCode & 0xff) == 0 ? 1 : errorCode;
+            if (sharesJvm()) {
+                // The launcher hears of an exit, and may know of an earlier cause, which a halt would hide.
+                Runtime.getRuntime().exit(status);
+            }
+            Runtime.getRuntime().halt(status);
         }
+    }
+
+    /** Ranks that are threads each have a copy of this package, and share the rest of Reprise. */
+    private static boolean sharesJvm() {
+        return !Objects.equals(Job.class.getClassLoader(), Reprise.class.getClassLoader());
     }
 
     /** Under {@code reprise run --keep-going}, an exit alone would leave the other ranks running. */

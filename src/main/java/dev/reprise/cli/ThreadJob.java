@@ -87,12 +87,14 @@ final class ThreadJob {
     /** Holds a rank's call of {@code exit} for ever, so that the other ranks can finish what they are saying. */
     private void exit(Throwable call, int status) {
         RankLoader.ofCaller().ifPresent(rank -> {
-            String place = Arrays.stream(call.getStackTrace())
+            StackTraceElement caller = Arrays.stream(call.getStackTrace())
                     .filter(frame -> frame.getModuleName() == null)
                     .findFirst()
-                    .map(frame -> " at " + frame)
-                    .orElse("");
-            end(rank, new Cause(rank.rank(), "called System.exit(" + status + ")" + place, status, call, false));
+                    .orElse(call.getStackTrace()[0]);
+            String how = caller.getClassName().startsWith("mpi.")
+                    ? "aborted the job with status " + status
+                    : "called System.exit(" + status + ") at " + caller;
+            end(rank, new Cause(rank.rank(), how, status, call, false));
             Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1));
         });
     }

@@ -37,11 +37,20 @@ class ThreadsTest {
                 new Thread(Rank::count).start();
                 return;
             }
+            if (args[0].startsWith("mpi")) {
+                MPI.Init(args);
+                if (MPI.COMM_WORLD.getRank() == 1) {
+                    if (args[0].equals("mpiAbort")) {
+                        MPI.COMM_WORLD.abort(77);
+                    }
+                    System.exit(88);
+                }
+                MPI.COMM_WORLD.barrier(); // Its error is fatal, and must not hide the cause.
+            }
             try (Reprise reprise = CompletableFuture.supplyAsync(Reprise::join).get()) {
                 if (reprise.world().rank() == 1) {
                     switch (args[0]) {
                         case "throw" -> throw new IllegalStateException("no luck");
-                        case "exit" -> System.exit(3);
                         case "quit" -> System.exit(0);
                         case "return" -> {
                             return;
@@ -87,11 +96,12 @@ class ThreadsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            throw  | 1 | reprise: rank 1 threw java.lang.IllegalStateException: no luck
-            exit   | 3 | reprise: rank 1 called System.exit\\(3\\) at .*ThreadsTest.java:\\d+\\)
-            quit   | 0 | reprise: rank 1 called System.exit\\(0\\) .*
-            return | 1 | reprise: rank 0 threw dev.reprise.api.*Exception: .*rank 1.*
-            sleep  | 4 | reprise: rank 1 called System.exit\\(4\\) .*; ended ranks \\[0], which still ran 5 s later
+            throw    | 1  | reprise: rank 1 threw java.lang.IllegalStateException: no luck
+            mpiExit  | 88 | reprise: rank 1 called System.exit\\(88\\) at .*ThreadsTest.java:\\d+\\)
+            mpiAbort | 77 | reprise: rank 1 aborted the job with status 77
+            quit     | 0  | reprise: rank 1 called System.exit\\(0\\) .*
+            return   | 1  | reprise: rank 0 threw dev.reprise.api.*Exception: .*rank 1.*
+            sleep    | 4  | reprise: rank 1 called System.exit\\(4\\) .*; ended ranks \\[0], which still ran 5 s later
             """)
     void aRankEndsTheJobWithItsCause(String deed, int status, String lastLine) throws Exception {
         try (Started job = ide(RankThreads.class, "-n", "2", Rank.class.getName(), deed)) {
