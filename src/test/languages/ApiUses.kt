@@ -43,7 +43,7 @@ object ApiUses {
     }
 
     fun blamed(failure: RepriseException): Int = when (failure) {
-        is PeerFailedException, is CancelledException -> (failure as PeerException).rank()
+        is PeerFailedException, is CancelledException -> failure.let(PeerException::rank)
         is DeadlineException, is MismatchException -> Communicator.NO_RANK
         else -> throw failure
     }
