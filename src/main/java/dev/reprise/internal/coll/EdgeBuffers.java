@@ -126,7 +126,10 @@ final class EdgeBuffers extends CallBuffers {
         }
     }
 
-    /** An edge from this rank to itself. As in a plan, opposite faces are copied in one pass, since they share their cache lines. Apart, a halo takes a third longer. */
+    /**
+     * An edge from this rank to itself. As in a plan, opposite faces are copied in one pass, since they share their
+     * cache lines. Apart, a halo takes a third longer.
+     */
     private static final class OwnEdge extends Mover {
         private final MessageBuffer source;
         private final MapCopier copier;

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
  * result may be exactly an operand, and otherwise overlaps neither. A kernel is used by one thread at a time.
  */
 public interface Kernel {
-    /** From here on, it pays to hold allocated memory: the loop then needs no checks, and is the one that plans warm. */
+    /** From here on it pays to hold allocated memory, whose loop needs no checks and is the one that plans warm. */
     long LEAST_PINNED_BYTES = 512;
 
     /** Combines memory whose lifetime Reprise controls, by address. */
