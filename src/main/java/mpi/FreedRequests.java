@@ -35,7 +35,7 @@ final class FreedRequests {
             }
         } catch (MPIException error) {
             // What is still pending when the ranks leave is withdrawn, and that is no fault.
-            if (!(Job.isLeaving() && error.getCause() instanceof PeerException)) {
+            if (!(error.getCause() instanceof PeerException gone && (Job.isLeaving() || gone.rank() == Job.rank()))) {
                 Job.fail(error, "met this error in a request that it had freed, and ends the job");
             }
             UNDER_WAY.remove(request);

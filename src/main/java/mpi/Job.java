@@ -61,6 +61,11 @@ final class Job {
      */
     static synchronized void finish() {
         leaving = true;
+        if ((launchedAsMpj || sharesJvm()) && isExiting()) {
+            // The program calls this from a shutdown hook, so the rank is leaving already, and so are its peers.
+            finalized = true;
+            return;
+        }
         MPI.COMM_WORLD.Barrier();
         FreedRequests.settleAll();
         finalized = true;
@@ -125,11 +130,22 @@ final class Job {
             System.err.println("the launcher cannot be told to end the other ranks: " + e);
         } finally {
             int status = (errorCode & 0xff) == 0 ? 1 : errorCode;
-            if (sharesJvm()) {
-                // The launcher hears of an exit, and may know of an earlier cause, which a halt would hide.
+            if (sharesJvm() && !isExiting()) {
+                // The launcher hears of an exit, and may know of an earlier cause, which a halt would hide. Inside a
+                // shutdown hook an exit would wait for ever.
                 Runtime.getRuntime().exit(status);
             }
             Runtime.getRuntime().halt(status);
+        }
+    }
+
+    /** Whether the JVM runs its shutdown hooks. It says so only by refusing to change them. */
+    private static boolean isExiting() {
+        try {
+            Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+            return false;
+        } catch (IllegalStateException exiting) {
+            return true;
         }
     }
 

@@ -133,7 +133,8 @@ final class ThreadJob {
 
     private synchronized int await() {
         try {
-            while (!running.isEmpty() && causes.isEmpty()) {
+            // An exit with 0 ends only its rank, as among processes: another may still be writing the results.
+            while (!running.isEmpty() && causes.stream().allMatch(cause -> cause.status() == 0)) {
                 wait();
             }
             long deadline = System.nanoTime() + TIME_TO_REPORT.toNanos();

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import mpi.MPI;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -82,6 +83,56 @@ class ThreadsTest {
             IO.println(line + " " + System.getProperty("given") + " " + Files.exists(Path.of("machines")) + " "
                     + Thread.currentThread().getName());
             System.exit(0);
+        }
+    }
+
+    /** Ends in one of the untidy ways of programs for MPJ Express. */
+    static final class Untidy {
+        public static void main(String[] args) throws Exception {
+            String deed = MPI.Init(args)[0];
+            switch (deed) {
+                case "finalizeInHook" ->
+                    Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                        MPI.Finalize();
+                        IO.println("done");
+                    }));
+                case "barrierInHook" -> Runtime.getRuntime().addShutdownHook(new Thread(MPI.COMM_WORLD::barrier));
+                case "freeAndReturn" -> {
+                    MPI.COMM_WORLD.Irecv(new int[1], 0, 1, MPI.INT, MPI.ANY_SOURCE, 0)
+                            .Free();
+                    MPI.COMM_WORLD.Barrier();
+                    IO.println("done");
+                }
+                default -> {
+                    MPI.Finalize();
+                    if (MPI.COMM_WORLD.Rank() == 1) {
+                        System.exit(0);
+                    }
+                    // This outlasts the time that a failure would leave it.
+                    IO.println(new CountDownLatch(1).await(6, TimeUnit.SECONDS) ? "early" : "done");
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "multicore, finalizeInHook, 2",
+        "hybdev, finalizeInHook, 2",
+        "multicore, freeAndReturn, 2",
+        "multicore, outliveAnExit, 1"
+    })
+    void anUntidyEndLosesNothing(String device, String deed, int lines) throws Exception {
+        try (Started job = ide(Starter.class, "-np", "2", "-dev", device, Untidy.class.getName(), deed)) {
+            assertThat(job.result()).hasSize(lines).containsOnly("done");
+            assertThat(job.err()).isEmpty();
+        }
+    }
+
+    @Test
+    void aFatalErrorInAShutdownHookEndsTheJvm() throws Exception {
+        try (Started job = ide(Starter.class, "-np", "2", Untidy.class.getName(), "barrierInHook")) {
+            assertThat(job.status()).isNotZero();
         }
     }
 
