@@ -178,6 +178,8 @@ final class ClassArchive {
         command.add(kind.widePointers() ? "-XX:-UseCompressedOops" : "-XX:+UseCompressedOops");
         // With the rehearsal's profiles, C2 would begin on our code at once, and hold up the program's.
         command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTRecordTraining"));
+        // Cached adapters are machine code for this processor alone, and hosts with others may share the folder.
+        command.add("-XX:-AOTAdapterCaching");
         command.addAll(List.of("-XX:+UseSerialGC", "-cp", classPath));
         command.addAll(List.of(arguments));
         ProcessBuilder builder =
