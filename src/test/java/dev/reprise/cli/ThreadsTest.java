@@ -178,6 +178,15 @@ class ThreadsTest {
     }
 
     @Test
+    void aCollectorThatTheEnvironmentNamesClashesWithNoneOfOurs() throws Exception {
+        List<String> command =
+                List.of("bin/mpjrun.sh", "-dev", "multicore", "-cp", Started.TEST_CLASSES, Mpj.class.getName(), "a");
+        try (Started job = new Started(folder, Map.of("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC"), command)) {
+            assertThat(job.result()).containsExactly("0 0 1 a null false rank-0");
+        }
+    }
+
+    @Test
     void theStarterTakesMpjsOptionsAnywhere() throws Exception {
         try (Started job = ide(Starter.class, Mpj.class.getName(), "a", "-np", "2", "-b")) {
             assertThat(job.result())
