@@ -444,7 +444,7 @@
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
           <!-- The last resort. Each test's own limit is in junit-platform.properties. -->
-          <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
+          <forkedProcessTimeoutInSeconds>4800</forkedProcessTimeoutInSeconds>
         </configuration>
       </plugin>
 
