@@ -72,7 +72,9 @@ record Operands(
             Copies.copy(source, from, memory, at, bytes);
         } else if (update != null) {
             MemorySegment right = held ? NativeAccess.ALL : source;
-            update.kernel().combine(memory, at, right, held ? source.address() + from : from, memory, at, bytes);
+            // Without native access, Reprise's own memory is one mapping, and does not begin at address 0.
+            long rightAt = source.address() - right.address() + from;
+            update.kernel().combine(memory, at, right, rightAt, memory, at, bytes);
         } else if (opCode == OpCode.COMPARE_AND_SWAP
                 && MemorySegment.mismatch(result, 0, bytes, source, 0, bytes) < 0) {
             Copies.copy(source, bytes, memory, at, bytes);
