@@ -32,6 +32,9 @@ public final class Launchers {
     private static final List<String> SIZE_VARIABLES =
             List.of("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS");
 
+    /** Kubernetes gives this variable to each pod of an Indexed Job. */
+    private static final String POD_INDEX = "JOB_COMPLETION_INDEX";
+
     /** Counts of ranks, in the job or on the host, from launchers that may offer no way to meet. */
     private static final List<String> OTHER_COUNTS =
             List.of("MPI_LOCALNRANKS", "MV2_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE", "FLUX_JOB_SIZE", "JSM_NAMESPACE_SIZE");
@@ -192,7 +195,10 @@ public final class Launchers {
     }
 
     private int rank(int size) {
-        int rank = require(Setting.RANK, RANK_VARIABLES);
+        // A pod's index comes last, since another launcher may start several ranks inside that pod.
+        int rank = has(POD_INDEX)
+                ? find(Setting.RANK, RANK_VARIABLES).orElseGet(() -> number(POD_INDEX))
+                : require(Setting.RANK, RANK_VARIABLES);
         checkArgument(
                 rank < size, "this process has rank %s, but a job of size %s has ranks below %s", rank, size, size);
         return rank;
