@@ -45,6 +45,7 @@ final class Tuning {
         if (!environment.containsKey("UCX_NET_DEVICES")) {
             settings.put("NET_DEVICES", String.join(",", devices(address, rdmaDevices)));
         }
+        // A peer is dialled inside a poll, which must not block.
         settings.put("TCP_CONN_NB", "y");
         // The thread that waits for events shares the rank's core, and would spin away a time slice on a held lock.
         settings.put("USE_MT_MUTEX", "y");

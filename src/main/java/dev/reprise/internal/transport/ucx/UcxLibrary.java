@@ -85,9 +85,11 @@ final class UcxLibrary {
     private static void prepareEnvironment() {
         // The JVM takes SIGSEGV in the normal course of running, and dies if UCX's handler gets one.
         setenv("UCX_ERROR_SIGNALS", "", true);
+        // The other signals belong to the JVM too.
         setenv("UCX_DEBUG_SIGNO", "0", false);
         // Slabs are registered explicitly, so UCX need not patch mmap and malloc under the JVM's running threads.
         setenv("UCX_MEM_EVENTS", "n", false);
+        // UCX logs to standard output by default, but that belongs to the program.
         setenv("UCX_LOG_FILE", "stderr", false);
     }
 

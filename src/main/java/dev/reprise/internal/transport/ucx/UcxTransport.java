@@ -32,6 +32,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Data over UCX: RDMA where there is a fabric, and otherwise UCX's own tcp lanes. It carries no control messages.
  *
+ * <p>A signal is an active message, so it lands only when the target's progress runs. So is a put of up to
+ * {@link Tuning.Sizes#eagerBytes}, which the target checks against its open registrations. Each active message confirms
+ * those that have come the other way, and a receipt travels alone only if no other message leaves before the next poll.
+ *
  * <p>This class names nothing of jucx, so that it can say what is missing when jucx is.
  */
 public final class UcxTransport implements Transport {
