@@ -3,7 +3,7 @@ package dev.reprise.internal.algorithm;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Binomial broadcast. log2 p rounds of n bytes. */
+/** Broadcasts down a binomial tree, in log2 p rounds of n bytes. */
 final class BinomialBroadcast extends BuiltIn {
     BinomialBroadcast() {
         super("binomial", "log2 p rounds of n bytes", Kind.BROADCAST);

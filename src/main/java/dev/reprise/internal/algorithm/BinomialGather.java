@@ -5,7 +5,10 @@ import dev.reprise.spi.Facts;
 import dev.reprise.spi.Round;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Binomial gather. Half of the blocks must fit in scratch. log2 p rounds; the root receives b(p-1) bytes. */
+/**
+ * Gathers up a binomial tree, in log2 p rounds. The root receives b(p-1) bytes. It applies only if half of the blocks
+ * fit in scratch, or all of them when they are uneven.
+ */
 final class BinomialGather extends BuiltIn {
     BinomialGather() {
         super("binomial", "log2 p rounds, b(p-1) bytes; bp/2 up to 4 MiB", Kind.GATHER, Kind.GATHERV);
@@ -33,7 +36,7 @@ final class BinomialGather extends BuiltIn {
         }
     }
 
-    /** Only the root knows the blocks' sizes, so each travels in a place as long as the largest. */
+    /** Only the root knows the blocks' sizes, so each block is padded to the length of the largest. */
     private static void gatherPadded(ScheduleBuilder s, Tree tree) {
         Parts places = tree.share(s.scratch(tree.width() * s.facts().bytes()));
         s.round().copy(s.input(), places.at(s.rank()).slice(0, s.input().bytes()));

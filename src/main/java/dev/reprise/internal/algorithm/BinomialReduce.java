@@ -3,7 +3,7 @@ package dev.reprise.internal.algorithm;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Binomial reduce. Any operation. log2 p rounds of n bytes. */
+/** Reduces up a binomial tree, in log2 p rounds of n bytes. It keeps rank order, so it suits any operation. */
 final class BinomialReduce extends BuiltIn {
     BinomialReduce() {
         super("binomial", "log2 p rounds of n bytes", Kind.REDUCE);

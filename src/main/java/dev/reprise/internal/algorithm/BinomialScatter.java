@@ -5,7 +5,10 @@ import dev.reprise.spi.Facts;
 import dev.reprise.spi.Round;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Binomial scatter. Half of the blocks must fit in scratch. log2 p rounds; the root sends b(p-1) bytes. */
+/**
+ * Scatters down a binomial tree, in log2 p rounds. The root sends b(p-1) bytes. It applies only if half of the blocks
+ * fit in scratch, or all of them when they are uneven.
+ */
 final class BinomialScatter extends BuiltIn {
     BinomialScatter() {
         super("binomial", "log2 p rounds, b(p-1) bytes; bp/2 up to 4 MiB", Kind.SCATTER, Kind.SCATTERV);
@@ -33,7 +36,7 @@ final class BinomialScatter extends BuiltIn {
         }
     }
 
-    /** Only the root knows the blocks' sizes, so each travels in a place as long as the largest. */
+    /** Only the root knows the blocks' sizes, so each block is padded to the length of the largest. */
     private static void scatterPadded(ScheduleBuilder s, Tree tree) {
         Parts places = tree.share(s.scratch(tree.width() * s.facts().bytes()));
         if (tree.isRoot()) {

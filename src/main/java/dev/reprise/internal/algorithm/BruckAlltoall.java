@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Bruck's alltoall: a block that has d ranks to go makes one hop for each bit of d. p log2 p blocks must fit in
- * scratch. ceil(log2 p) rounds of one transfer, of bp/2 bytes at most.
+ * Bruck's alltoall: a block whose destination is d ranks ahead makes one hop for each set bit of d. That takes
+ * ceil(log2 p) rounds, each with one transfer of at most bp/2 bytes. It applies only if p log2 p blocks fit in scratch.
  */
 final class BruckAlltoall extends BuiltIn {
     BruckAlltoall() {

@@ -5,9 +5,12 @@ import dev.reprise.spi.Algorithm;
 import dev.reprise.spi.Facts;
 import java.util.Set;
 
-/** An algorithm that ships in the jar. In their costs, p is the number of ranks, n the buffer and b one block. */
+/**
+ * An algorithm that ships in the jar. In the costs that subclasses state, p is the number of ranks, n the size of the
+ * buffer and b the size of one block.
+ */
 abstract class BuiltIn implements Algorithm {
-    /** The most scratch of a collective of blocks, which cannot run slice by slice. */
+    /** The limit on scratch for a collective with blocks. It needs one because it cannot run slice by slice. */
     static final long MAX_SCRATCH_BYTES = 4 << 20;
 
     private final String name;
@@ -35,7 +38,7 @@ abstract class BuiltIn implements Algorithm {
         return collectives;
     }
 
-    /** Its cost and its limits, in a line. */
+    /** Returns the algorithm's cost and limits in one line. */
     final String summary() {
         return summary;
     }

@@ -3,13 +3,15 @@ package dev.reprise.internal.algorithm;
 import dev.reprise.spi.Range;
 
 /**
- * Phases in which members meet those whose numbers differ in one digit, lowest first, which keeps operands in order.
+ * Butterfly phases: in each round, a member exchanges with those whose numbers differ from its own in one digit. The
+ * lowest digit goes first, which keeps the operands in rank order.
  */
 final class Butterfly {
     private Butterfly() {}
 
     /**
-     * An allreduce of whole buffers in groups of {@code radix}, the last of which may be smaller. Two members or more.
+     * Allreduces whole buffers in groups of {@code radix} members. The last round's groups may be smaller. The team
+     * must have at least two members.
      */
     static void allreduce(Subgroup team, int radix, Range in, Range out) {
         int power = 1;

@@ -5,13 +5,17 @@ import dev.reprise.spi.Round;
 import java.util.Iterator;
 
 /**
- * Phases of ceil(log2 p) rounds that move just p-1 parts for each member, whatever p is. A member looks after a window
- * of parts that begins with its own, and which halves or doubles, rounding up, in each round.
+ * Phases that take ceil(log2 p) rounds and move only p-1 parts for each member, even if p is not a power of two. Each
+ * member is responsible for a window of parts that begins with its own. The window halves (rounding up) or doubles in
+ * each round.
  */
 final class Circulant {
     private Circulant() {}
 
-    /** Leaves each member its own part of {@code work}, fully combined. Commutative operations; two members or more. */
+    /**
+     * Leaves each member with its own part of {@code work}, fully combined. The operation must be commutative, and the
+     * team must have at least two members.
+     */
     static void reduceScatter(Subgroup team, Parts in, Parts work) {
         int size = team.size();
         for (int window = size; window > 1; window = Math.ceilDiv(window, 2)) {
@@ -32,12 +36,12 @@ final class Circulant {
         }
     }
 
-    /** Spreads the part that each member has in its place. */
+    /** Gives every member all parts. Each member's own part must already be in place. */
     static void allgather(Subgroup team, Parts parts) {
         fill(team, parts, team.size());
     }
 
-    /** An allreduce of 2 ceil(log2 p) rounds. Commutative operations; two members or more. */
+    /** Allreduces in 2 ceil(log2 p) rounds, under the same conditions as {@link #reduceScatter}. */
     static void allreduce(Subgroup team, Range in, Range out) {
         Parts parts = Parts.split(out, team.size());
         reduceScatter(team, Parts.split(in, team.size()), parts);

@@ -4,7 +4,8 @@ import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
 /**
- * Circulant allgather. ceil(log2 p) rounds, b(p-1) bytes: two transfers a round at most, or one for each uneven block.
+ * A {@link Circulant} allgather, which sends b(p-1) bytes in ceil(log2 p) rounds. A round has at most two transfers, or
+ * one for each block if the blocks are uneven.
  */
 final class CirculantAllgather extends BuiltIn {
     CirculantAllgather() {

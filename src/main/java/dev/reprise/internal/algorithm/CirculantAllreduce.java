@@ -4,7 +4,10 @@ import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.Facts;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Circulant allreduce. Commutative operations. 2 ceil(log2 p) rounds; each rank sends 2n(p-1)/p bytes, for any p. */
+/**
+ * A {@link Circulant} allreduce, for commutative operations. For any p, each rank sends 2n(p-1)/p bytes in 2 ceil(log2
+ * p) rounds.
+ */
 final class CirculantAllreduce extends BuiltIn {
     CirculantAllreduce() {
         super("circulant", "2 log2 p rounds, 2n(p-1)/p bytes; commutative operations only", Kind.ALLREDUCE);

@@ -5,8 +5,8 @@ import dev.reprise.spi.Facts;
 import dev.reprise.spi.ScheduleBuilder;
 
 /**
- * A circulant reduce-scatter, then a binomial gather. Commutative operations. 2 log2 p rounds; 2n(p-1)/p bytes to the
- * root.
+ * A circulant reduce-scatter followed by a binomial gather, for commutative operations. It takes 2 log2 p rounds, and
+ * the root receives 2n(p-1)/p bytes.
  */
 final class CirculantReduce extends BuiltIn {
     CirculantReduce() {

@@ -6,7 +6,8 @@ import dev.reprise.spi.ScheduleBuilder;
 import java.util.stream.IntStream;
 
 /**
- * Circulant reduce-scatter. Commutative operations; p blocks must fit in scratch. ceil(log2 p) rounds, b(p-1) bytes.
+ * A {@link Circulant} reduce-scatter, which sends b(p-1) bytes in ceil(log2 p) rounds. It applies only if the operation
+ * is commutative and p blocks fit in scratch.
  */
 final class CirculantReduceScatter extends BuiltIn {
     CirculantReduceScatter() {

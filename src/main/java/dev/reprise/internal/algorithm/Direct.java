@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Phases of one round, in which a member deals with every other. Each begins with its successor, to spread the load.
+ * Phases of one round, in which each member exchanges data with every other. Each sends to its successor first, so that
+ * they do not all begin with the same receiver.
  */
 final class Direct {
     private Direct() {}
@@ -26,7 +27,7 @@ final class Direct {
         round.reduce(operands(team, sent.at(team.me())), result);
     }
 
-    /** Spreads the part that each member has in its place. */
+    /** Gives every member all parts. Each member's own part must already be in place. */
     static void allgather(Subgroup team, Parts parts) {
         Round round = team.round();
         sendToOthers(team, round, _ -> parts.at(team.me()));

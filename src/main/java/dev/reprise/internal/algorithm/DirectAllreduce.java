@@ -3,7 +3,10 @@ package dev.reprise.internal.algorithm;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Direct allreduce, for ranks that map each other's memory. Any operation. One round; each rank reads n(p-1) bytes. */
+/**
+ * An allreduce in one round, in which each rank reads all n(p-1) bytes of the others. It works for any operation, and
+ * suits ranks that map each other's memory.
+ */
 final class DirectAllreduce extends BuiltIn {
     DirectAllreduce() {
         super("direct", "1 round, n(p-1) bytes", Kind.ALLREDUCE);

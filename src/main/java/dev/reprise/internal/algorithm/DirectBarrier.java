@@ -4,7 +4,7 @@ import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.Round;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Direct barrier. One round of p-1 signals, so each rank needs a core only once. */
+/** A barrier in one round of p-1 signals. That suits crowded cores, since each rank needs to be scheduled only once. */
 final class DirectBarrier extends BuiltIn {
     DirectBarrier() {
         super("direct", "1 round of p-1 signals", Kind.BARRIER);

@@ -3,7 +3,7 @@ package dev.reprise.internal.algorithm;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Direct gather. One round; the root receives p-1 blocks. */
+/** A gather in one round, in which the root receives p-1 blocks. */
 final class DirectGather extends BuiltIn {
     DirectGather() {
         super("direct", "1 round, p-1 transfers to the root", Kind.GATHER, Kind.GATHERV);

@@ -3,7 +3,7 @@ package dev.reprise.internal.algorithm;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Direct reduce. Any operation. One round; the root reads n(p-1) bytes. */
+/** A reduce in one round, in which the root reads n(p-1) bytes. It works for any operation. */
 final class DirectReduce extends BuiltIn {
     DirectReduce() {
         super("direct", "1 round, n(p-1) bytes to the root", Kind.REDUCE);

@@ -3,7 +3,7 @@ package dev.reprise.internal.algorithm;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Direct reduce-scatter. Any operation and size. One round; each rank sends its p-1 blocks. */
+/** A reduce-scatter in one round, in which each rank sends its p-1 blocks. It works for any operation and size. */
 final class DirectReduceScatter extends BuiltIn {
     DirectReduceScatter() {
         super("direct", "1 round, b(p-1) bytes", Kind.REDUCE_SCATTER, Kind.REDUCE_SCATTERV);

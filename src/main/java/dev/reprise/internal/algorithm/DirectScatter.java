@@ -4,7 +4,7 @@ import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.Round;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Direct scatter and broadcast. One round; the root sends p-1 blocks, or the buffer p-1 times. */
+/** A scatter or broadcast in one round. The root sends p-1 blocks, or the whole buffer p-1 times. */
 final class DirectScatter extends BuiltIn {
     DirectScatter() {
         super("direct", "1 round, p-1 transfers from the root", Kind.SCATTER, Kind.SCATTERV, Kind.BROADCAST);

@@ -3,7 +3,7 @@ package dev.reprise.internal.algorithm;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Dissemination barrier. log2 p rounds of one signal. */
+/** The dissemination barrier: in round k of log2 p, each rank signals the one that is 2^k places ahead. */
 final class DisseminationBarrier extends BuiltIn {
     DisseminationBarrier() {
         super("dissemination", "log2 p rounds of 1 signal", Kind.BARRIER);

@@ -35,12 +35,12 @@ final class PackedBlocks<B> {
         return requireNonNull(places.get(block));
     }
 
-    /** A parcel to send, which this round fills with the blocks. */
+    /** Copies blocks into one range of scratch during a round, and returns that range for sending. */
     Range pack(Round round, List<B> blocks) {
         return lay(blocks, (block, place) -> round.copy(find(block), place));
     }
 
-    /** Room for a parcel to receive, where the blocks are found from then on. */
+    /** Returns a range of scratch that will receive packed blocks. From now on, {@link #find} looks for them there. */
     Range expect(List<B> blocks) {
         return lay(blocks, this::hold);
     }

@@ -4,8 +4,8 @@ import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
 /**
- * Pairwise alltoall: in round k, the ranks whose numbers add up to k swap their blocks. At most p rounds, with one peer
- * at a time; each rank sends its p-1 blocks, and a pair with nothing to swap has no round.
+ * Pairwise alltoall: in round k, the ranks whose numbers add up to k modulo p swap their blocks. Each rank sends its
+ * p-1 blocks to one peer at a time, in at most p rounds. A pair with nothing to swap skips its round.
  */
 final class PairwiseAlltoall extends BuiltIn {
     PairwiseAlltoall() {

@@ -4,7 +4,7 @@ import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.Facts;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Pairwise reduce-scatter. Commutative operations, any size. p-1 rounds of one block, with no scratch. */
+/** A reduce-scatter in p-1 rounds of one block, for commutative operations. It needs no scratch, so any size fits. */
 final class PairwiseReduceScatter extends BuiltIn {
     PairwiseReduceScatter() {
         super(

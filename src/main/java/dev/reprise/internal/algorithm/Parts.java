@@ -11,7 +11,10 @@ import java.util.stream.IntStream;
 interface Parts {
     Range at(int member);
 
-    /** The parts of consecutive members as few ranges. Two ranks that cut the same way get the same lengths. */
+    /**
+     * Returns the parts of consecutive members in as few ranges as possible. Two ranks that cut their buffers in the
+     * same way get ranges of the same lengths.
+     */
     default List<Range> span(int from, int to) {
         return IntStream.range(from, to).mapToObj(this::at).toList();
     }
@@ -25,12 +28,12 @@ interface Parts {
         return ranges;
     }
 
-    /** Even parts that lie side by side, so that a span is one range. */
+    /** Cuts a range into even parts that lie side by side, so that a span is a single range. */
     static Parts split(Range whole, int members) {
         return split(whole, 0, members);
     }
 
-    /** The same, for just the members from {@code first} up to {@code end}. */
+    /** Cuts a range into even parts for only the members from {@code first} up to {@code end}. */
     static Parts split(Range whole, int first, int end) {
         Chunks chunks = whole.split(end - first);
         return new Parts() {

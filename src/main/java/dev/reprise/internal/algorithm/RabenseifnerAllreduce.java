@@ -5,8 +5,9 @@ import dev.reprise.spi.Range;
 import dev.reprise.spi.ScheduleBuilder;
 
 /**
- * Rabenseifner's allreduce: recursive halving, then doubling. Any operation. 2 log2 p rounds and 2n(p-1)/p bytes; where
- * p is no power of two, folding adds two rounds of n bytes.
+ * Rabenseifner's allreduce: a reduce-scatter by recursive halving, and then an allgather by recursive doubling. It
+ * works for any operation, and each rank sends 2n(p-1)/p bytes in 2 log2 p rounds. If p is not a power of two, {@link
+ * RankFolding} adds two rounds of n bytes.
  */
 final class RabenseifnerAllreduce extends BuiltIn {
     RabenseifnerAllreduce() {

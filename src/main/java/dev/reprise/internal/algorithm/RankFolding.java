@@ -4,9 +4,9 @@ import dev.reprise.spi.Range;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Runs an allreduce that needs a round number of members on any number. The first members pair up; of each pair the
- * second hands its input to the first, sits out, and is given the result. Neighbours pair, so the order of operands
- * holds.
+ * Adapts an allreduce that needs a particular number of members, such as a power of two, to any number. The first
+ * members pair up. The second of each pair hands its input to the first, sits out, and gets the result at the end. Only
+ * neighbours pair, so the operands stay in rank order.
  */
 final class RankFolding {
     private RankFolding() {}

@@ -6,8 +6,8 @@ import dev.reprise.spi.ScheduleBuilder;
 import java.util.List;
 
 /**
- * Recursive-doubling scan. Any operation. log2 p rounds of n bytes. An exclusive scan first passes each input one rank
- * up, and then scans on the ranks after the first.
+ * A scan by recursive doubling, for any operation, in log2 p rounds of n bytes. An exclusive scan first passes each
+ * input one rank up, and then scans on the ranks after the first.
  */
 final class RecursiveDoublingScan extends BuiltIn {
     RecursiveDoublingScan() {
@@ -30,7 +30,8 @@ final class RecursiveDoublingScan extends BuiltIn {
     }
 
     /**
-     * Each output from rank {@code lowest} up holds {@code covered} inputs; doubles that until it holds all before it.
+     * Doubles the number of inputs that each output covers, until it covers all earlier ranks. On entry, each output
+     * from rank {@code lowest} up covers {@code covered} inputs.
      */
     private static void widen(ScheduleBuilder s, int lowest, int covered) {
         for (int distance = covered; distance < s.size() - lowest; distance *= 2) {

@@ -4,8 +4,8 @@ import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
 /**
- * Recursive multiplying with radix k, which for k = 2 is recursive doubling. Any operation. log_k p rounds, and two
- * more where ranks must be folded; each rank sends n(k-1) bytes a round.
+ * An allreduce by recursive multiplying with radix k, which for k = 2 is recursive doubling. It works for any
+ * operation. Each rank sends n(k-1) bytes in each of log_k p rounds, and {@link RankFolding} may add two rounds.
  */
 final class RecursiveMultiplyingAllreduce extends BuiltIn {
     private final int radix;

@@ -3,7 +3,7 @@ package dev.reprise.internal.algorithm;
 import dev.reprise.api.Collective.Kind;
 import dev.reprise.spi.ScheduleBuilder;
 
-/** Ring allgather. p-1 rounds of one block, always to the same neighbour. */
+/** A ring allgather: in each of p-1 rounds, every rank passes one block to the same neighbour. */
 final class RingAllgather extends BuiltIn {
     RingAllgather() {
         super("ring", "p-1 rounds, b(p-1) bytes", Kind.ALLGATHER, Kind.ALLGATHERV);

@@ -7,7 +7,10 @@ import dev.reprise.spi.Round;
 final class RingPhases {
     private RingPhases() {}
 
-    /** Leaves each member its own part of {@code out}, fully combined. Commutative operations; two members or more. */
+    /**
+     * Leaves each member with its own part of {@code out}, fully combined. The operation must be commutative, and the
+     * team must have at least two members.
+     */
     static void reduceScatter(Subgroup team, Parts in, Parts out) {
         for (int step = 1; step < team.size(); step++) {
             int leaving = team.behind(step);
@@ -24,7 +27,7 @@ final class RingPhases {
         }
     }
 
-    /** Spreads the part that each member has in its place. */
+    /** Gives every member all parts. Each member's own part must already be in place. */
     static void allgather(Subgroup team, Parts parts) {
         for (int step = 0; step < team.size() - 1; step++) {
             team.round()

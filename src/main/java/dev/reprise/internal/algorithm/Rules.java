@@ -39,7 +39,7 @@ final class Rules {
         return parse(file.body("rules"), registry);
     }
 
-    /** Leaves out the lines that cannot be about this collective. */
+    /** Parses only the lines that could concern one collective. */
     static Rules parseFor(Kind kind, List<TextFile.Line> lines, Registry registry) {
         String name = kind.toString().toLowerCase(Locale.ROOT);
         return parse(
@@ -105,7 +105,10 @@ final class Rules {
         return null;
     }
 
-    /** The mode of the first rule that matches and gives one for this algorithm or for any; else {@link Sync#AUTO}. */
+    /**
+     * Returns the sync mode of the first matching rule that gives one for this algorithm or for any. Returns {@link
+     * Sync#AUTO} if there is no such rule.
+     */
     Sync sync(Facts facts, Algorithm algorithm) {
         for (Rule rule : of(facts.kind())) {
             Algorithm named = rule.algorithm();

@@ -6,7 +6,10 @@ import dev.reprise.spi.Round;
 import dev.reprise.spi.ScheduleBuilder;
 import java.util.function.IntUnaryOperator;
 
-/** The root deals its buffer out, and the others allgather it. 1 + log2 p rounds; each rank sends n bytes at most. */
+/**
+ * A broadcast in which the root scatters its buffer, and the other ranks allgather it. It takes 1 + log2 p rounds, and
+ * no rank sends more than n bytes.
+ */
 final class ScatterAllgatherBroadcast extends BuiltIn {
     ScatterAllgatherBroadcast() {
         super("scatter-allgather", "1 + log2 p rounds, n bytes", Kind.BROADCAST);

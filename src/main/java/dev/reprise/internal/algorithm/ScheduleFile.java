@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** An algorithm from a {@code .sched} file. It has been verified, which also found out what it applies to. */
+/** An algorithm from a {@code .sched} file. Loading verifies it, and also finds out which plans it applies to. */
 public final class ScheduleFile implements Algorithm {
     private static final int UNIT_BYTES = Long.BYTES;
     private static final Cache<ScheduleProgram, Proof> PROOFS =
@@ -56,7 +56,10 @@ public final class ScheduleFile implements Algorithm {
                 proof.program, keepsRankOrder, flaw(Sync.PASSIVE, true, true).isEmpty());
     }
 
-    /** Chunks only ever meet their like, so one size at which none is empty stands for all. */
+    /**
+     * Verifies the schedule for one kind of plan, and returns its flaw if it has one. A chunk is only ever combined
+     * with chunks at the same position in their blocks, so one size at which no chunk is empty proves all sizes.
+     */
     private Optional<IllegalArgumentException> flaw(Sync sync, boolean commutative, boolean inPlace) {
         long bytes = (long) header.chunks() * UNIT_BYTES;
         Topology topology = Topology.of(new int[header.ranks()], "shm", true);
@@ -71,7 +74,7 @@ public final class ScheduleFile implements Algorithm {
         }
     }
 
-    /** The file, and the plans that it applies to, in a line. */
+    /** Describes the file, and the plans that it applies to, in one line. */
     public String summary() {
         return file + ": " + header.kind() + " on " + header.ranks() + " ranks"
                 + (header.hasRoot() ? " with root " + header.root() : "")

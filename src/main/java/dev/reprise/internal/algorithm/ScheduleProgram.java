@@ -66,7 +66,7 @@ record ScheduleProgram(Header header, List<List<Assignment>> rounds) {
             return chunksOf(Buffer.IN, root) > chunks || chunksOf(Buffer.OUT, root) > chunks;
         }
 
-        /** 0 where the rank has no such buffer. */
+        /** Returns the number of chunks in a rank's buffer, or 0 if that rank has no such buffer. */
         int chunksOf(Buffer buffer, int rank) {
             int ifRoot = rank == root ? 1 : 0;
             int blocks = switch (buffer) {
@@ -111,7 +111,7 @@ record ScheduleProgram(Header header, List<List<Assignment>> rounds) {
     /** The operands, combined from left to right, go to the result. One operand alone is copied. */
     record Assignment(Run result, List<Run> operands) {}
 
-    /** Equal for files that say the same, however they are typed. */
+    /** Returns a hash that is equal for files with the same meaning, however they are typed. */
     long fingerprint() {
         long hash = mix(0, header.kind.ordinal(), header.ranks, header.root, header.chunks, header.scratch);
         for (List<Assignment> round : rounds) {

@@ -19,7 +19,7 @@ final class Statement {
     private static final Pattern FORM = Pattern.compile("([^:=]+):([^:=]+)=([^:=]+)");
     private static final Pattern RUN = Pattern.compile("([a-z]+)(?:\\[([^\\[\\]]+)])?(?:@(.+))?");
     private static final Pattern RELATIVE = Pattern.compile("r(?:([-+^])(\\d{1,9}))?");
-    /** The plus before a buffer's name, not the one before a number. */
+    /** Splits at a plus sign that precedes a buffer's name, but not at one that precedes a number, as in r+1. */
     private static final Splitter OPERANDS = Splitter.onPattern("\\+(?!\\d)");
 
     private final Header header;

@@ -32,7 +32,7 @@ final class Subgroup {
         return new Subgroup(s, ranks.size(), ranks.indexOf(s.rank()), ranks::get);
     }
 
-    /** One rank for each host, this one among them: the root on its own host, and elsewhere the first. */
+    /** Returns one leader for each host: the root on its own host, and the first rank elsewhere. Only leaders ask. */
     static Subgroup leaders(ScheduleBuilder s) {
         Topology topology = s.facts().topology();
         int root = s.facts().root();
@@ -41,7 +41,7 @@ final class Subgroup {
         return new Subgroup(s, topology.hosts(), topology.hostOf(s.rank()), leader);
     }
 
-    /** Some of the members, this one among them; {@code member} turns their new numbers into their old ones. */
+    /** Returns a subgroup that includes this member. {@code member} maps the new numbers to the old ones. */
     Subgroup subset(int newSize, int newMe, IntUnaryOperator member) {
         return new Subgroup(builder, newSize, newMe, member.andThen(rankOfMember));
     }

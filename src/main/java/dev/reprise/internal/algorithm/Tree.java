@@ -87,7 +87,7 @@ final class Tree {
         return partial;
     }
 
-    /** Brings the root the part that each member has in its place. */
+    /** Brings all parts to the root. Each member's own part must already be in place. */
     void gather(Parts parts) {
         Round round = team.round();
         childrenWidestFirst.forEach(child -> receive(round, child, parts));

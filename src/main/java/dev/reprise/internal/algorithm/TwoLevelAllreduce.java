@@ -6,11 +6,12 @@ import dev.reprise.spi.Range;
 import dev.reprise.spi.ScheduleBuilder;
 
 /**
- * Two-level allreduce: each host reduces to its first rank, those allreduce, and each broadcasts on its host.
- * Commutative operations. Of h hosts, each sends n log2 h bytes over the network, or 2n(h-1)/h for a large buffer.
+ * Two-level allreduce, for commutative operations: each host reduces to its first rank, those ranks allreduce, and each
+ * then broadcasts on its host. With h hosts, each sends n log2 h bytes over the network, or 2n(h-1)/h for a large
+ * buffer.
  */
 final class TwoLevelAllreduce extends BuiltIn {
-    /** Up to here, rounds between hosts cost more than bytes. */
+    /** Up to this size, the number of rounds between hosts matters more than the number of bytes. */
     private static final long SMALL_BYTES = 32 << 10;
 
     TwoLevelAllreduce() {

@@ -14,9 +14,9 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Two-level alltoall: the small blocks between two hosts cross the network in one transfer each way, between their
- * first ranks. Other blocks go directly. Any size, since a block is small only while all such fit in scratch. Three
- * rounds.
+ * Two-level alltoall, in three rounds: the small blocks between two hosts cross the network in one transfer each way,
+ * between the hosts' first ranks. Other blocks go directly. It applies at any size, because blocks count as small only
+ * if all the small ones fit in scratch.
  */
 final class TwoLevelAlltoall extends BuiltIn {
     private static final long SMALL_BYTES = 4 << 10;

@@ -25,7 +25,7 @@ public final class Attachment {
         return registrationOn(routes.choice(peer));
     }
 
-    /** What any member needs in order to open it: see {@link Routes#keyOf}. Never empty. */
+    /** Returns a key for each transport in use, from which {@link Routes#keyOf} picks a member's. It is never empty. */
     public byte[] keys() {
         int[] choices = routes.choicesInUse();
         WireWriter out = new WireWriter().putInt(choices.length);

@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Memory that the members of one duplicate expose to each other. Attaching is local. The window holds everything that a
- * peer might touch, and everything that this rank has in flight, until its {@link Teardown} is over.
+ * The memory that the members of one duplicated communicator expose to each other. Attaching is local. The window keeps
+ * alive everything that a peer might touch or this rank has in flight, until its {@link Teardown} is over.
  */
 public final class DynamicWindow {
     private final Routes routes;
@@ -38,12 +38,12 @@ public final class DynamicWindow {
         return topology;
     }
 
-    /** All members' traits together. */
+    /** Returns the traits of all members' buffers together. */
     public BufferTraits traits() {
         return traits;
     }
 
-    /** Becomes one more holder of the memory's block. */
+    /** Attaches memory, and retains its block until it is detached. */
     public Attachment attach(Span memory) {
         memory.block().retain();
         Attachment attachment = new Attachment(routes, memory);
@@ -51,7 +51,7 @@ public final class DynamicWindow {
         return attachment;
     }
 
-    /** Only once no peer can touch the memory, and this rank's operations on it are complete. */
+    /** Detaches memory. No peer may be able to touch it any more, and this rank's operations on it must be complete. */
     public void detach(Attachment attachment) {
         attachments.remove(attachment);
         attachment.deregister();
@@ -98,19 +98,22 @@ public final class DynamicWindow {
         return true;
     }
 
-    /** Withdraws what is in flight. The channel must have a limit and a cause; the retirement closes it. */
+    /**
+     * Begins the teardown, which withdraws what is in flight. The call's context must already have a limit and a cause,
+     * and the teardown closes it.
+     */
     public Teardown retire() {
         Teardown teardown = new Teardown(this, List.copyOf(partners.values()), exposed);
         announceEnd();
         return teardown;
     }
 
-    /** The same with no message, once all members know that all their operations have landed. */
+    /** Begins a teardown that sends no message. All members must already know that all their operations have landed. */
     public Teardown retireByAgreement() {
         return new Teardown(this, List.of(), false);
     }
 
-    /** Tells the partners of the channel's limit, unless they know. */
+    /** Tells the partners the limit at which the call ends, unless they have been told already. */
     public void announceEnd() {
         if (routes.channel().limit() < announcedLimit) {
             announcedLimit = routes.channel().limit();

@@ -13,7 +13,7 @@ public final class Icreate {
 
     private final @Nullable Topology known;
 
-    /** With a topology that is {@code known}, a rank's work does not grow with the communicator. */
+    /** Begins the agreement. If the topology is {@code known}, a rank's work does not grow with the communicator. */
     public Icreate(Routes routes, BufferTraits own, @Nullable Topology known) {
         this.routes = routes;
         this.known = known;
@@ -24,7 +24,7 @@ public final class Icreate {
                 ReachabilityVote::read);
     }
 
-    /** The window, or null while it is not complete. Not to be called again once it has given one. */
+    /** Returns the window, or null while the agreement is incomplete. Do not call it again after it returns one. */
     public @Nullable DynamicWindow poll() {
         ReachabilityVote all = reachability.poll();
         if (all == null) {

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One member that a window exchanges data with: what is open there, and what is in flight to it. */
+/** A partner of a window: which of its memory this rank has opened, and which operations are in flight to it. */
 public final class PeerState {
     private final CallContext channel;
     private final int rank;
@@ -37,21 +37,21 @@ public final class PeerState {
         return remote;
     }
 
-    /** Closes it sooner. This rank's operations on it are complete. */
+    /** Closes the partner's memory before the window retires. This rank's operations on it must be complete. */
     public void close(RemoteMemory remote) {
         remotes.remove(remote);
         remote.close();
     }
 
-    /** Has a completion withdrawn, and waited for, when the window retires. */
+    /** Registers a completion, so that the teardown withdraws it and waits for it. */
     public Completion track(Completion completion) {
         completions.add(completion);
         return completion;
     }
 
     /**
-     * If the partner has ended, tells it that this rank will write its buffers no more. The caller knows that what it
-     * still has to do, the partner had completed.
+     * If the partner has ended, tells it that this rank will no longer write its buffers. The caller must know that the
+     * partner had completed every replay that this rank has yet to finish.
      */
     public void confirmQuiet() {
         if (!toldQuiet && !endpoint.maps() && channel.hasEnded(rank)) {
@@ -76,7 +76,8 @@ public final class PeerState {
     }
 
     /**
-     * Tells the partner, once all that was sent to it has landed, that its memory is its own. Returns whether it has.
+     * Once everything sent to the partner has landed, tells it that it may reuse its memory. Returns whether it has
+     * been told.
      */
     boolean tryRelease() {
 
@@ -91,17 +92,17 @@ public final class PeerState {
         return toldReleased;
     }
 
-    /** A partner that fell silent has not let go: it may wake in the middle of a copy. */
+    /** Whether the partner can no longer touch this rank's memory. A silent one could still wake in mid-copy. */
     boolean hasLetGo() {
         return channel.hasReceived(rank, Tags.RELEASED) || channel.hasLostAccess(rank);
     }
 
-    /** Whether it will push no more into this rank's buffers, or has been cut off. */
+    /** Whether the partner will push nothing more into this rank's buffers, or has been cut off. */
     boolean hasStoppedPushing() {
         return channel.hasReceived(rank, Tags.QUIET) || hasStopped();
     }
 
-    /** Whether it will touch none of this rank's memory again, or has been cut off. */
+    /** Whether the partner will never touch this rank's memory again, or has been cut off. */
     boolean hasStopped() {
         return channel.absenceOf(rank) != null || hasLetGo();
     }

@@ -13,14 +13,14 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The best transport to each member of a complete duplicate. */
+/** The best transport to each member of a communicator whose duplication is complete. */
 public final class Routes {
     private final CallContext channel;
     private final List<Transport> transports;
     private final @Nullable Endpoint[] endpoints;
     private final int[] choices;
 
-    /** By member. It is the same for all of a communicator's duplicates. */
+    /** The routes, indexed by member. All duplicates of a communicator share one table. */
     private record RouteTable(@Nullable Endpoint[] endpoints, int[] choices) {}
 
     private Routes(CallContext channel, List<Transport> transports, RouteTable table) {
@@ -65,7 +65,7 @@ public final class Routes {
         return channel;
     }
 
-    /** The way to a member other than this rank. */
+    /** Returns the endpoint of a member other than this rank. */
     public Endpoint endpoint(int peer) {
         return requireNonNull(endpoints[peer]);
     }
@@ -100,7 +100,7 @@ public final class Routes {
         return transports;
     }
 
-    /** An index into {@link #transports}. */
+    /** Returns the index in {@link #transports} of the transport that reaches a member. */
     int choice(int peer) {
         return choices[peer];
     }

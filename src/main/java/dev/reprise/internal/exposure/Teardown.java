@@ -16,7 +16,7 @@ public final class Teardown {
     private boolean drained;
     private boolean over;
 
-    /** How many of the first partners are known to have let go. */
+    /** The partners before this index are known to have released this rank's memory. */
     private int released;
 
     Teardown(DynamicWindow window, List<PeerState> partners, boolean exposed) {
@@ -26,7 +26,7 @@ public final class Teardown {
         partners.forEach(PeerState::withdraw);
     }
 
-    /** To be called on each event, and on each poll until it {@link #isDrained}. */
+    /** Advances the teardown. Call this on each event, and on each poll until it {@link #isDrained}. */
     public void advance() {
         if (!drained) {
             drained = true;
@@ -54,7 +54,7 @@ public final class Teardown {
         return drained;
     }
 
-    /** The partners that may still push into this rank's buffers through a transport. One that maps them only pulls. */
+    /** Returns the partners that may still push into this rank's buffers. Mapped partners only ever pull. */
     public int[] pushers() {
         return partners.stream()
                 .filter(partner -> !over && exposed && !partner.endpoint().maps() && !partner.hasStoppedPushing())
@@ -62,7 +62,7 @@ public final class Teardown {
                 .toArray();
     }
 
-    /** The partners that may still read or write what is attached, by any way. */
+    /** Returns the partners that may still read or write attached memory in any way. */
     public int[] holdouts() {
         return partners.stream()
                 .filter(partner -> !over && exposed && !partner.hasStopped())
@@ -70,7 +70,7 @@ public final class Teardown {
                 .toArray();
     }
 
-    /** The rank is leaving and its transports are closed, so nothing will be reused or waited for. */
+    /** Frees the memory at once. The rank is leaving and its transports are closed, so there is nothing to wait for. */
     public void dispose() {
         drained = true;
         over = true;

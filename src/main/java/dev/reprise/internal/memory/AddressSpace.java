@@ -18,7 +18,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class AddressSpace {
     private static final long BYTES = 4L << 30;
-    /** No address is 0. */
+    /** The lowest address in use. It is above 0, which callers take to mean "none". */
     private static final long FIRST = 4096;
 
     static final MemorySegment MEMORY = map();
@@ -28,7 +28,7 @@ final class AddressSpace {
 
     private AddressSpace() {}
 
-    /** Zeroed memory, until its owner is unreachable or it is cleaned. */
+    /** Zeroed memory that is valid until its owner becomes unreachable or {@code release} is cleaned. */
     record Lease(long address, Cleaner.Cleanable release) {}
 
     static Lease take(long wanted, Object owner) {
@@ -46,7 +46,10 @@ final class AddressSpace {
         }));
     }
 
-    /** The collector does not feel this memory, and its cleaner runs a little after it. */
+    /**
+     * Takes memory, running the garbage collector if none is free, since native memory does not trigger it. Cleaners
+     * run a little after a collection, so this retries with growing pauses. Returns 0 if that fails.
+     */
     private static long takeOrCollect(long bytes) {
         for (long pauseNanos = 1_000_000; ; pauseNanos *= 4) {
             synchronized (FREE) {

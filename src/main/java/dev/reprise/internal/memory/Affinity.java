@@ -16,7 +16,7 @@ public final class Affinity {
 
     private Affinity() {}
 
-    /** Empty where the system does not tell. */
+    /** Returns the CPUs that this process may run on, or an empty set if the system does not say. */
     public static BitSet allowedCpus() {
         try {
             for (String line :

@@ -20,10 +20,13 @@ public final class AutoMemory {
     private static final long LEAST_GROWTH_BYTES = Math.min(64L << 20, MOST_GROWTH_BYTES);
     private static final long BYTES_PER_LOOK = 1 << 20;
 
-    /** The first look loads the JDK's management classes, which a program with few allocations is spared. */
+    /**
+     * How much may be allocated before the next look at the JDK's count. The first look is late, because it loads the
+     * management classes, which a program with few allocations does not need.
+     */
     private static final AtomicLong BYTES_BEFORE_LOOK = new AtomicLong(LEAST_GROWTH_BYTES / 2);
 
-    /** The lowest count since the last collection, which stands for what is reachable. Guarded by the class. */
+    /** The lowest count since the last collection, which estimates what is reachable. The class's monitor guards it. */
     private static long leastUsedBytes;
 
     private AutoMemory() {}
@@ -35,12 +38,12 @@ public final class AutoMemory {
                 .orElseThrow();
     }
 
-    /** Zeroed memory that any thread may use. */
+    /** Allocates zeroed memory that any thread may use. */
     public static MemorySegment allocate(long bytes, long alignment) {
         return allocate(Arena.ofAuto(), bytes, alignment);
     }
 
-    /** The same for a program's elements, which is then refused as any other type. */
+    /** Allocates zeroed elements and records their type, so that a call which names another type is refused. */
     @SuppressWarnings("restricted")
     public static MemorySegment allocate(Datatype type, long count) {
         Arena arena = Arena.ofAuto();
@@ -49,7 +52,7 @@ public final class AutoMemory {
             return memory;
         }
         AllocatedTypes.add(memory.address(), memory.byteSize(), type);
-        // An arena cleans up in reverse order, so the type is off the record before its address is handed out again.
+        // An arena cleans up in reverse order, so the type is forgotten before the address can be reused.
         return memory.reinterpret(arena, freed -> AllocatedTypes.remove(freed.address()));
     }
 

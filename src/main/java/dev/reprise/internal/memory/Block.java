@@ -7,7 +7,7 @@ import dev.reprise.internal.types.AllocatedTypes;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A piece of a slab, handed out by a {@link Pool}. It returns there when its last holder releases it. */
+/** A reference-counted piece of a slab. It returns to its {@link Pool} when its last holder releases it. */
 public final class Block {
     private final Pool pool;
     private final Slab slab;
@@ -15,7 +15,10 @@ public final class Block {
     private final long bytes;
     private final AtomicInteger holders = new AtomicInteger(1);
 
-    /** Set by the first holder, whose release in {@link #holders} pairs with that of the last, who reads it. */
+    /**
+     * Whether a type is recorded for this block. The first holder sets it, and its release in {@link #holders} pairs
+     * with that of the last holder, who reads it.
+     */
     private boolean typed;
 
     Block(Pool pool, Slab slab, long address, long bytes) {
@@ -37,7 +40,7 @@ public final class Block {
         return bytes;
     }
 
-    /** Whether it has its slab to itself, so that the slab closes with it. Other slabs last as long as the pool. */
+    /** Whether this block has a slab to itself, which then closes with it. Other slabs last as long as the pool. */
     public boolean ownsSlab() {
         return bytes > Pool.LARGEST_POOLED_BYTES;
     }
@@ -46,7 +49,7 @@ public final class Block {
         return new Span(this, address, bytes);
     }
 
-    /** Records what the user allocated it as. Memory of which nothing is recorded counts as bytes. */
+    /** Records the type that the user allocated. Memory with no recorded type counts as bytes. */
     void setType(Datatype allocatedAs) {
         if (allocatedAs != Datatype.BYTE) {
             typed = true;
@@ -58,17 +61,17 @@ public final class Block {
         return segment.address() >= address && segment.byteSize() <= address + bytes - segment.address();
     }
 
-    /** Adds a holder. The caller is one already. */
+    /** Adds a holder. The caller must already be one. */
     public void retain() {
         checkState(tryRetain(), "a block was retained after its release");
     }
 
-    /** Adds a holder, unless the last one has let go. */
+    /** Adds a holder, unless the block has already been released by its last one. */
     private boolean tryRetain() {
         return holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
     }
 
-    /** The same, if it has all of a segment. */
+    /** Adds a holder if this block is still live and contains the whole segment. */
     boolean tryRetain(MemorySegment segment) {
         return contains(segment) && tryRetain();
     }

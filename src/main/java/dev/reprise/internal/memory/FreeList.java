@@ -6,7 +6,7 @@ import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** The unused parts of one slab. Best fit, in logarithmic time; neighbours merge. */
+/** The unused parts of one slab. Allocation takes the best fit in logarithmic time, and adjacent gaps merge. */
 final class FreeList {
     private final Slab slab;
     private final NavigableMap<Long, Gap> byAddress = new TreeMap<>();
@@ -28,7 +28,7 @@ final class FreeList {
         return slab;
     }
 
-    /** The address of the bytes taken, or 0 if no gap is long enough. */
+    /** Takes bytes from the smallest gap that fits, and returns their address, or 0 if no gap is long enough. */
     long take(long bytes) {
         Gap gap = byLength.ceiling(new Gap(0, bytes));
         if (gap == null) {

@@ -59,7 +59,7 @@ public final class Libc {
                         .findOrThrow(name));
     }
 
-    /** For a call that gives 0 or -1, where the cause of a failure does not matter. */
+    /** Calls a function that returns 0 or -1, for callers that do not need the cause of a failure. */
     public static boolean succeeds(String name, long... arguments) {
         long[] words = Arrays.copyOf(arguments, WORDS);
         return (int) invoke(function(name), UNREAD_STATE, words[0], words[1], words[2], words[3], words[4], words[5])
@@ -92,7 +92,7 @@ public final class Libc {
         }
     }
 
-    /** A large file begins at a huge page if that is possible, since only then can it be mapped with such pages. */
+    /** Maps a file. A large one is aligned to a huge page if possible, since only then can huge pages back it. */
     static long map(int descriptor, long bytes) throws IOException {
         long hint = 0;
         if (bytes >= HUGE_PAGE_BYTES) {
@@ -103,7 +103,7 @@ public final class Libc {
         return call("mmap", hint, bytes, PROT_READ_WRITE, MAP_SHARED, descriptor, 0);
     }
 
-    /** Makes a huge page of a mapped range, which must have a page already. Returns false if the kernel will not. */
+    /** Turns a mapped range into a huge page, or returns false if the kernel refuses. One page must exist already. */
     static boolean tryCollapse(long address) {
         return succeeds("madvise", address, HUGE_PAGE_BYTES, MADV_COLLAPSE);
     }
@@ -116,14 +116,17 @@ public final class Libc {
         call("sem_init", address, 1, 0);
     }
 
-    /** A replay may call it, so it allocates nothing. */
+    /** Posts a semaphore. A replay may call this, so it allocates nothing. */
     static void semPost(long address) throws IOException {
         if ((int) invoke(SEM_POST, UNREAD_STATE, address, 0, 0, 0, 0, 0) != 0) {
             throw new IOException("sem_post failed");
         }
     }
 
-    /** The first try is short, because the thread that the last one woke may be waiting for this core. */
+    /**
+     * Waits for a semaphore. The first attempt skips the setup of {@link #call}, because the thread that this one has
+     * just woken may be waiting for this core.
+     */
     static void semWait(long address) throws IOException {
         if ((int) invoke(SEM_WAIT, UNREAD_STATE, address, 0, 0, 0, 0, 0) != 0) {
             call("sem_wait", address);
@@ -139,7 +142,7 @@ public final class Libc {
         return call("recv", descriptor, into.address(), into.byteSize(), 0);
     }
 
-    /** Returns false if the time is up, or a signal has come, before the descriptor needs reading. */
+    /** Waits until a descriptor is readable. Returns false if the time runs out, or a signal arrives, before that. */
     public static boolean awaitInput(int descriptor, int millis) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment entry = arena.allocate(Long.BYTES, Long.BYTES);
@@ -148,7 +151,7 @@ public final class Libc {
         }
     }
 
-    /** Repeats a call that a signal cuts short. The upper half of an {@code int} result is undefined. */
+    /** Calls a function, and repeats it if a signal interrupts it. An {@code int} result's upper half is undefined. */
     @CanIgnoreReturnValue
     private static long call(String name, long... arguments) throws IOException {
         long[] words = Arrays.copyOf(arguments, WORDS);

@@ -10,7 +10,7 @@ import java.util.Map;
  * mappings, which 256 ranks would use up.
  */
 public final class Mapping {
-    /** By the slab's nonce. Its monitor guards the counts too. */
+    /** The open mappings, by their slabs' nonces. Its monitor also guards each mapping's count of users. */
     private static final Map<Long, Mapping> OPEN = new HashMap<>();
 
     private final SlabName name;
@@ -22,7 +22,7 @@ public final class Mapping {
         this.address = address;
     }
 
-    /** Each call needs an {@link #unmap}. */
+    /** Maps a slab, or shares its existing mapping. Each call needs a matching {@link #unmap}. */
     static Mapping of(SlabName name) throws IOException {
         synchronized (OPEN) {
             Mapping mapping = OPEN.get(name.nonce());

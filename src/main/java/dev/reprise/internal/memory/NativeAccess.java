@@ -18,14 +18,14 @@ public final class NativeAccess {
     public static final MemorySegment ALL =
             Platform.NATIVE_ACCESS ? MemorySegment.NULL.reinterpret(Long.MAX_VALUE) : AddressSpace.MEMORY;
 
-    /** A cache line. */
+    /** The size of a cache line. */
     public static final int LINE = 64;
 
-    /** Words with different writers lie this far apart: cores fetch cache lines in pairs. */
+    /** Words with different writers are kept this far apart, because cores fetch cache lines in pairs. */
     public static final int LINE_PAIR = 128;
 
     private static final VarHandle WORD = JAVA_LONG.varHandle();
-    /** A segment's own accessors look it up at each call, until the JIT has compiled that away. */
+    /** A segment's own accessors would look this handle up at each call, until the JIT has compiled the lookup away. */
     private static final VarHandle UNALIGNED_WORD = JAVA_LONG_UNALIGNED.varHandle();
 
     private NativeAccess() {}
@@ -46,7 +46,7 @@ public final class NativeAccess {
         WORD.setRelease(ALL, address, value);
     }
 
-    /** Delivers a signal, which may have been overtaken by a later one. The counter has one writer. */
+    /** Raises a counter to a value, unless a later signal has already raised it further. The counter has one writer. */
     @Boundary
     public static void raise(long counter, long value) {
         if (get(counter) < value) {
@@ -55,12 +55,12 @@ public final class NativeAccess {
         }
     }
 
-    /** Atomic, and a release as well as an acquire. */
+    /** Adds 1 atomically, with both release and acquire semantics. */
     public static void increment(long address) {
         long _ = (long) WORD.getAndAdd(ALL, address, 1L);
     }
 
-    /** Atomic, and a full fence. */
+    /** Swaps a word atomically, with a full fence. */
     public static long getAndSet(long address, long value) {
         return (long) WORD.getAndSet(ALL, address, value);
     }

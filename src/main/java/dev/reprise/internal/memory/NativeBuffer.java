@@ -2,12 +2,12 @@ package dev.reprise.internal.memory;
 
 import java.lang.foreign.MemorySegment;
 
-/** A little zeroed memory with an address in {@link NativeAccess#ALL}, for as long as this object is reachable. */
+/** A small piece of zeroed memory in {@link NativeAccess#ALL}, which is valid while this object is reachable. */
 public final class NativeBuffer {
     private final long address;
     private final long bytes;
 
-    @SuppressWarnings("UnusedVariable") // It keeps the memory.
+    @SuppressWarnings("UnusedVariable") // The memory lives as long as this is reachable.
     private final Object keeper;
 
     public NativeBuffer(long bytes) {
@@ -30,7 +30,7 @@ public final class NativeBuffer {
         return bytes;
     }
 
-    /** It does not keep the memory. */
+    /** Returns the memory as a segment. The segment does not keep the memory alive, so keep this object reachable. */
     public MemorySegment segment() {
         return NativeAccess.ALL.asSlice(address, bytes);
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Carves one rank's counters, staging and user buffers from a few slabs, so that a plan costs no system call. Any
  * thread may call it. Blocks outlive {@link #close}: a program may read its results after it has left the job.
  *
- * <p>A rank's progress needs this monitor, so slabs are made and closed outside it.
+ * <p>A rank's progress needs this monitor, so the slow work of making and closing slabs is done outside it.
  */
 public final class Pool {
     static final long LARGEST_POOLED_BYTES = 16L << 20;
@@ -27,8 +27,8 @@ public final class Pool {
     private static final long SMALLEST_SLAB_BYTES = 1L << 20;
     private static final long LARGEST_SLAB_BYTES = 64L << 20;
     /**
-     * Rings count against the limit beyond this, which 64 ranks never need: a limit is not to decide whether a job can
-     * start.
+     * Rings count against the memory limit only beyond this much, which a job of 64 ranks never exceeds. Otherwise a
+     * small limit could keep a job from starting.
      */
     private static final long FREE_RING_BYTES = 6L << 20;
 
@@ -39,11 +39,11 @@ public final class Pool {
     private final NavigableMap<Long, Block> blocks = new TreeMap<>();
 
     /**
-     * Blocks that were looked up lately, by a hash of the address. Races are harmless: an entry is checked before use.
+     * A cache of recent lookups, by a hash of the address. Races are harmless, because an entry is checked before use.
      */
     private final @Nullable Block[] recent = new Block[1 << RECENT_BITS];
 
-    /** A copy of the keys of {@link #slabs}, which needs no lock. */
+    /** A copy of the keys of {@link #slabs}, which can be read without the monitor. */
     private volatile Slab[] slabList = {};
 
     private long slabBytes;
@@ -51,12 +51,12 @@ public final class Pool {
     private long ringBytes;
     private boolean closed;
 
-    /** A pool whose blocks add up to at most {@code limit} bytes. */
+    /** Makes a pool whose blocks add up to at most {@code limit} bytes. */
     public Pool(long limit) {
         this.limit = limit;
     }
 
-    /** Zeroed memory on a {@link NativeAccess#LINE_PAIR} boundary, with the caller as its one holder. */
+    /** Allocates zeroed memory on a {@link NativeAccess#LINE_PAIR} boundary. The caller is the block's only holder. */
     public Block allocate(long wanted) {
         long bytes = charge(wanted);
         try {
@@ -72,7 +72,10 @@ public final class Pool {
         }
     }
 
-    /** The block that has all of a segment, with the caller as one more holder; null if it is foreign, or closed. */
+    /**
+     * Finds the block that contains a whole segment, and adds the caller as a holder. Returns null if the segment is
+     * not from this pool, or its arena is closed.
+     */
     @Boundary
     public @Nullable Block hold(MemorySegment segment) {
         if (!segment.isNative() || !Platform.NATIVE_ACCESS) {
@@ -84,7 +87,7 @@ public final class Pool {
             block = isInSlab(segment.address()) ? search(segment) : null;
             recent[slot] = block;
         }
-        // Asked last: once its arena has closed, a segment's addresses may be another's.
+        // This check comes last, because once an arena has closed, its addresses may belong to another allocation.
         if (block != null && !segment.scope().isAlive()) {
             block.release();
             return null;
@@ -92,7 +95,7 @@ public final class Pool {
         return block;
     }
 
-    /** The same, as the span that the segment covers. */
+    /** Does the same as {@link #hold}, but returns the span that the segment covers. */
     public @Nullable Span retain(MemorySegment segment) {
         Block block = hold(segment);
         return block == null ? null : new Span(block, segment.address(), segment.byteSize());
@@ -102,7 +105,7 @@ public final class Pool {
         return (int) ((segment.address() * 0x9E3779B97F4A7C15L) >>> -RECENT_BITS);
     }
 
-    /** Spares foreign memory the monitor and the search. */
+    /** Checks without the monitor whether an address lies in a slab, so that foreign memory needs no search. */
     private boolean isInSlab(long address) {
         for (Slab slab : slabList) {
             if (address >= slab.address() && address < slab.address() + slab.bytes()) {
@@ -117,7 +120,7 @@ public final class Pool {
         return below != null && below.getValue().tryRetain(segment) ? below.getValue() : null;
     }
 
-    /** Counts a ring against the limit for good. Returns the refusal if it does not fit. */
+    /** Counts a ring against the limit permanently. Returns the exception to throw if it does not fit, or else null. */
     public synchronized @Nullable RepriseException chargeRing(long bytes) {
         long before = chargedBytes();
         ringBytes += bytes;
@@ -158,7 +161,7 @@ public final class Pool {
         }
     }
 
-    /** Whether the block's slab has left the pool with it. */
+    /** Frees a block. Returns whether its slab has left the pool with it, so that the caller must close the slab. */
     private synchronized boolean giveBack(Block block) {
         blocks.remove(block.address());
         usedBytes -= block.bytes();
@@ -218,12 +221,12 @@ public final class Pool {
         return slabBytes;
     }
 
-    /** A new slab with room for a block. */
+    /** Makes a new slab with room for a block. */
     private Slab grow(long blockBytes) {
         long held = slabBytes();
         long pooled = Math.clamp(Math.max(held, 2 * blockBytes), SMALLEST_SLAB_BYTES, LARGEST_SLAB_BYTES);
         long bytes = blockBytes > LARGEST_POOLED_BYTES ? blockBytes : NativeAccess.align(pooled, SMALLEST_SLAB_BYTES);
-        // The kernel would rather kill a process than refuse it pages, so ask first.
+        // The kernel kills a process instead of refusing it pages, so check first that they are available.
         long available = bytes > LARGEST_POOLED_BYTES ? SystemMemory.availableBytes(held) : Long.MAX_VALUE;
         if (bytes > available) {
             throw exhausted(bytes, "the system has " + available + " available");

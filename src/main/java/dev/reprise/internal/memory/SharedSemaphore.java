@@ -5,7 +5,7 @@ import java.io.IOException;
 /** A POSIX semaphore in memory that several processes map. It takes 32 bytes. */
 public record SharedSemaphore(long address) {
 
-    /** Once, before any other process uses it. */
+    /** Initialises the semaphore. Call this once, before any other process uses it. */
     public void initialise() throws IOException {
         Libc.semInit(address);
     }

@@ -73,7 +73,7 @@ public final class Slab {
         }
     }
 
-    /** Commits all of it, with huge pages while the kernel gives them, which spare strided copies the TLB misses. */
+    /** Commits the whole slab, with huge pages while the kernel grants them, to reduce TLB misses in strided copies. */
     void commitHuge() throws IOException {
         boolean granted = name != null;
         for (long offset = 0; granted && offset + Libc.HUGE_PAGE_BYTES <= bytes; offset += Libc.HUGE_PAGE_BYTES) {
@@ -91,12 +91,12 @@ public final class Slab {
         return bytes;
     }
 
-    /** Only where slabs are {@link #SHAREABLE}. */
+    /** Returns the name by which peers map this slab. It exists only where slabs are {@link #SHAREABLE}. */
     public SlabName name() {
         return requireNonNull(name);
     }
 
-    /** For a transport that registers whole slabs. The action runs on whichever thread closes the slab. */
+    /** Adds an action to run before this slab closes, on whichever thread closes it. Transports deregister it there. */
     public void beforeClose(Runnable action) {
         beforeClose.add(action);
     }

@@ -19,14 +19,14 @@ public record SlabName(long process, int descriptor, long nonce, long bytes) {
         out.putLong(process).putInt(descriptor).putLong(nonce).putLong(bytes);
     }
 
-    /** Whether its owner still holds it open. A process that has exited holds nothing, even before it is reaped. */
+    /** Whether the owner still holds the slab open. An exited process holds nothing, even before it is reaped. */
     public boolean isHeld() {
         return isAt(path());
     }
 
     /** Maps the slab into this process. The mapping outlives the owner. */
     public Mapping map() throws IOException {
-        // Checked before opening, so that no stranger's file is opened, and after, in case it was swapped meanwhile.
+        // Check the name now, so that no unrelated file is opened, and again after opening, in case it was swapped.
         requireAt(path());
         return Mapping.of(this);
     }

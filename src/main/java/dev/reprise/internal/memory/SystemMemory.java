@@ -14,7 +14,8 @@ final class SystemMemory {
     private SystemMemory() {}
 
     /**
-     * Free and reclaimable memory, within the container's limit; unlimited where the system does not say.
+     * Returns the free and reclaimable memory within the container's limit. A figure that the system does not give
+     * counts as unlimited.
      *
      * @param slabBytes what the caller holds already. Pages that nobody has touched are in no process's figures
      */

@@ -31,7 +31,7 @@ public final class UserMemory {
     private final Supplier<Arena> arenas;
     private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
 
-    /** The collector does not feel native memory, so it is called when the pool's use has doubled. */
+    /** Native memory does not trigger a collection, so one is requested when the pool's use has doubled to this. */
     private volatile long collectAtBytes = LEAST_COLLECTION_BYTES;
 
     public UserMemory(Pool pool, Supplier<Arena> arenas) {
@@ -39,7 +39,7 @@ public final class UserMemory {
         this.arenas = arenas;
     }
 
-    /** The owner of an allocation that names none. */
+    /** Returns the arena that owns an allocation for which the user names none. */
     public Arena defaultArena() {
         return arenas.get();
     }
@@ -99,7 +99,10 @@ public final class UserMemory {
         }
     }
 
-    /** One allocation, cleared once nothing can reach its arena. It is static, since the supplier may hold that. */
+    /**
+     * One allocation. The reference is cleared once its arena is unreachable. The class is static, because the outer
+     * object's supplier of arenas may keep that arena reachable.
+     */
     private static final class Lease extends PhantomReference<MemorySegment.Scope> {
         private final Block block;
         private final Set<Lease> open;

@@ -13,21 +13,21 @@ import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All messages between this rank and one other. Control messages go by the best control transport, and the rest by the
- * best data transport, which is usually the same. Each is opened at its first use.
+ * Carries all messages between this rank and one peer. Control messages use the best control transport, and the rest
+ * use the best data transport, which is usually the same one. Each link is opened at its first use.
  */
 final class Channel {
     final int peer;
     final int self;
     final Stash stash;
 
-    /** The most credit that either end has. */
+    /** The flow-control window: the most credit that either end can hold. */
     final int windowBytes;
 
     /** The transport has lost the peer, which is about to be severed. */
     boolean lost;
 
-    /** Whether the messenger polls it. */
+    /** Whether this channel is in the messenger's list of channels to poll. */
     boolean listed;
 
     /** How many messages were taken by the {@link ShortPath}. */
@@ -40,12 +40,12 @@ final class Channel {
     private @Nullable ShortPath shortPath;
     private @Nullable Failure absence;
 
-    /** The earlier parts of a long control message. */
+    /** The parts received so far of a control message that spans several frames. */
     private @Nullable ByteArrayOutputStream parts;
 
     private @Nullable Completion lastFlush;
 
-    /** To this rank itself there is neither an endpoint nor an export. */
+    /** The state for data messages. A channel from this rank to itself has no endpoint and no exports. */
     private record DataPath(
             FrameQueue frames,
             Outbound outbound,
@@ -84,7 +84,7 @@ final class Channel {
         return requireNonNull(data().exports);
     }
 
-    /** Null unless the peer is mapped, and has been heard from. */
+    /** Returns the short path to the peer, or null unless the peer is mapped and has already sent something. */
     @Nullable
     ShortPath shortPath() {
         if (shortPath == null && data != null && data.endpoint != null && absence == null) {
@@ -105,7 +105,7 @@ final class Channel {
             loopback = new LoopbackLink(this::enlist);
             frames = new FrameQueue(loopback, this);
         } else {
-            // One queue keeps a goodbye behind the data.
+            // Sharing the control queue keeps this rank's goodbye message behind its data.
             frames = transport.equals(messenger.controlTransportTo(peer))
                     ? control()
                     : new FrameQueue(transport.link(peer), this);
@@ -124,7 +124,7 @@ final class Channel {
         return opened;
     }
 
-    /** Tells whether more of a stream is due from the peer. */
+    /** Records whether the peer is about to stream more data here, so that the two directions can take turns. */
     void expectData(boolean due) {
         outbound().takeTurns(due && !messenger.isCrowded());
     }
@@ -177,12 +177,12 @@ final class Channel {
         }
     }
 
-    /** Has it polled until it {@linkplain #needsPolls needs that no more}. */
+    /** Asks the messenger to poll this channel for as long as it {@link #needsPolls}. */
     void enlist() {
         messenger.enlist(this);
     }
 
-    /** Returns 0 if nothing moved. */
+    /** Flushes queued frames and advances transfers in both directions. Returns 0 if nothing moved. */
     @Boundary
     int poll() {
         int moved = control == null ? 0 : control.flush();
@@ -196,14 +196,14 @@ final class Channel {
         return !isFlushed() || (data != null && (data.outbound.needsPolls() || data.inbound.needsPolls()));
     }
 
-    /** Whether the transports have all of its frames. */
+    /** Whether every frame of this channel has been handed to its transport. */
     boolean isFlushed() {
         return (control == null || control.isEmpty())
                 && (data == null || data.frames.isEmpty())
                 && (loopback == null || loopback.isEmpty());
     }
 
-    /** Whether a control message would now arrive after all data. Only for a rank that sends no more. */
+    /** Whether a control message sent now would arrive after all data. The rank must have stopped sending. */
     boolean isDelivered() {
         if (data == null || data.endpoint == null || absence != null) {
             return true;
@@ -228,7 +228,7 @@ final class Channel {
         }
     }
 
-    /** Why the peer has been severed, if it has. */
+    /** Returns the reason why the peer was severed, or null if it is still connected. */
     @Nullable
     Failure absence() {
         return absence;

@@ -4,17 +4,17 @@ import dev.reprise.internal.wire.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message that has arrived, with its data or with the news that its sender has it. Its recipient must at once
- * {@linkplain Receive#accept accept}, {@link #discard}, {@link #refuse} or {@link #keep} it, and later do one of the
- * first three to one that it kept.
+ * A message that has arrived, either with its data or as an announcement that the sender has the data ready. The
+ * recipient must at once {@linkplain Receive#accept accept}, {@link #discard}, {@link #refuse} or {@link #keep} it. An
+ * envelope that was kept must later be accepted, discarded or refused.
  */
 public final class Envelope extends MessageHeader {
     final Inbound inbound;
 
-    /** The sender's, or {@link Send#UNANNOUNCED} if the data is here. */
+    /** The sender's id for an announced message, or {@link Send#UNANNOUNCED} if the data came with the envelope. */
     int id;
 
-    /** Where the data is: in this process, or else in the sender's {@link #export}. */
+    /** The data's address in this process, or its offset in the sender's {@link #export} if it was announced. */
     long address;
 
     int export;
@@ -26,9 +26,9 @@ public final class Envelope extends MessageHeader {
     @Nullable
     Receive receive;
 
-    /** Who keeps an envelope. */
+    /** The owner of an envelope that was kept because no receive has taken it yet. */
     public interface Holder {
-        /** Its sender has called it back or is gone. It must be forgotten. */
+        /** Reports that the sender has withdrawn the message or is gone. The holder must forget the envelope. */
         void onWithdrawn(Envelope envelope);
     }
 
@@ -41,18 +41,18 @@ public final class Envelope extends MessageHeader {
         return inbound.peer();
     }
 
-    /** Makes it outlast the poll that brought it, or hands it to another holder. */
+    /** Keeps this envelope beyond the poll that delivered it, or hands it to another holder. */
     public void keep(Holder keeper) {
         holder = keeper;
         inbound.stash(this);
     }
 
-    /** Drops it. To its sender it has been received. */
+    /** Drops the message. Its sender sees it as received. */
     public void discard() {
         inbound.dispose(this, null);
     }
 
-    /** Drops it, and fails its send if that has not ended. */
+    /** Drops the message, and fails its send unless that has already completed. */
     public void refuse(Failure cause) {
         inbound.dispose(this, cause);
     }

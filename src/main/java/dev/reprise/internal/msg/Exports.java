@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * The slabs that are registered for one peer's messages. Registering and mapping one is slow, so it stays while it is
- * in use and for a little longer.
+ * The slabs that are registered so that one peer can read messages from them, or this rank can fetch into them.
+ * Registering and mapping a slab is slow, so a registration is kept for a few ticks after its last use.
  */
 final class Exports {
     static final int NONE = -1;
@@ -25,7 +25,7 @@ final class Exports {
     private final Map<Slab, Export> bySlab = new HashMap<>();
     private final BitSet ids = new BitSet();
 
-    /** One slab. Whoever has acquired it holds a block of that slab. */
+    /** The registration of one slab. Each user also holds a block of the slab, which keeps the slab open. */
     static final class Export {
         private final Slab slab;
         private final Registration registration;
@@ -60,7 +60,7 @@ final class Exports {
         Slab slab = block.slab();
         Export export = bySlab.get(slab);
         if (export == null) {
-            // The peer's mapping keeps a closed slab's pages, so those go first.
+            // The peer's mapping keeps a closed slab's pages in memory, so drop such slabs before adding another.
             dropIf(old -> old.slab.isClosed());
             export = new Export(slab, transport.register(new Span(block, slab.address(), slab.bytes())));
             bySlab.put(slab, export);
@@ -70,7 +70,7 @@ final class Exports {
         return export;
     }
 
-    /** What the peer knows it by, once it has been given the key. */
+    /** Returns the id by which the peer knows an export. The first call sends the peer its key. */
     int publish(Export export) {
         if (export.id == NONE) {
             export.id = ids.nextClearBit(0);

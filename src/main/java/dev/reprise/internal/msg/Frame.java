@@ -35,7 +35,7 @@ import dev.reprise.internal.wire.WireWriter;
  * Each ANNOUNCE gets exactly one DONE or REFUSE, and only that frees its id.
  */
 final class Frame {
-    /** Takes the place of a frame whose data could not be read. */
+    /** Marks a claimed frame whose data could not be read. The receiver skips it. */
     static final int VOID = 0;
 
     static final int CONTROL = 1;
@@ -52,7 +52,7 @@ final class Frame {
     static final int EXPORT = 12;
     static final int FORGET = 13;
 
-    /** The message goes on in the next frame of this type. */
+    /** As a frame's detail, says that the message continues in the next frame of the same type. */
     static final int MORE = 1;
 
     static final int WORD = Long.BYTES;
@@ -63,7 +63,7 @@ final class Frame {
     /** Padded, so that in a ring the data begins on a cache line. */
     static final int DATA_HEADER_BYTES = 7 * WORD;
 
-    /** What fits any link's frame, beside a header. */
+    /** The largest payload that fits beside a header in the frame of any link. */
     static final int PART_BYTES = 16 << 10;
 
     private Frame() {}
@@ -84,7 +84,7 @@ final class Frame {
         return (int) (word >>> 32);
     }
 
-    /** One of a frame's words. Inlined, each access would cost the JIT as much as all the rest of its caller. */
+    /** Reads one word of a frame. If inlined, each access would cost the JIT as much as the rest of its caller. */
     @Boundary
     static long get(long frame, int index) {
         return NativeAccess.get(frame + (long) index * WORD);
@@ -95,12 +95,12 @@ final class Frame {
         NativeAccess.set(frame + (long) index * WORD, value);
     }
 
-    /** The bytes after the first word. */
+    /** Copies out the bytes that follow a frame's first word. */
     static byte[] content(long address, int length) {
         return NativeAccess.ALL.asSlice(address + WORD, length - WORD).toArray(JAVA_BYTE);
     }
 
-    /** A cause, cut to a length that fits a frame. */
+    /** Serialises a failure, with its message truncated so that it fits one frame. */
     static byte[] encode(Failure cause) {
         String message = Ascii.truncate(cause.message(), PART_BYTES / 4, "...");
         return new Failure(cause.kind(), cause.rank(), message, null)

@@ -11,9 +11,12 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** A link that never refuses: a frame that finds no room waits here, in order. Its users bound what they send. */
+/**
+ * Wraps a link so that sending never fails: frames that find no room wait here, in order. The queue has no limit of its
+ * own, because its users bound what they send.
+ */
 final class FrameQueue {
-    /** Frames for a severed peer are written here, and never read. By then the stash may be closed. */
+    /** Frames for a severed peer are written here and never read. The stash may be closed by then. */
     private static final NativeBuffer UNHEARD = new NativeBuffer(Stash.LARGEST_BYTES);
 
     private final Link link;
@@ -29,8 +32,8 @@ final class FrameQueue {
     }
 
     /**
-     * How much data a frame of a stream carries. With its headers it stays within a power of two: the kernel cuts a
-     * write into packets of just under 64 KiB, and a tiny last one would cost as much as a whole one.
+     * Returns the payload size of a streamed frame. With its headers the frame stays within a power of two, because the
+     * kernel cuts a write into packets of just under 64 KiB, and a tiny last packet would cost as much as a full one.
      */
     int pieceBytes() {
         return Integer.highestOneBit(link.frameLimit()) - 4 * NativeAccess.LINE;
@@ -57,7 +60,10 @@ final class FrameQueue {
         return claimed.address;
     }
 
-    /** For frames that can wait where they are: 0 unless the link takes it now. */
+    /**
+     * Claims a frame directly in the link, or returns 0 if it would have to queue. This suits data that can wait in its
+     * buffer.
+     */
     long tryClaim(int bytes) {
         return backlog.isEmpty() && channel.absence() == null ? link.claim(bytes) : 0;
     }
@@ -73,14 +79,14 @@ final class FrameQueue {
         }
     }
 
-    /** A frame of one word. */
+    /** Sends a frame that has only its first word. */
     @Boundary
     void send(int type, int argument) {
         Frame.set(claim(Frame.WORD), 0, Frame.word(type, 0, argument));
         commit();
     }
 
-    /** Bytes, in as many frames as they need. */
+    /** Sends bytes, split over as many frames as they need. */
     void send(int type, int argument, byte[] content) {
         int sent = 0;
         do {
@@ -97,7 +103,7 @@ final class FrameQueue {
         return backlog.isEmpty();
     }
 
-    /** Returns 0 if nothing moved. */
+    /** Moves queued frames into the link while it has room. Returns 0 if nothing moved. */
     int flush() {
         if (channel.absence() != null) {
             stash.giveAll(backlog);

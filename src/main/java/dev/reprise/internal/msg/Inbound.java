@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The messages from one peer, from their arrival until they have been taken in. It gives their credit back. */
+/** Tracks the messages from one peer until they have been received, and then returns their credit to the sender. */
 final class Inbound {
-    /** What keeping a message costs, beside its data. */
+    /** The credit charged for each message on top of its data, for the envelope that the receiver keeps. */
     private static final int OVERHEAD_BYTES = 256;
 
     private static final int MOST_SPARE = 64;
@@ -25,10 +25,10 @@ final class Inbound {
     private final Messenger.Listener listener;
     private final ArrayDeque<Envelope> spare = new ArrayDeque<>();
 
-    /** By the sender's id. */
+    /** The announced messages that have not been answered yet, indexed by the sender's id. */
     private final List<@Nullable Envelope> announced = new ArrayList<>();
 
-    /** By the id of the sender's export. */
+    /** The slabs that the peer has exported, indexed by their export ids. */
     private final List<@Nullable Import> imports = new ArrayList<>();
 
     private final ArrayDeque<Receive> polled = new ArrayDeque<>();
@@ -52,7 +52,7 @@ final class Inbound {
         this.listener = listener;
     }
 
-    /** The credit that a message takes if it is sent whole. */
+    /** Returns the credit that a message uses if it is sent eagerly. */
     static long costOf(boolean collective, long bytes) {
         return collective ? 0 : bytes + OVERHEAD_BYTES;
     }
@@ -84,7 +84,7 @@ final class Inbound {
         return envelope;
     }
 
-    /** The sender takes a new id only when none is free, so a table grows by one at a time. */
+    /** Stores a value by id. The sender takes a new id only when none is free, so a table grows one entry at a time. */
     private static <T> void put(List<@Nullable T> table, int id, T value) {
         if (id == table.size()) {
             table.add(value);
@@ -104,7 +104,7 @@ final class Inbound {
         }
     }
 
-    /** With no cause, the sender only asks, and a receive that has matched goes on. */
+    /** Handles a REVOKE (no cause) or an ABORT. A revoke is only a request, so a matched receive goes on. */
     void onWithdrawal(int id, @Nullable Failure cause) {
         Envelope envelope = announced.get(id);
         if (envelope != null && envelope.receive == null) {
@@ -144,7 +144,7 @@ final class Inbound {
         frames.commit();
     }
 
-    /** Takes an envelope's data out of the transport's memory, if it is still there. */
+    /** Copies an eager message's data out of the transport's frame, unless that has been done already. */
     void stash(Envelope envelope) {
         if (envelope.id == Send.UNANNOUNCED && envelope.piece == null && envelope.bytes > 0) {
             envelope.piece = channel.stash.copyOf(envelope.address, (int) envelope.bytes);
@@ -152,7 +152,7 @@ final class Inbound {
         }
     }
 
-    /** Ends an envelope, and tells its sender what it needs to know. */
+    /** Recycles an envelope. The sender gets an answer if the message was announced, and otherwise its credit back. */
     @Boundary
     void dispose(Envelope envelope, @Nullable Failure refusal) {
         if (envelope.id != Send.UNANNOUNCED) {
@@ -194,7 +194,7 @@ final class Inbound {
         receive.listed = wanted;
     }
 
-    /** Returns 0 if nothing moved. */
+    /** Advances a bounded number of the receives that need polling. Returns 0 if nothing moved. */
     int poll() {
         int moved = 0;
         for (int turns = Math.min(polled.size(), TURNS_PER_POLL); turns > 0 && !polled.isEmpty(); turns--) {
@@ -209,7 +209,7 @@ final class Inbound {
         return !polled.isEmpty();
     }
 
-    /** What has arrived whole can still be received. */
+    /** Fails the transfers from a peer that is gone. Messages that have arrived in full can still be received. */
     void sever(Failure cause) {
         for (int id = 0; id < announced.size(); id++) {
             Envelope envelope = announced.get(id);

@@ -3,7 +3,7 @@ package dev.reprise.internal.msg;
 import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.transport.Link;
 
-/** From a rank to itself. It holds one frame, until it is polled. */
+/** The link from a rank to itself. It holds a single frame, which the next poll delivers. */
 final class LoopbackLink implements Link {
     private final NativeBuffer frame = new NativeBuffer(LEAST_FRAME_LIMIT);
     private final Runnable onCommit;

@@ -18,8 +18,9 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory that messages are sent from or received into. It is reached with checks, until it is {@linkplain #pin pinned}
- * and turns out to be allocated. One object serves many calls in turn.
+ * The memory that a message is sent from or received into. Accesses go through its segment, with the usual checks,
+ * unless {@link #pin} finds that it came from {@code allocate}; then they go by address. One object is reused for many
+ * calls.
  */
 public final class MessageBuffer {
     private static final Thread STRANGER = Thread.ofPlatform()
@@ -34,7 +35,7 @@ public final class MessageBuffer {
     private boolean confined;
     private boolean lookedUp;
 
-    /** For a view that is not contiguous. Offsets are then positions in its order. */
+    /** Packs or unpacks a view that is not contiguous, and is null otherwise. With it, offsets count packed bytes. */
     private @Nullable MapCopier copier;
 
     private @Nullable Block block;
@@ -53,7 +54,7 @@ public final class MessageBuffer {
         MemoryTypes.check(name, memory, type);
     }
 
-    /** Takes memory that has been {@linkplain #check checked}. Only while it is empty, or has been released. */
+    /** Points this buffer at {@linkplain #check checked} memory. The buffer must be new or released. */
     public void set(MemorySegment segment) {
         memory = segment;
         confined = isConfined(segment);
@@ -66,7 +67,7 @@ public final class MessageBuffer {
         return !segment.isAccessibleBy(STRANGER) && segment.byteSize() > 0;
     }
 
-    /** The same for a view, which is either read or written. */
+    /** Points this buffer at a view, which is either only read or only written. */
     public void set(View view, Typemap map, boolean written) {
         if (map.isContiguous()) {
             set(view.memory().asSlice(map.offset(), map.bytes()));
@@ -75,13 +76,13 @@ public final class MessageBuffer {
         }
     }
 
-    /** The same with a view's copier that has been made before. */
+    /** Points this buffer at a view whose copier already exists. */
     public void set(MemorySegment segment, @Nullable MapCopier viewCopier) {
         set(segment);
         copier = viewCopier;
     }
 
-    /** Another view of the memory of a buffer that has been pinned, and is released no sooner than this one. */
+    /** Points this buffer at another view of a pinned buffer's memory. That buffer must be released last. */
     public void share(MessageBuffer pinned, @Nullable MapCopier viewCopier) {
         memory = pinned.memory;
         base = pinned.base;
@@ -90,7 +91,7 @@ public final class MessageBuffer {
         copier = viewCopier;
     }
 
-    /** Takes over a holder's share of a block. */
+    /** Points this buffer at a block, and takes over the caller's reference to it. */
     public void set(Block own) {
         block = own;
         lookedUp = true;
@@ -99,7 +100,10 @@ public final class MessageBuffer {
         confined = false;
     }
 
-    /** Holds the block that the memory lies in, if it is allocated, so that any thread and any peer can reach it. */
+    /**
+     * Returns the block that holds the memory, or null if it did not come from {@code allocate}. The block is retained
+     * until {@link #release}, so that any thread and any peer can reach it.
+     */
     @CanIgnoreReturnValue
     public @Nullable Block pin() {
         if (!lookedUp) {
@@ -114,7 +118,7 @@ public final class MessageBuffer {
         return block;
     }
 
-    /** As {@link #pin}, for memory that is to be moved whole. */
+    /** Pins the memory, but returns its block only if the data is contiguous and so can be moved in one piece. */
     @Nullable
     Block pinContiguous() {
         Block held = pin();
@@ -138,12 +142,12 @@ public final class MessageBuffer {
         return confined;
     }
 
-    /** Whether the calling thread may touch it. */
+    /** Whether the calling thread may access the memory. */
     public boolean isAccessible() {
         return !confined || memory.isAccessibleBy(Thread.currentThread());
     }
 
-    /** Throws unless it {@link #isAccessible}. */
+    /** Throws unless the calling thread may access the memory. */
     public void checkThread(String work) {
         if (!isAccessible()) {
             throw new IllegalStateException(work + ": a buffer is confined to a thread other than '"
@@ -169,7 +173,7 @@ public final class MessageBuffer {
         }
     }
 
-    /** Keeps nothing of the user's. */
+    /** Drops every reference to the user's memory, so that this object can be reused. */
     public void release() {
         if (block != null) {
             block.release();

@@ -4,7 +4,7 @@ import dev.reprise.api.Datatype;
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.memory.NativeAccess;
 
-/** What a message says of itself. Its sender fills it in, and its recipient matches by it. */
+/** The fields by which a message is matched. The sender fills them in. */
 public class MessageHeader {
     private static final Datatype[] TYPES = Datatype.values();
 
@@ -13,7 +13,7 @@ public class MessageHeader {
     /** The sender's rank in that context. */
     public int source;
 
-    /** A collective's messages need no credit, since its calls limit them. */
+    /** Whether the message belongs to a collective. Those need no credit, because the number of calls bounds them. */
     public boolean collective;
 
     public Datatype type = Datatype.BYTE;
@@ -21,7 +21,7 @@ public class MessageHeader {
     /** The user's tag, or the number of a collective call. */
     public long tag;
 
-    /** Of a collective call's signature. */
+    /** The hash of a collective call's signature, by which ranks notice that they made different calls. */
     public long hash;
 
     /** The sender's share of a sum that is 0 if all ranks' counts agree. */
@@ -38,9 +38,7 @@ public class MessageHeader {
         NativeAccess.set(frame + 4 * Frame.WORD, balance);
     }
 
-    /**
-     * 0 if a frame holds a whole message with this header, but for its length and balance.
-     */
+    /** Returns 0 if a frame holds an eager message with this header. The length and the balance are not compared. */
     final long differenceFrom(long frame) {
         return (NativeAccess.get(frame) ^ word(Frame.EAGER))
                 | (NativeAccess.get(frame + Frame.WORD) ^ context)

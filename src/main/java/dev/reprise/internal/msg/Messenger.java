@@ -18,17 +18,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's messages. It always takes what arrives, so nothing waits behind a message that nobody receives: senders
- * are limited by credit instead. Ranks are world ranks here, and all runs under the lock.
+ * Sends and receives all of one rank's messages. It always accepts what arrives, so nothing waits behind a message that
+ * nobody receives; credit limits the senders instead. Ranks are world ranks here, and every method runs under the
+ * progress lock.
  */
 public final class Messenger implements MessageHandler {
-    /** Credit for all senders together, within these bounds for each. */
+    /** The credit that is divided among all senders. The next two constants bound each sender's share. */
     private static final int CREDIT_BYTES = 64 << 20;
 
     private static final int LEAST_WINDOW_BYTES = 256 << 10;
     private static final int MOST_WINDOW_BYTES = 4 << 20;
 
-    /** Asking a socket in every poll of a spinning caller would slow the data that goes another way. */
+    /** A spinning caller polls control-only transports this rarely, since each system call would delay its data. */
     private static final int SPINS_PER_CONTROL_POLL = 32;
 
     private final int self;
@@ -37,7 +38,7 @@ public final class Messenger implements MessageHandler {
     private final ArrayDeque<Channel> busy = new ArrayDeque<>();
     private final Stash stash = new Stash();
     private Transport[] all = {};
-    /** Those of them that carry only control messages come last. */
+    /** How many transports at the start of {@link #all} carry data. The rest carry only control messages. */
     private int dataCount;
 
     private int spinsBeforeControl;
@@ -46,21 +47,21 @@ public final class Messenger implements MessageHandler {
     private @Nullable Listener listener;
     private Runnable wakeSleepers = () -> {};
 
-    /** A channel that is being polled enlists again for work that is not new. */
+    /** Set while channels are polled. A channel that enlists itself then has no new work, so nobody needs waking. */
     private boolean pollingChannels;
 
     private boolean crowded;
 
-    /** Who gets what arrives. It is called from inside a transport, so it may send, but neither polls nor severs. */
+    /** Receives what arrives. It is called from inside a transport, so it may send, but must neither poll nor sever. */
     public interface Listener {
         void onControl(int peer, byte[] message);
 
-        /** One of a window's {@link Requests}. The frame is gone on return. */
+        /** Handles one of a window's {@link Requests}. The frame is valid only during this call. */
         void onRequest(int peer, long context, long window, long frame);
 
         void onEnvelope(Envelope envelope);
 
-        /** Data is about to go to a peer, or has come from it, for the first time. */
+        /** Reports that data is about to go to a peer, or has come from it, for the first time. */
         void onFirstUse(int peer);
 
         /** As {@link MessageHandler#onLost}. */
@@ -72,7 +73,7 @@ public final class Messenger implements MessageHandler {
         byRank = new Channel[size];
     }
 
-    /** With more ranks than cores, a stream never waits for its turn: the peer may need this very core. */
+    /** Says whether ranks outnumber cores. If so, streams do not take turns, because the peer may need this core. */
     public void setCrowded(boolean value) {
         crowded = value;
     }
@@ -81,12 +82,12 @@ public final class Messenger implements MessageHandler {
         return crowded;
     }
 
-    /** Says how to wake the threads that sleep in a wait, when a channel gets work. */
+    /** Sets the action that wakes sleeping waiters when a channel gets work. */
     public void onWork(Runnable wake) {
         wakeSleepers = wake;
     }
 
-    /** Called once, before any message. The control transports are in order of preference. */
+    /** Supplies the transports, once and before any message. The control transports are in order of preference. */
     public void connect(List<Transport> data, List<ControlTransport> control, Listener recipient) {
         dataTransports = data;
         controlTransports = control;
@@ -95,7 +96,7 @@ public final class Messenger implements MessageHandler {
         listener = recipient;
     }
 
-    /** Needs no credit, so a flood of other messages holds up neither a cancel nor the news of a failure. */
+    /** Sends a control message. It needs no credit, so other traffic cannot hold up a cancel or news of a failure. */
     public void sendControl(int peer, byte[] message) {
         Channel channel = channel(peer);
         if (channel.absence() == null) {
@@ -103,7 +104,7 @@ public final class Messenger implements MessageHandler {
         }
     }
 
-    /** The way for one window's frames to a peer. */
+    /** Returns the sender of one window's frames to a peer. */
     public Requests requests(int peer, long context, long window) {
         return new Requests(channel(peer), context, window);
     }
@@ -113,7 +114,7 @@ public final class Messenger implements MessageHandler {
         channel(peer).outbound().post(send);
     }
 
-    /** Null if there is none, or if a transfer is under way that needs polls. */
+    /** Returns the short path to a peer. It is null if the peer has none, or while any transfer needs polling. */
     public @Nullable ShortPath shortPath(int peer) {
         Channel channel = byRank[peer];
         return channel != null && isIdle() ? channel.shortPath() : null;
@@ -159,7 +160,7 @@ public final class Messenger implements MessageHandler {
         return work;
     }
 
-    /** Called some times a second. */
+    /** Drops registrations that are no longer used. It is called a few times a second. */
     public void tick() {
         channels.forEach(Channel::tick);
     }
@@ -179,13 +180,13 @@ public final class Messenger implements MessageHandler {
         return cutOff;
     }
 
-    /** The transports are closed: ends what is still under way. */
+    /** Fails every transfer that is still under way. The transports must have been closed already. */
     public void close(Failure cause) {
         IntStream.range(0, byRank.length).forEach(peer -> channel(peer).sever(cause));
         stash.close();
     }
 
-    /** Whether all sends have ended, and a control message would arrive after them. Only for a rank that is leaving. */
+    /** Whether all sends have ended, and a control message would arrive after them. Only a leaving rank may ask. */
     public boolean isDelivered() {
         boolean delivered = true;
         for (Channel channel : channels) {
@@ -239,7 +240,10 @@ public final class Messenger implements MessageHandler {
         return requireNonNull(listener);
     }
 
-    /** A call may leave work here and return, while the thread that would poll for it sleeps. */
+    /**
+     * Adds a channel to those that are polled. It also wakes sleepers, because a call may queue work and return while
+     * the thread that would poll for it sleeps.
+     */
     void enlist(Channel channel) {
         if (!channel.listed) {
             channel.listed = true;

@@ -16,22 +16,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages to one peer. A small one goes whole, if there is credit. Any other is announced, and waits here for its
- * receive. Past a limit of those, sends are held back, in order.
+ * Sends messages to one peer. A small message is sent eagerly, with its data, if there is credit. Any other is
+ * announced (the rendezvous protocol), and waits here until a receive matches it. Past a limit of announced messages,
+ * further sends are held back in order.
  */
 final class Outbound {
-    /** Announced messages that one peer may have to keep. */
+    /** The most announced messages that one peer may have to keep. */
     static final int MOST_ANNOUNCED = 1 << 17;
 
-    /** From here on, one copy and an answer are faster than two copies. */
+    /** From this size on, letting a mapped peer read the data and answer is faster than copying it twice. */
     static final long LEAST_PULLED_BYTES = 4 << 10;
 
-    /** From here on, the round trip of a get costs less than the copies that it saves. */
+    /** From this size on, the round trip of a get costs less than the copies that it saves. */
     private static final long LEAST_FETCHED_BYTES = (64 << 10) + 1;
 
     private static final int FRAMES_PER_POLL = 8;
 
-    /** Enough for a peer to reduce a few frames. */
+    /** How long a stream waits for its turn. That is enough for a peer to reduce a few frames. */
     private static final long TURN_NANOS = 100_000;
 
     private final Channel channel;
@@ -39,10 +40,10 @@ final class Outbound {
     private final int mostEagerBytes;
     private final long leastExportedBytes;
 
-    /** By id. An id whose send has ended is null, and not free until the peer has answered. */
+    /** The announced sends, by id. An ended send's entry is null, but its id is free only once the peer answers. */
     private final List<@Nullable Send> announced = new ArrayList<>();
 
-    /** A stack. With {@link #idsInUse}, it has as many entries as {@link #announced}. */
+    /** A stack of the free ids. Its height is the size of {@link #announced} less {@link #idsInUse}. */
     private int[] freeIds = {};
 
     private int idsInUse;
@@ -51,7 +52,7 @@ final class Outbound {
     private int underWay;
     private long credit;
 
-    /** Until then a stream may wait for a frame of the peer's. */
+    /** Until this time, a stream may wait for the peer's next frame. See {@link #takeTurns}. */
     private long turnEndsAt = System.nanoTime();
 
     Outbound(Channel channel, FrameQueue frames, @Nullable Endpoint endpoint) {
@@ -76,12 +77,12 @@ final class Outbound {
         }
     }
 
-    /** Whether a whole message may go now, without overtaking one that is held back. */
+    /** Whether an eager message may be sent now, without overtaking one that is held back. */
     boolean admits(long cost) {
         return cost <= credit && idsInUse < MOST_ANNOUNCED && held.isEmpty();
     }
 
-    /** For a message that went by the {@link ShortPath}. */
+    /** Takes the credit, and counts the bytes, of a message that was sent by the {@link ShortPath}. */
     void charge(long cost, long bytes) {
         credit -= cost;
         channel.count(bytes);
@@ -112,7 +113,7 @@ final class Outbound {
         return send.bytes >= leastExportedBytes && send.buffer.pinContiguous() != null;
     }
 
-    /** Fills a claimed frame with data, and commits it in any case. */
+    /** Fills a claimed frame with data and commits it. If reading fails, it voids the frame and returns the failure. */
     private @Nullable Failure commit(Send send, long position, long frame, int headerBytes, long bytes) {
         Failure failure = null;
         try {
@@ -197,7 +198,7 @@ final class Outbound {
         }
     }
 
-    /** The peer has taken the message, or else has refused it. */
+    /** Handles the peer's DONE or REFUSE, which frees the message's id and may let held sends go. */
     @Boundary
     void onAnswer(int id, boolean taken, @Nullable Failure refusal) {
         Send send = announced.get(id);

@@ -14,8 +14,8 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes in the data of one message that has been matched. It may be reused once it has {@linkplain #onEnd ended}. All
- * runs under the lock.
+ * Takes in the data of one message that has been matched. It may be reused once it has {@linkplain #onEnd ended}. It
+ * runs under the progress lock. The data comes in one of four ways:
  *
  * <pre>
  *   eager      the data came with the envelope
@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public abstract class Receive {
-    /** So that no poll holds the lock for long, and yet a copy is long enough to bypass the cache. */
+    /** Small enough that no poll holds the lock for long, and large enough for the copy to bypass the cache. */
     private static final long PULL_BYTES_PER_POLL = 8 << 20;
 
-    /** How far a stream may run ahead of a receiver whose memory is confined, and who may be away. */
+    /** How far a stream may run ahead when the buffer is confined, since its thread may be outside Reprise. */
     private static final long CONFINED_WINDOW_BYTES = 1 << 20;
 
     public MessageBuffer buffer;
@@ -60,7 +60,7 @@ public abstract class Receive {
         this.buffer = buffer;
     }
 
-    /** Takes some of the data, which is at an address for the time of this call. */
+    /** Consumes part of the data. The address is valid only during this call. */
     protected void write(long position, long address, long bytes) {
         buffer.write(offset + position, address, bytes);
     }
@@ -83,10 +83,10 @@ public abstract class Receive {
         return buffer.isConfined();
     }
 
-    /** Nothing writes the buffer any more. */
+    /** Called when the receive has ended and nothing writes its buffer any more. The failure is null on success. */
     protected abstract void onEnd(@Nullable Failure failure);
 
-    /** Begins to take a message, which fits. It may end before this returns. */
+    /** Begins to receive a message, which must fit the buffer. The receive may end before this returns. */
     public final void accept(Envelope message) {
         message.holder = null;
         if (message.id == Send.UNANNOUNCED && isAccessible()) {
@@ -98,7 +98,7 @@ public abstract class Receive {
         }
     }
 
-    /** Stops it, and fails its send. It ends once nothing can write the buffer. */
+    /** Stops the receive, and fails its send. The receive ends once nothing can write the buffer. */
     public final void abort(Failure cause) {
         if (envelope != null && failure == null) {
             failure = cause;
@@ -149,7 +149,7 @@ public abstract class Receive {
         return Way.FETCHED;
     }
 
-    /** Returns 0 if nothing moved. */
+    /** Moves as much data as one poll may, and ends the receive if it is over. Returns 0 if nothing moved. */
     @CanIgnoreReturnValue
     @Boundary
     final int advance() {
@@ -190,7 +190,7 @@ public abstract class Receive {
         advance();
     }
 
-    /** The sender is gone, which matters unless all of the data is here. */
+    /** Handles the loss of the sender. The receive fails unless all of its data has already arrived. */
     final void onSevered(Failure cause) {
         if (way != Way.EAGER && (way != Way.STREAMED || arrived < requireNonNull(envelope).bytes)) {
             abort(cause);
@@ -221,7 +221,7 @@ public abstract class Receive {
                                 message.address,
                                 message.bytes,
                                 completion);
-        // A get from a peer that is lost completes too, with nothing.
+        // A get from a lost peer also completes, but has brought no data.
         if (issued && completion.isLocallyDone() && !message.inbound.isLost()) {
             written = message.bytes;
         }

@@ -1,14 +1,14 @@
 package dev.reprise.internal.msg;
 
 /**
- * A window's requests and answers to one peer. Each is one frame, which is written and read where it lies, so data is
- * copied no more often than a streamed message's. The window's own credits bound them.
+ * Sends a window's requests and answers to one peer. Each is one frame that is written and read in place, so its data
+ * is copied no more often than a streamed message's. The window's own credits bound how many are in flight.
  */
 public final class Requests {
-    /** What the words of a request may fill. In a ring its data then begins on a cache line. */
+    /** The room for a request's header words. With this size, its data begins on a cache line in a ring. */
     public static final int HEADER_BYTES = 15 * Frame.WORD;
 
-    /** The first word that is the window's to fill. Those before it address the window. */
+    /** The index of the first word that the window may fill. The words before it identify the window. */
     public static final int FIRST_WORD = 3;
 
     private final Channel channel;
@@ -26,17 +26,20 @@ public final class Requests {
         return channel.frames().pieceBytes();
     }
 
-    /** Where to write a frame with so much data, or 0 if the link has no room now. A {@link #commit} must follow. */
+    /**
+     * Returns the address of a frame for this much data, or 0 if the link is full. A successful claim needs a {@link
+     * #commit}.
+     */
     public long tryClaim(int bytes) {
         return channel.frames().tryClaim(HEADER_BYTES + bytes);
     }
 
-    /** The same for a frame with no data, which can always be taken. */
+    /** Returns the address of a frame without data. This always succeeds, because such a frame can be queued. */
     public long claim() {
         return channel.frames().claim(HEADER_BYTES);
     }
 
-    /** Sends the claimed frame. One that could not be filled is passed over by the peer. */
+    /** Sends the claimed frame. If it could not be filled, the peer skips it. */
     public void commit(long frame, int bytes, boolean filled) {
         set(frame, 0, filled ? Frame.word(Frame.REQUEST, 0, 0) : Frame.VOID);
         set(frame, 1, context);

@@ -3,7 +3,10 @@ package dev.reprise.internal.msg;
 import dev.reprise.internal.wire.Failure;
 import org.jspecify.annotations.Nullable;
 
-/** One message on its way out. It may be reused once it has {@linkplain #onEnd ended}. All runs under the lock. */
+/**
+ * One outgoing message. It may be reused once it has {@linkplain #onEnd ended}. Every method runs under the progress
+ * lock.
+ */
 public abstract class Send extends MessageHeader {
     /** Up to this size a message can be made {@link #eager} on any link. */
     public static final int EAGER_BYTES = Frame.PART_BYTES;
@@ -12,13 +15,16 @@ public abstract class Send extends MessageHeader {
 
     public MessageBuffer buffer;
     public long offset;
-    /** It ends only once a receive has taken it. Otherwise it ends when its buffer is free. */
+    /** Whether the send ends only when a receive has taken it. Otherwise it ends as soon as its buffer is free. */
     public boolean synchronous;
 
-    /** If it is a collective's and has at most {@link #EAGER_BYTES}, it is copied as it is posted, and never pulled. */
+    /**
+     * Whether to copy the data when it is posted, so that it is never pulled. This is only for a collective's message,
+     * and has no effect above {@link #EAGER_BYTES}.
+     */
     public boolean eager;
 
-    /** Null unless it is under way. */
+    /** The queue that holds this send while it is under way, and otherwise null. */
     @Nullable
     Outbound outbound;
 
@@ -29,7 +35,7 @@ public abstract class Send extends MessageHeader {
     int grain;
     boolean streaming;
 
-    /** Set while it waits to hear that the peer reads no more. */
+    /** Why the send was withdrawn, while it waits for the peer to confirm that it no longer reads the buffer. */
     @Nullable
     Failure withdrawal;
 
@@ -43,20 +49,20 @@ public abstract class Send extends MessageHeader {
         return outbound != null;
     }
 
-    /** Calls it back, unless a receive has matched it. It ends either way, perhaps later. */
+    /** Withdraws the message, unless a receive has matched it. The send ends either way, but perhaps later. */
     public final void revoke(Failure cause) {
         if (outbound != null) {
             outbound.revoke(this, cause);
         }
     }
 
-    /** Stops it, and fails a receive that has matched it. It ends once the peer cannot be reading its buffer. */
+    /** Stops the send, and fails a receive that has matched it. It ends once the peer cannot be reading its buffer. */
     public final void abort(Failure cause) {
         if (outbound != null) {
             outbound.abort(this, cause);
         }
     }
 
-    /** The buffer is free again. */
+    /** Called when the send has ended and its buffer is free again. The failure is null on success. */
     protected abstract void onEnd(@Nullable Failure failure);
 }

@@ -8,13 +8,14 @@ import dev.reprise.internal.transport.Inbox;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Small messages to and from a mapped peer, which a caller writes and reads in place itself, with no {@link Send},
- * {@link Envelope} or {@link Receive}. They are ordinary eager frames, so each end chooses for itself. A step that
- * cannot be taken changes nothing, and the caller then goes the general way, which also reports any error.
+ * The fast path for small messages to and from a mapped peer. The caller writes and reads the frames in place, with no
+ * {@link Send}, {@link Envelope} or {@link Receive}. They are ordinary eager frames, so each end decides for itself
+ * whether to use this path. A step that fails changes nothing, and the caller then takes the general path, which also
+ * reports any error.
  */
 public final class ShortPath {
 
-    /** A larger message may be pulled. */
+    /** The largest message for this path. A larger one may be faster to pull. */
     public static final long MOST_BYTES = Outbound.LEAST_PULLED_BYTES - 1;
 
     private final Channel channel;
@@ -53,7 +54,10 @@ public final class ShortPath {
         return filled;
     }
 
-    /** Spins for the next frame, and tells whether it is the message expected. The methods below are about that. */
+    /**
+     * Spins for the next frame, and returns whether it is the expected message. If it is, {@link #bytes}, {@link
+     * #balance}, {@link #data}, {@link #tryRead} and {@link #consume} apply to that message.
+     */
     @Boundary
     public boolean await(MessageHeader expected, int spins) {
         if (channel.absence() != null) {
@@ -80,7 +84,7 @@ public final class ShortPath {
         return MessageHeader.balanceOf(frame);
     }
 
-    /** The address of its data. */
+    /** Returns the address of the message's data. */
     public long data() {
         return frame + Frame.HEADER_BYTES;
     }
@@ -89,7 +93,7 @@ public final class ShortPath {
         return tryCopy(NativeAccess.ALL, data(), into, offset, bytes());
     }
 
-    /** Returns its {@link #bytes}. */
+    /** Releases the message's frame and its credit, and returns its length. */
     @CanIgnoreReturnValue
     @Boundary
     public long consume(MessageHeader expected) {
@@ -100,7 +104,7 @@ public final class ShortPath {
         return bytes;
     }
 
-    /** Returns false if an arena was closed. */
+    /** Copies bytes, or returns false if an arena was closed. */
     public static boolean tryCopy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
         try {
             if (bytes > 0) {

@@ -10,18 +10,18 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Owns the memory of frames that must wait, in sizes that are powers of two. It keeps some pieces of each size at hand,
- * so that a steady stream of messages allocates nothing.
+ * Owns the memory of frames that must wait, in pieces whose sizes are powers of two. It keeps some spare pieces of each
+ * size, so that a steady stream of messages allocates nothing.
  */
 final class Stash {
     private static final int SMALLEST_BITS = 6;
     private static final int SIZES = 12;
     private static final long SPARE_BYTES_PER_SIZE = 512 << 10;
 
-    /** No frame is longer. */
+    /** The size of the largest piece. No frame is longer. */
     static final int LARGEST_BYTES = 1 << (SMALLEST_BITS + SIZES - 1);
 
-    /** Not the rank's pool, whose limit must never refuse a frame that has arrived. Credit bounds this one. */
+    /** A pool without a limit, because a frame that has arrived must never be refused. Credit bounds its size. */
     private final Pool pool = new Pool(Long.MAX_VALUE);
 
     private final Set<Block> blocks = new HashSet<>();
@@ -29,7 +29,7 @@ final class Stash {
             Stream.generate(ArrayDeque<Piece>::new).limit(SIZES).toList();
     private boolean closed;
 
-    /** Whoever takes one must give it back. */
+    /** The memory for one frame. Whoever takes a piece must {@link #give} it back. */
     static final class Piece {
         final long address;
         int length;

@@ -1,13 +1,13 @@
 package dev.reprise.internal.transport.limit;
 
-/** A piece of a {@link BulkTransfer} that holds one slot. It is recycled when the carrier gives it back. */
+/** A piece of a {@link BulkTransfer} that holds one slot. It is recycled when the transport gives it back. */
 @SuppressWarnings("NullAway.Init") // The limiter fills it before each use.
 public final class Fragment {
     BulkTransfer transfer;
     long offset;
     int bytes;
     boolean sent;
-    /** How many were in flight with it when it was admitted; 0 if its landing says nothing of the link. */
+    /** How many fragments were in flight once this one was admitted, or 0 if it is not used to measure the link. */
     int place;
 
     long admittedAt;
@@ -18,12 +18,12 @@ public final class Fragment {
         return transfer;
     }
 
-    /** Where it begins in {@link BulkTransfer#local}. */
+    /** Returns this fragment's offset in {@link BulkTransfer#local}. */
     public long localOffset() {
         return transfer.localOffset + offset;
     }
 
-    /** Where it begins in {@link BulkTransfer#remote}. */
+    /** Returns this fragment's offset in {@link BulkTransfer#remote}. */
     public long remoteOffset() {
         return transfer.remoteOffset + offset;
     }

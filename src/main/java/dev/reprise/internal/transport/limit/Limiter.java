@@ -20,19 +20,19 @@ import org.jspecify.annotations.Nullable;
  * {@link Completion}, and allocates nothing once warm.
  *
  * <pre>
- * push, pull ─► queued ─► poll ─► Carrier.carry ─► (sent) ─► landed or dropped
- *                                 └─────── holds one slot ────────┘
+ * push, pull ─► queued ─► poll ─► sender.carry ─► (sent) ─► landed or dropped
+ *                                 └────── holds one slot ────────┘
  * </pre>
  *
- * <p>Only {@link #poll} admits, so the other methods are safe inside a carrier's callbacks. A slot's release must
+ * <p>Only {@link #poll} admits, so the other methods are safe inside the sender's callbacks. A slot's release must
  * depend on nothing but the peer's polling: then no order of plans can deadlock, and a stopped peer keeps its slots
  * only until it is severed.
  */
 public final class Limiter {
-    /** Nobody tells of a withdrawal, so the queues are searched: on average this many transfers in each poll. */
+    /** The limiter is not told of withdrawals, so it searches its queues: on average this many transfers a poll. */
     private static final int SEARCHED_PER_POLL = 128;
 
-    /** Bounds a poll whose carrier gives fragments back at once. */
+    /** Bounds the work of one poll, in case the sender gives each fragment back at once. */
     private static final int ADMITTED_PER_POLL = 64;
 
     private final int fragmentBytes;
@@ -60,7 +60,7 @@ public final class Limiter {
         this.pulls = new Slots(ranks, perPeer, total);
     }
 
-    /** Lets the default limits rise as far as it takes to fill the link to a peer. Limits that the user gave stay. */
+    /** Lets the default limits rise until the link to a peer is full. Limits that the user has set do not change. */
     public void fitToLink(int peer, int mostFragments, LongSupplier clock) {
         if (!limitsGiven) {
             pushes.fitToLink(peer, mostFragments, clock);
@@ -105,7 +105,7 @@ public final class Limiter {
         accept(transfer);
     }
 
-    /** Drops what was withdrawn, and hands the carrier what the limits allow. Returns 0 if nothing happened. */
+    /** Drops withdrawn transfers, and hands the sender what the limits allow. Returns 0 if nothing happened. */
     @Boundary
     public int poll() {
         int queued = pushes.queued() + pulls.queued();
@@ -122,7 +122,7 @@ public final class Limiter {
         return evicted + admit(pushes) + admit(pulls);
     }
 
-    /** Optional: a pushed fragment's source is free, though it has not landed and keeps its slot. */
+    /** Reports that a pushed fragment's source may be reused. It keeps its slot until it lands. Calling is optional. */
     public void sent(Fragment fragment) {
         markSent(fragment);
         settle(fragment.transfer);
@@ -148,13 +148,13 @@ public final class Limiter {
         landed(fragment);
     }
 
-    /** Completes what is queued for a peer, now and from now on. The carrier still gives back what it holds. */
+    /** Abandons all present and future transfers to a peer. The sender must still give back its fragments. */
     public void sever(int peer) {
         severed.set(peer);
         evictUnwanted();
     }
 
-    /** Marks this moment, for {@link #hasPushed}. */
+    /** Returns a ticket that marks this moment, for {@link #hasPushed}. */
     public long ticket() {
         return tickets;
     }

@@ -3,9 +3,10 @@ package dev.reprise.internal.transport.limit;
 import java.util.function.LongSupplier;
 
 /**
- * How many fragments may be in flight to one peer: twice what the link holds, so that it is full and its queue is
- * short. The quickest landing so far is a round trip with no queue, and a fragment that lands behind so many others
- * shows how fast the link takes them. The window moves by one at each landing, so it can double in a round trip.
+ * Decides how many fragments may be in flight to one peer. The aim is twice the link's bandwidth-delay product, which
+ * keeps the link full and its queue short. The quickest landing so far estimates the round trip without queueing, and
+ * the time that a fragment takes behind others gives the link's rate. The window moves by one at each landing, so it
+ * can double in a round trip.
  */
 final class LinkWindow {
     private final int least;
@@ -29,7 +30,7 @@ final class LinkWindow {
         return fragments;
     }
 
-    /** A whole fragment has landed, which made so many in flight when it was admitted. */
+    /** Learns from a full-sized fragment that has landed. {@code inFlight} is the count just after its admission. */
     void onLanded(long admittedAt, int inFlight) {
         long nanos = Math.max(1, now() - admittedAt);
         quickestNanos = Math.min(quickestNanos, nanos);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The slots of one direction, and the queues for them. Peers take turns, and so do the transfers of one peer. */
 final class Slots {
     private final int perPeer;
-    /** It rises and falls with the peers' windows. */
+    /** The limit over all peers. It rises and falls with their windows. */
     private int total;
 
     private final @Nullable PeerQueue[] lines;
@@ -23,7 +23,7 @@ final class Slots {
     private int peakQueued;
 
     Slots(int ranks, int perPeer, int total) {
-        // One peer never holds every slot of several, so the others move on while it is stopped.
+        // Unless there is only one slot, no peer may hold them all, so the others can go on while it is stopped.
         this.perPeer = Math.min(perPeer, Math.max(1, total - 1));
         this.total = total;
         this.lines = new PeerQueue[ranks];
@@ -72,7 +72,7 @@ final class Slots {
         line(peer).window = new LinkWindow(perPeer, mostFragments, clock);
     }
 
-    /** Notes what the peer's window will want to know of a whole fragment that has just been admitted. */
+    /** Records the time and the load at which a full-sized fragment was admitted, for {@link #measure}. */
     void stamp(Fragment fragment) {
         PeerQueue line = line(fragment.transfer.peer);
         if (line.window != null) {

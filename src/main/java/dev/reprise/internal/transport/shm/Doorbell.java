@@ -6,7 +6,10 @@ import dev.reprise.internal.progress.EventSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Wakes one rank. Its owner arms a word; the first peer to see that after a store of its own posts the semaphore. */
+/**
+ * Wakes a sleeping rank. The owner sets a word before it sleeps. Each peer checks that word after storing something for
+ * the owner, and the first to find it set posts the semaphore.
+ */
 final class Doorbell implements EventSource {
 
     private final long armed;
@@ -17,13 +20,13 @@ final class Doorbell implements EventSource {
         semaphore = new SharedSemaphore(address + Long.BYTES);
     }
 
-    /** By the owner. It rings once, so that no peer's call pays for linking. */
+    /** Called by the owner. It posts once, so that the native call is linked now and not during a later transfer. */
     void initialise() throws IOException {
         semaphore.initialise();
         semaphore.post();
     }
 
-    /** By a peer, after each store that the owner may be waiting for. */
+    /** Wakes the owner if it sleeps. A peer calls this after each store that the owner may be waiting for. */
     void ring() {
         // Acquire: pairs with the exchange in arm.
         if (NativeAccess.getAcquire(armed) != 0) {

@@ -9,9 +9,9 @@ import dev.reprise.internal.memory.NativeAccess;
  *   0     pulse          written by the owner's heartbeat thread
  *   128   rings opened   how many ranks have opened a ring to the owner; each adds 1
  *   256   doorbell      see {@link Doorbell}
- *   384   for each rank: verdict   the owner's, while it joins: could it map that rank's mailbox?
- *                        opened    that rank's: its ring to the owner exists
- *                        severed   the owner's: it has given up on that rank
+ *   384   for each rank: verdict   written by the owner as it joins: whether it could map that rank's mailbox
+ *                        opened    written by that rank, once its ring to the owner exists
+ *                        severed   written by the owner, once it has given up on that rank
  *   page  for each rank: the {@link Ring} to it, backed by pages from its first use
  * </pre>
  */
@@ -31,7 +31,7 @@ record Mailbox(long address, int ranks) {
         return headerBytes(ranks) + (long) receiver * Ring.bytes(ringCapacity(ranks));
     }
 
-    /** Smaller in a large job, where a rank may have many. */
+    /** Returns the capacity of each ring. It is smaller in a large job, where a rank may have many rings. */
     static int ringCapacity(int ranks) {
         return Math.clamp(Integer.highestOneBit((4 << 20) / ranks), 64 << 10, 256 << 10);
     }

@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The slabs of one peer that this rank has mapped. A pooled slab is mapped once; any other while it is in use. */
+/**
+ * The slabs of one peer that this rank has mapped. A pooled slab stays mapped. A slab that holds a single large block
+ * is mapped only while it is in use.
+ */
 final class MappedSlabs {
     private final Map<Long, Entry> byNonce = new HashMap<>();
 

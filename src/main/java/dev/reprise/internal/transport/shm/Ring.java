@@ -20,7 +20,7 @@ record Ring(long address, int capacity) {
     static final int LINE = NativeAccess.LINE;
     static final int HEADER = Long.BYTES;
 
-    /** The rest of this lap is unused. */
+    /** As a record's length, says that the rest of this lap is unused. */
     static final int PADDING = -1;
 
     static int bytes(int capacity) {
@@ -31,7 +31,7 @@ record Ring(long address, int capacity) {
         return frameLimit(capacity);
     }
 
-    /** Several fit at once, so that the two ends of a stream work side by side. */
+    /** Returns the largest frame. Several fit the ring at once, so that both ends of a stream work in parallel. */
     private static int frameLimit(int capacity) {
         return Math.max(Link.LEAST_FRAME_LIMIT, capacity / 8 + 2 * LINE);
     }
@@ -68,7 +68,7 @@ record Ring(long address, int capacity) {
         return NativeAccess.align(HEADER + length, LINE);
     }
 
-    /** Never 0. */
+    /** Returns the stamp of a position. It is never 0, so zeroed memory does not pass for a record. */
     private static int stamp(long position) {
         return (int) (position >>> 5) | 1;
     }

@@ -24,7 +24,10 @@ final class RingReader implements Inbox {
         this.handler = handler;
     }
 
-    /** Takes one record at most: the next is often for a receive that the caller is about to post, and is best left. */
+    /**
+     * Delivers at most one frame. The next one is often for a receive that the caller is about to post, and delivering
+     * it now would mean stashing it.
+     */
     @Boundary
     int poll() {
         long frame = peek();
@@ -42,7 +45,7 @@ final class RingReader implements Inbox {
             long at = ring.recordAt(head);
             // Acquire: pairs with the release of the header in RingWriter.publish.
             long header = NativeAccess.getAcquire(at);
-            // In this order, a record that is seen hides no earlier frame in a slot.
+            // The slot is read after the ring, so if a record is visible, so is any earlier frame in a slot.
             long frame = slots.peek(head);
             inSlot = frame != 0;
             if (inSlot) {
@@ -81,7 +84,7 @@ final class RingReader implements Inbox {
         // Release: pairs with the acquire of the head in RingWriter.hasRoom.
         NativeAccess.setRelease(ring.head(), head);
         if ((before ^ head) >= ring.capacity() / 4) {
-            writer.ring(); // It may be waiting for room, and another quarter is free.
+            writer.ring(); // Another quarter of the ring is free, and the writer may be waiting for room.
         }
     }
 }

@@ -14,7 +14,7 @@ final class RingWriter implements Link {
     private int claimed;
     private boolean inSlot;
 
-    /** Before this position a line may begin with old data, which could pass for a header. */
+    /** Up to this position, a cache line may begin with old data that the reader could mistake for a header. */
     private long dirtyUntil;
 
     RingWriter(Ring ring, SharedSlots slots, Doorbell reader) {
@@ -64,7 +64,7 @@ final class RingWriter implements Link {
         }
     }
 
-    /** With one line more, which {@link #publish} may clear. */
+    /** Whether the ring has room for these bytes and one more cache line, which {@link #publish} may clear. */
     private boolean hasRoom(long bytes) {
         long neededHead = tail + bytes + Ring.LINE - ring.capacity();
         if (knownHead < neededHead) {

@@ -7,7 +7,7 @@ import dev.reprise.internal.memory.NativeAccess;
  * holds that slot, and answers in it. Its lines are then in the writer's cache already, where a ring's must first be
  * taken back from the reader: an exchange waits for one trip between the cores instead of two.
  *
- * <p>Each rank begins with {@link #EACH}, and uses what it holds in the order in which it came by them. So both know
+ * <p>Each rank begins with {@link #EACH}, and uses what it holds in the order in which it got them. So both know
  * which slot is next. A rank that holds none writes its ring.
  *
  * <pre>
@@ -17,12 +17,12 @@ import dev.reprise.internal.memory.NativeAccess;
  * The tail puts the frame in order among those of the ring.
  */
 final class SharedSlots {
-    /** With two, a rank that is a frame ahead of its peer still holds one. */
+    /** How many slots each rank starts with. With two, a rank that is one frame ahead of its peer still holds one. */
     static final int EACH = 2;
 
     private static final int SIDE_SHIFT = 30;
 
-    /** This rank's, and then the peer's. */
+    /** The addresses of the slots that this rank starts with, and then of those that the peer starts with. */
     private final long[] slots = new long[2 * EACH];
 
     private final int ownSide;
@@ -40,7 +40,7 @@ final class SharedSlots {
         peerSide = lowerRank ? 2 : 1;
     }
 
-    /** Where to write a frame, or 0 if this rank holds no slot. */
+    /** Returns the address at which to write a frame, or 0 if this rank holds no slot. */
     long claim() {
         return written - read < EACH ? slotOf(written) + Ring.HEADER : 0;
     }
@@ -51,10 +51,10 @@ final class SharedSlots {
         NativeAccess.setRelease(slotOf(written++), (long) stamp(ownSide, tail) << 32 | bytes);
     }
 
-    /** The frame that comes before the ring's record at {@code head}, or 0. */
+    /** Returns the address of the slot frame that precedes the ring's record at {@code head}, or 0 if there is none. */
     long peek(long head) {
         if (read - written == EACH) {
-            return 0; // The peer holds none.
+            return 0; // The peer holds no slot.
         }
         long slot = slotOf(read + EACH);
         // Acquire: pairs with the release in commit.

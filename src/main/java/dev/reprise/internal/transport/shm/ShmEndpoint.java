@@ -126,7 +126,7 @@ final class ShmEndpoint implements Endpoint {
 
     @Override
     public boolean isCutOff() {
-        // Keeps the reads of the data before this one: pairs with the fence in sever.
+        // This fence orders the reads of the data before the read of the flag. It pairs with the fence in cutOff.
         VarHandle.acquireFence();
         return NativeAccess.getAcquire(mailbox.severed(rank)) != 0;
     }
@@ -164,7 +164,7 @@ final class ShmEndpoint implements Endpoint {
         return outgoing;
     }
 
-    /** The peer's ring, the first time that it is found open. */
+    /** Returns the reader of the peer's ring the first time that the ring is found open, and otherwise null. */
     @Nullable
     RingReader tryBeginReading() {
         // Acquire: pairs with the release in link.
@@ -178,7 +178,7 @@ final class ShmEndpoint implements Endpoint {
     void checkAlive() {
         if ((reading || outgoing != null) && !lost && !mailboxName.isHeld()) {
             lost = true;
-            // Its last frame may be a goodbye. Acquire: pairs with the release in link.
+            // Drain the ring first, since its last frame may be a goodbye. Acquire: pairs with the release in link.
             boolean more = NativeAccess.getAcquire(own.openedBy(peer)) != 0;
             while (more) {
                 more = incoming.poll() > 0;
@@ -192,7 +192,7 @@ final class ShmEndpoint implements Endpoint {
         return NativeAccess.getAcquire(mailbox.pulse());
     }
 
-    /** A stopped process can wake in the middle of a copy, so only one that is gone is harmless. */
+    /** Cuts the peer off, and returns whether it has exited. A process that is only stopped could wake in mid-copy. */
     boolean sever() {
         cutOff();
         return hasExited();
@@ -204,7 +204,7 @@ final class ShmEndpoint implements Endpoint {
 
     private void cutOff() {
         NativeAccess.setRelease(own.severed(peer), 1);
-        // Keeps the user's next writes after that store: pairs with the fence and the acquire in isCutOff.
+        // This orders the user's next writes after that store. It pairs with the fence and the acquire in isCutOff.
         VarHandle.fullFence();
     }
 

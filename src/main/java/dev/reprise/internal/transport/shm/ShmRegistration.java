@@ -5,7 +5,7 @@ import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.wire.WireWriter;
 
-/** Pool memory needs no registering to be mapped: its key just says where it is. */
+/** Peers can map pool memory without any registration, so the key only says where the memory is. */
 record ShmRegistration(Span span, long address) implements Registration {
     @Override
     public byte[] key() {

@@ -46,8 +46,8 @@ public final class ShmTransport implements ControlTransport {
     private RingReader[] readers = {};
     private long ringsOpened;
     /**
-     * A ring went past the memory limit. A poll fails the rank with this, since a send cannot, and the news needs
-     * rings.
+     * Set when a new ring exceeds the memory limit. The next poll throws it and so fails the rank. The ring is opened
+     * all the same, because a send cannot fail the rank, and reporting the failure needs rings.
      */
     private @Nullable RepriseException overdraft;
 
@@ -69,7 +69,7 @@ public final class ShmTransport implements ControlTransport {
         }
     }
 
-    /** Why this system cannot have the transport, if it cannot. */
+    /** Returns the reason why this system cannot use shared memory, or empty if it can. */
     public static Optional<String> obstacle() {
         if (Slab.SHAREABLE) {
             return Optional.empty();
@@ -90,7 +90,10 @@ public final class ShmTransport implements ControlTransport {
         return out.toBytes();
     }
 
-    /** Mapping can work in one direction only, so each rank publishes its verdicts and then reads its peers'. */
+    /**
+     * Mapping may succeed in only one direction, so each rank publishes whom it could map, and then reads its peers'
+     * verdicts.
+     */
     @Override
     public void connect(List<byte[]> addresses, byte[] secret) {
         Map<Integer, Candidate> candidates = new LinkedHashMap<>();
