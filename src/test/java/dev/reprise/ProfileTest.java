@@ -4,11 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reprise.api.Collective;
+import dev.reprise.api.Communicator;
+import dev.reprise.api.Datatype;
 import dev.reprise.api.MismatchException;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
+import dev.reprise.api.Region;
+import dev.reprise.api.Request;
+import dev.reprise.api.Window;
 import dev.reprise.testing.Job;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,6 +38,8 @@ class ProfileTest {
     private static final String EVENT = "\\{\"ph\":\"[XM]\",\"name\":\"[^\"]+\",\"pid\":[12],\"tid\":\\d+,.*}}";
     private static final Pattern SLICE =
             Pattern.compile("\"pid\":(\\d+),.*\"ts\":(.+),\"dur\":(.+),\"args\":\\{\"replay\":(\\d+)");
+    private static final Pattern SPAN_OF_RANK_ONE = Pattern.compile(
+            "\"name\":\"(.+)\",\"pid\":2,.*\"ts\":(.+),\"dur\":(.+),\"args\":\\{\"peer\":(.+),\"bytes\":(\\d+)");
     private static final double CLOCK_GRAIN_MICROS = 1000;
     private static final double ALIGNMENT_MICROS = 100;
 
@@ -139,5 +148,65 @@ class ProfileTest {
         assertThat(events.get("dev.reprise.Failure"))
                 .singleElement()
                 .matches(event -> event.getString("cause").contains("the count is 0 on rank 0 but 1 on rank 1"));
+    }
+
+    @Test
+    void messagesAndWindowsAreInTheTraceAndInJfr() throws IOException {
+        Path file = folder.resolve("job.jfr");
+        Path traces = folder.resolve("traces");
+        try (Recording recording = new Recording()) {
+            recording.enable("dev.reprise.SlowCall").withThreshold(Duration.ZERO);
+            recording.start();
+            Job.of(2).with("trace", traces.toString()).run(ProfileTest::useMessagesAndAWindow);
+            recording.dump(file);
+        }
+        List<String> expected =
+                List.of("receive 0 24", "receive 0 8", "send 0 3", "window put 0 16", "window fence -1 0", "probe 0 0");
+
+        assertThat(RecordingFile.readAllEvents(file))
+                .filteredOn(event -> event.getEventType().getName().equals("dev.reprise.SlowCall"))
+                .filteredOn(event -> event.getInt("rank") == 1)
+                .extracting(
+                        event -> event.getString("work") + " " + event.getInt("peer") + " " + event.getLong("bytes"))
+                .containsAll(expected);
+        List<MatchResult> spans;
+        try (Stream<Path> listing = Files.list(traces)) {
+            spans = SPAN_OF_RANK_ONE
+                    .matcher(Files.readString(listing.findAny().orElseThrow()))
+                    .results()
+                    .toList();
+        }
+        assertThat(spans)
+                .extracting(span -> span.group(1) + " " + span.group(4) + " " + span.group(5))
+                .containsAll(expected);
+        List<MatchResult> receives =
+                spans.stream().filter(span -> span.group(1).equals("receive")).toList();
+        assertThat(new BigDecimal(receives.get(1).group(2)))
+                .as("the second of two receives that overlap")
+                .isEqualTo(new BigDecimal(receives.get(0).group(2))
+                        .add(new BigDecimal(receives.get(0).group(3))));
+    }
+
+    private static void useMessagesAndAWindow(Communicator world) {
+        if (world.rank() == 0) {
+            world.receive(new byte[3], 1, 0);
+            world.send(new long[3], 1, 0);
+            world.send(new long[1], 1, 1);
+            world.send(new long[1], 1, 2);
+        } else {
+            Request<?> first = world.ireceive(new long[10], Communicator.ANY_SOURCE, 0);
+            Request<?> second = world.ireceive(new long[10], 0, 1);
+            world.send(new byte[3], 0, 0);
+            first.await();
+            second.await();
+            world.probe(0, 2);
+        }
+        try (Window window = world.icreateWindow().await()) {
+            List<Region> regions = window.iexchange(window.attach(world.allocate(Datatype.LONG, 2)))
+                    .await();
+            window.fence();
+            window.put(MemorySegment.ofArray(new long[2]), regions.get(1 - world.rank()), 0);
+            window.fence();
+        }
     }
 }

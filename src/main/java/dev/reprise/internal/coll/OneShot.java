@@ -82,6 +82,9 @@ final class OneShot extends ReusableCall<@Nullable Void> implements CallContext.
     void launch() {
         running = true;
         probe = owner.beginProbe(compiled, number);
+        if (probe != null) {
+            probe.addBytes(requireNonNull(call));
+        }
         runner.begin(number, confined);
     }
 

@@ -3,10 +3,14 @@ package dev.reprise.internal.comm;
 import com.google.common.collect.Iterables;
 import dev.reprise.api.Request;
 import dev.reprise.internal.control.Stall;
+import java.util.Arrays;
 import java.util.List;
 
 /** A wait for the first of some requests that is settled. */
 final class AnyRequest implements Pending {
+    /** Looking at more requests would slow the wait that the profile is timing. */
+    private static final int MOST_SAMPLED = 64;
+
     private final Waiter waiter;
     private final List<? extends Request<?>> requests;
     private long settlementsSeen = -1;
@@ -42,6 +46,20 @@ final class AnyRequest implements Pending {
     public Stall stall() {
         Stall one = first().stall();
         return new Stall(one.context(), one.number(), one.replay(), one.where(), one.awaited(), false);
+    }
+
+    @Override
+    public String activity() {
+        return first().activity();
+    }
+
+    @Override
+    public int[] awaitedRanks() {
+        return requests.stream()
+                .limit(MOST_SAMPLED)
+                .flatMapToInt(request -> Arrays.stream(((Pending) request).awaitedRanks()))
+                .distinct()
+                .toArray();
     }
 
     private Pending first() {

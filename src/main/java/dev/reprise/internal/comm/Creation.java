@@ -116,6 +116,7 @@ public final class Creation<T> implements CallContext.Owner, RequestImpl.Work {
             Function<Context, T> wrap) {
         return services.progress().lockedGet(() -> {
             Creation<T> creation = new Creation<>(services, opener.get(), call, protocol, wrap);
+            services.profiler().count(call);
             creation.channel.setOwner(creation);
             creation.onEvent();
             return creation.request;

@@ -28,12 +28,7 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     private @Nullable CompletableFuture<T> future;
 
     /** What a request stands for. */
-    public interface Work {
-        String label();
-
-        /** Called under the lock. */
-        Stall stall();
-
+    public interface Work extends Waitable {
         /**
          * Withdraws the work, which then settles its request. Called under the lock.
          *
@@ -161,6 +156,16 @@ public final class RequestImpl<T extends @Nullable Object> implements Request<T>
     @Override
     public Stall stall() {
         return work.stall();
+    }
+
+    @Override
+    public String activity() {
+        return work.activity();
+    }
+
+    @Override
+    public int[] awaitedRanks() {
+        return work.awaitedRanks();
     }
 
     private T await(long limitNanos) {

@@ -10,6 +10,7 @@ import dev.reprise.internal.control.Group;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.control.StallDiagnostics;
 import dev.reprise.internal.jit.Boundary;
+import dev.reprise.internal.profile.Tallies;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.wire.Log;
 import java.time.Duration;
@@ -32,6 +33,7 @@ public final class Waiter {
     private final StallDiagnostics diagnostics;
     private final Deadlocks deadlocks;
     private final long reportNanos;
+    private final @Nullable Tallies tallies;
 
     /** How many requests have been settled, so that a wait for any of many need not look at them in each poll. */
     long settlements;
@@ -41,6 +43,10 @@ public final class Waiter {
         this.diagnostics = control.diagnostics();
         this.deadlocks = control.deadlocks();
         this.reportNanos = reportAfter.toNanos();
+        tallies = control.profiler().tallies();
+        if (tallies != null) {
+            progress.forgoBriefSpins();
+        }
     }
 
     public static long nanos(Duration limit) {
@@ -68,6 +74,18 @@ public final class Waiter {
 
     @CanIgnoreReturnValue
     private boolean await(Pending pending, long limitNanos, boolean interruptible) {
+        if (tallies == null) {
+            return reach(pending, limitNanos, interruptible);
+        }
+        TimedWait timed = new TimedWait(pending, progress, tallies);
+        try {
+            return reach(timed, limitNanos, interruptible);
+        } finally {
+            progress.locked(timed::end);
+        }
+    }
+
+    private boolean reach(Pending pending, long limitNanos, boolean interruptible) {
         Progress.Outcome outcome = progress.await(pending, Math.min(limitNanos, BRIEF_NANOS), interruptible);
         if (outcome == Progress.Outcome.TIMED_OUT) {
             outcome = awaitLong(pending, limitNanos, interruptible);

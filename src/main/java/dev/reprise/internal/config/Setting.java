@@ -35,6 +35,7 @@ public enum Setting {
     STALL_REPORT("60s", Values::duration),
     CLOSE_TIMEOUT("", Values::duration),
     TRACE,
+    PROFILE("off", Values::isOn),
 
     RANK("", Values::natural),
     SIZE("", Values::positive),

@@ -7,6 +7,8 @@ import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.msg.Envelope;
 import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.profile.Profiler;
+import dev.reprise.internal.profile.Tallies;
+import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Liveness;
 import dev.reprise.internal.transport.Transport;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's control plane: it polls the messenger, and hands each message to the context or the peer that it
@@ -43,6 +46,8 @@ public final class Control {
     private final Peers peers;
     private final StallDiagnostics diagnostics;
     private final Deadlocks deadlocks;
+    private final Profiler profiler;
+    private final @Nullable ProfileCollection profiles;
     private final Map<Long, Context> contexts = new HashMap<>();
     private final StandingAnswers standingAnswers = new StandingAnswers();
     private final Context world;
@@ -74,6 +79,9 @@ public final class Control {
         peers = new Peers(rank, context.size(), messenger, profiler, this::onPeerChanged);
         diagnostics = new StallDiagnostics(peers);
         deadlocks = new Deadlocks(peers, contexts::get);
+        this.profiler = profiler;
+        Tallies tallies = profiler.tallies();
+        profiles = tallies == null ? null : new ProfileCollection(rank, context.size(), peers, tallies);
         world = register(WORLD_ID);
         recent = world;
         world.establish(new Group(IntStream.range(0, context.size()).toArray(), rank));
@@ -92,6 +100,22 @@ public final class Control {
 
     public StallDiagnostics diagnostics() {
         return diagnostics;
+    }
+
+    public Profiler profiler() {
+        return profiler;
+    }
+
+    /** A debugger may hold that rank for any time, so only its exit or a lost connection counts as its failure. */
+    public void excuseSilence(int peer) {
+        peers.excuseSilence(peer);
+    }
+
+    /** Does a leaving rank's part in printing the profile, if one is wanted. Called <em>without</em> the lock. */
+    public void reportProfile(Progress progress, Failure cause, long limitNanos) {
+        if (profiles != null) {
+            profiles.finish(progress, cause, limitNanos);
+        }
     }
 
     public Deadlocks deadlocks() {
@@ -263,6 +287,19 @@ public final class Control {
             case ANSWER -> diagnostics.onAnswer(peer, message);
             case PROBE -> deadlocks.onProbe(peer, message);
             case BLOCKED -> deadlocks.onBlocked(peer, message);
+            case PROFILE_WANTED, PROFILE -> onProfileMessage(peer, type, message);
+        }
+    }
+
+    private void onProfileMessage(int peer, MessageType type, WireReader message) {
+        if (profiles == null) {
+            String problem = "%s is on at rank %s but off at rank %s: set it on every rank"
+                    .formatted(Setting.PROFILE.variable(), peer, rank);
+            Log.get().log(System.Logger.Level.WARNING, problem);
+        } else if (type == MessageType.PROFILE) {
+            profiles.onProfile(peer, message);
+        } else {
+            profiles.onWanted(peer);
         }
     }
 

@@ -24,7 +24,11 @@ enum MessageType {
     /** Round, context, creation. Asks whether the receiver is blocked until the sender makes some call. */
     PROBE,
     /** Round, wait, context, creation, replay, label. Says that it may be. */
-    BLOCKED;
+    BLOCKED,
+    /** The sender is about to print the profile, and lacks the receiver's figures. */
+    PROFILE_WANTED,
+    /** The sender's figures for the profile. */
+    PROFILE;
 
     static final List<MessageType> ALL = List.of(values());
 

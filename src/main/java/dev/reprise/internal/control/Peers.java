@@ -2,6 +2,7 @@ package dev.reprise.internal.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.msg.Requests;
 import dev.reprise.internal.profile.Profiler;
@@ -9,6 +10,7 @@ import dev.reprise.internal.transport.ControlTransport;
 import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Liveness;
 import dev.reprise.internal.wire.Failure;
+import dev.reprise.internal.wire.Log;
 import dev.reprise.internal.wire.WireWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,6 +56,10 @@ final class Peers {
         Failure failure;
 
         boolean lostAccess;
+
+        /** Its JVM has a debugger's agent. */
+        boolean debuggable;
+
         long pulse;
         long silentNanos;
 
@@ -168,6 +174,12 @@ final class Peers {
         watched.forEach(peer -> peer.probationNanos = timeout.toNanos());
     }
 
+    void excuseSilence(int rank) {
+        if (rank != self) {
+            peer(rank).debuggable = true;
+        }
+    }
+
     boolean isExpelled() {
         return expelled;
     }
@@ -243,17 +255,28 @@ final class Peers {
             Peer peer = watched.get(i);
             if (peer.absence == null) {
                 long pulse = peer.transport.pulse(peer.rank);
+                boolean wasOverdue = peer.silentNanos > timeout.toNanos();
                 peer.silentNanos = pulse == peer.pulse ? peer.silentNanos + elapsedNanos : 0;
                 peer.pulse = pulse;
                 peer.probationNanos = peer.silentNanos > timeout.toNanos() / 2
                         ? timeout.toNanos()
                         : Math.max(0, peer.probationNanos - elapsedNanos);
-                if (peer.silentNanos > timeout.toNanos()) {
-                    String why = "rank " + self + " has had no heartbeat from it for " + timeout.toMillis() / 1000.0
-                            + " s; it is stopped or cut off";
-                    onFailed(Failure.peerFailed(peer.rank, why), false);
+                if (!wasOverdue && peer.silentNanos > timeout.toNanos()) {
+                    onOverdue(peer, timeout);
                 }
             }
+        }
+    }
+
+    private void onOverdue(Peer peer, Duration timeout) {
+        String silence = "rank " + self + " has had no heartbeat from it for " + timeout.toMillis() / 1000.0 + " s";
+        if (peer.debuggable) {
+            String notice = "rank " + peer.rank + " may be held by a debugger, so the job waits for it: " + silence;
+            Log.get().log(System.Logger.Level.WARNING, notice);
+        } else {
+            String why = silence + "; it is stopped or cut off. To allow longer pauses, raise "
+                    + Setting.HEARTBEAT_TIMEOUT.variable();
+            onFailed(Failure.peerFailed(peer.rank, why), false);
         }
     }
 

@@ -75,6 +75,7 @@ final class Departure {
         boolean delivered;
         try {
             progress.locked(() -> control.closeAll(cause));
+            control.reportProfile(progress, cause, limitNanos);
             delivered = reaches(control::isDrained, began, limitNanos);
             if (delivered) {
                 progress.locked(() -> control.announceLeaving(cause));

@@ -67,12 +67,14 @@ public final class Engine {
         this.context = context;
         this.transports = transports;
         Config config = context.config();
-        Profiler profiler = new Profiler(
-                context.rank(),
-                config.optional(Setting.TRACE).map(Path::of),
-                peers.getFirst().jobId(),
-                PeerInfo.jobStart(peers));
+        Profiler profiler =
+                new Profiler(context.rank(), config, peers.getFirst().jobId(), PeerInfo.jobStart(peers));
         control = new Control(context, messenger, transports.data(), transports.controlTransports(), profiler);
+        for (PeerInfo peer : peers) {
+            if (peer.debuggable()) {
+                control.excuseSilence(peer.rank());
+            }
+        }
         boolean crowded =
                 peers.get(context.rank()).isCrowded(peers, Runtime.getRuntime().availableProcessors());
         messenger.setCrowded(crowded);

@@ -6,8 +6,6 @@ import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
-import dev.reprise.api.Edge;
-import dev.reprise.api.Edges;
 import dev.reprise.api.ExactSum;
 import dev.reprise.api.Message;
 import dev.reprise.api.Op;
@@ -28,12 +26,12 @@ import dev.reprise.internal.control.Group;
 import dev.reprise.internal.memory.AutoMemory;
 import dev.reprise.internal.p2p.PointToPoint;
 import dev.reprise.internal.plan.PlanFactory;
+import dev.reprise.internal.profile.Volume;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.rma.WindowLifecycle;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -104,19 +102,7 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Request<Void> irun(Collective collective) {
-        return handOver(oneShots.irun(collective), bytesOf(collective));
-    }
-
-    /** The larger of what a call sends and receives. An exchange has its data in its edges. */
-    private static long bytesOf(Collective collective) {
-        Edges edges = collective.edges().orElse(null);
-        return edges == null
-                ? Math.max(collective.send().byteSize(), collective.recv().byteSize())
-                : Math.max(bytesOf(edges.sends()), bytesOf(edges.receives()));
-    }
-
-    private static long bytesOf(List<Edge> edges) {
-        return edges.stream().mapToLong(edge -> edge.data().byteSize()).sum();
+        return handOver(oneShots.irun(collective), Volume.of(collective));
     }
 
     @Override

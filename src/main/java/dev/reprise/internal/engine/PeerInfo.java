@@ -9,6 +9,7 @@ import dev.reprise.internal.memory.Affinity;
 import dev.reprise.internal.memory.Platform;
 import dev.reprise.internal.memory.Slab;
 import dev.reprise.internal.net.Encryption;
+import dev.reprise.internal.profile.Debugger;
 import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
@@ -42,6 +43,7 @@ import java.util.function.Function;
  * @param network the same for ranks of one host that also share a loopback interface, unlike containers
  * @param memory the same for ranks that should be able to map each other
  * @param arrival when the rank came to join, by its wall clock
+ * @param debuggable whether a debugger could stop its JVM
  * @param secret random; rank 0's becomes the job's
  * @param addresses by transport name
  */
@@ -57,6 +59,7 @@ record PeerInfo(
         String network,
         String memory,
         Instant arrival,
+        boolean debuggable,
         byte[] secret,
         Map<String, byte[]> addresses) {
     private static final int SECRET_BYTES = 32;
@@ -81,6 +84,7 @@ record PeerInfo(
                 host + networkNamespace(),
                 host + processDomain(),
                 Instant.now(),
+                Debugger.isPossible(),
                 secret,
                 addresses);
     }
@@ -174,7 +178,8 @@ record PeerInfo(
                 .putString(host)
                 .putString(network)
                 .putString(memory)
-                .putLong(arrival.toEpochMilli());
+                .putLong(arrival.toEpochMilli())
+                .putBoolean(debuggable);
         out.putBytes(secret).putInt(addresses.size());
         addresses.forEach((name, address) -> out.putString(name).putBytes(address));
         return out.toBytes();
@@ -193,6 +198,7 @@ record PeerInfo(
                 in.getString(),
                 in.getString(),
                 Instant.ofEpochMilli(in.getLong()),
+                in.getBoolean(),
                 in.getBytes(),
                 new HashMap<>());
         for (int count = in.getInt(); count > 0; count--) {

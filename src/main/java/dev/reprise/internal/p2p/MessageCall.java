@@ -5,7 +5,9 @@ import dev.reprise.internal.comm.ReusableCall;
 import dev.reprise.internal.control.Context;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.msg.MessageBuffer;
+import dev.reprise.internal.profile.Span;
 import dev.reprise.internal.wire.Failure;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A send, a receive or a probe, from its call to its end. Messages drive it, so it needs no polls. */
@@ -17,6 +19,9 @@ abstract class MessageCall<T extends @Nullable Object> extends ReusableCall<T> {
     int peer;
 
     int tag;
+
+    /** Null while nothing is being recorded. */
+    private @Nullable Span span;
 
     private final NodeList.Node<MessageCall<?>> node = new NodeList.Node<>(this);
 
@@ -31,12 +36,25 @@ abstract class MessageCall<T extends @Nullable Object> extends ReusableCall<T> {
         tag = messageTag;
         owner.pending.add(node);
         owner.pendingSends += this instanceof SendCall ? 1 : 0;
+        if (services.profiler().isOn()) {
+            span = services.profiler().begin(activity(), span);
+        }
+    }
+
+    /** Notes, for the trace and the profile, what it moves and which member is at the other end. */
+    final void noteTransfer(int member, long bytes) {
+        if (span != null) {
+            span.describe(owner.context.group().worldRank(member), bytes);
+        }
     }
 
     final void end(@Nullable T result, @Nullable Failure failure) {
         owner.pending.remove(node);
         owner.pendingSends -= this instanceof SendCall ? 1 : 0;
         buffer.release();
+        if (span != null) {
+            span.end();
+        }
         settle(result, failure);
     }
 
@@ -62,14 +80,23 @@ abstract class MessageCall<T extends @Nullable Object> extends ReusableCall<T> {
 
     @Override
     public final Stall stall() {
-        boolean any = peer == Communicator.ANY_SOURCE;
         return new Stall(
                 owner.context,
                 Context.MESSAGES,
                 0,
                 "the matching, with " + owner.describeUnmatched(),
-                any ? owner.context.group().others() : new int[] {peer},
-                !any && needsCall());
+                awaited(),
+                peer != Communicator.ANY_SOURCE && needsCall());
+    }
+
+    /** Not by {@link #stall}, which goes through all the unmatched messages. */
+    @Override
+    public final int[] awaitedRanks() {
+        return Arrays.stream(awaited()).map(owner.context.group()::worldRank).toArray();
+    }
+
+    private int[] awaited() {
+        return peer == Communicator.ANY_SOURCE ? owner.context.group().others() : new int[] {peer};
     }
 
     @Override

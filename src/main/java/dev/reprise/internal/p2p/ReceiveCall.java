@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A receive or a probe of the user's. It is posted, then matched, and then over. */
 abstract class ReceiveCall<T> extends MessageCall<T> {
+    static final String ACTIVITY = "receive";
+
     final NodeList.Node<ReceiveCall<?>> pattern = new NodeList.Node<>(this);
 
     /** Null unless it waits for a match. */
@@ -52,6 +54,7 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
             end(null, Failure.inSetup(owner.context.group().ownWorldRank(), e));
             return;
         }
+        noteTransfer(message.source, message.bytes);
         receive.accept(message);
     }
 
@@ -93,6 +96,11 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
     @Override
     final boolean needsCall() {
         return postedIn != null;
+    }
+
+    @Override
+    public String activity() {
+        return ACTIVITY;
     }
 
     @Override
@@ -152,6 +160,7 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
                 return false;
             }
             posted.remove(this);
+            noteTransfer(peer, bytes);
             end(new Status(peer, tag, bytes), null);
             return true;
         }
@@ -188,7 +197,13 @@ abstract class ReceiveCall<T> extends MessageCall<T> {
 
         @Override
         void match(Envelope message) {
+            noteTransfer(message.source, 0);
             end(prepare(message), null);
+        }
+
+        @Override
+        public String activity() {
+            return "probe";
         }
 
         @Override

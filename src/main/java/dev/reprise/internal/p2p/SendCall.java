@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A send of the user's. */
 final class SendCall extends MessageCall<@Nullable Void> {
+    static final String ACTIVITY = "send";
+
     private final Send send;
 
     SendCall(PointToPoint owner) {
@@ -24,6 +26,7 @@ final class SendCall extends MessageCall<@Nullable Void> {
     /** Its buffer has been set. */
     void post(long bytes, Datatype type, int to, int messageTag, boolean synchronous) {
         begin(to, messageTag);
+        noteTransfer(to, bytes);
         send.bytes = bytes;
         send.type = type;
         send.tag = messageTag;
@@ -50,6 +53,11 @@ final class SendCall extends MessageCall<@Nullable Void> {
     @Override
     boolean needsCall() {
         return false;
+    }
+
+    @Override
+    public String activity() {
+        return ACTIVITY;
     }
 
     @Override

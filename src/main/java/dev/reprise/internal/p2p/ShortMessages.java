@@ -7,6 +7,8 @@ import dev.reprise.internal.control.Group;
 import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.msg.MessageHeader;
 import dev.reprise.internal.msg.ShortPath;
+import dev.reprise.internal.profile.Profiler;
+import dev.reprise.internal.profile.Span;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -16,12 +18,14 @@ final class ShortMessages {
     static final long NOT_RECEIVED = -1;
 
     private final Services services;
+    private final Profiler profiler;
     private final Group group;
     private final Members members;
     private final MessageHeader header = new MessageHeader();
 
     ShortMessages(Services services, Context context, Members members) {
         this.services = services;
+        this.profiler = services.profiler();
         this.group = context.group();
         this.members = members;
         header.context = context.id();
@@ -36,13 +40,23 @@ final class ShortMessages {
         header.type = type;
         header.tag = tag;
         header.bytes = data.byteSize();
-        return path.trySend(header, data, 0);
+        Span span = profiler.beginBrief(SendCall.ACTIVITY);
+        boolean sent = path.trySend(header, data, 0);
+        if (span != null && sent) {
+            span.end(group.worldRank(to), data.byteSize());
+        }
+        return sent;
     }
 
     /** For a receive with no wildcard, that comes after no other message or receive. Returns the message's bytes. */
     long tryReceive(MemorySegment into, Datatype type, int from, int tag, int spins) {
+        Span span = profiler.beginBrief(ReceiveCall.ACTIVITY);
         ShortPath path = await(into.byteSize(), type, from, tag, spins);
-        return path != null && path.tryRead(into, 0) ? path.consume(header) : NOT_RECEIVED;
+        long bytes = path != null && path.tryRead(into, 0) ? path.consume(header) : NOT_RECEIVED;
+        if (span != null && bytes != NOT_RECEIVED) {
+            span.end(group.worldRank(from), bytes);
+        }
+        return bytes;
     }
 
     /** The same for one that has been posted. */

@@ -294,6 +294,7 @@ final class Lifecycle extends Task implements CallContext.Owner {
         if (services.profiler().isOn()) {
             probe = probe == null ? services.profiler().probe(call.collective().toString()) : probe;
             probe.beginReplay(started);
+            probe.addBytes(call.collective());
         }
         ready.begin();
         services.progress().activate(this);

@@ -1,6 +1,7 @@
 package dev.reprise.internal.profile;
 
 import jdk.jfr.Category;
+import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
 import jdk.jfr.FlightRecorder;
@@ -45,6 +46,20 @@ final class Events {
     static final class SlowReplay extends OfWork {
         @Label("Replay")
         long replay;
+    }
+
+    @Name("dev.reprise.SlowCall")
+    @Label("Slow Call")
+    @Description("A send, a receive, a probe or a call on a window, from its beginning to its completion")
+    @Threshold("10 ms")
+    static final class SlowCall extends OfWork {
+        @Label("Peer")
+        @Description("The world rank at the other end, or -1 if there is no single one")
+        int peer;
+
+        @Label("Bytes")
+        @DataAmount
+        long bytes;
     }
 
     @Name("dev.reprise.Failure")

@@ -2,30 +2,45 @@ package dev.reprise.internal.profile;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.reprise.internal.config.Config;
+import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.config.Values;
 import dev.reprise.internal.wire.Log;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Optional;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's profiling. While neither a trace nor JFR is on, all that it costs is {@link #isOn}. */
+/** One rank's profiling. While the trace, the profile and JFR are all off, all that it costs is {@link #isOn}. */
 public final class Profiler {
     private static final int CLOCK_READINGS = 16;
 
     private final int rank;
     private final @Nullable Trace trace;
+    private final @Nullable Tallies tallies;
+    private final boolean wanted;
+
+    /** By the names of spans, which are few, since users do not choose them. */
+    private final Map<String, Span.Activity> activities = new HashMap<>();
+
+    private @Nullable Span brief;
     private int tracks;
 
     private record Trace(Timeline timeline, TraceFile file, Thread atExit) {}
 
-    /** With a directory, keeps a timeline and writes it there on closing, or when the JVM is told to end. */
-    public Profiler(int rank, Optional<Path> directory, String jobId, Instant jobStart) {
+    /** If a trace is wanted, keeps a timeline and writes it on closing, or when the JVM is told to end. */
+    public Profiler(int rank, Config config, String jobId, Instant jobStart) {
         this.rank = rank;
-        trace = directory.map(folder -> begin(rank, folder, jobId, jobStart)).orElse(null);
+        trace = config.isGiven(Setting.TRACE)
+                ? beginTrace(rank, Path.of(config.text(Setting.TRACE)), jobId, jobStart)
+                : null;
+        tallies = config.isGiven(Setting.PROFILE) && Values.isOn(config.text(Setting.PROFILE)) ? new Tallies() : null;
+        wanted = trace != null || tallies != null;
     }
 
     /** Throws now, rather than when there is something to lose, if a trace could not be written there. */
@@ -40,7 +55,7 @@ public final class Profiler {
         }
     }
 
-    private static Trace begin(int rank, Path directory, String jobId, Instant jobStart) {
+    private static Trace beginTrace(int rank, Path directory, String jobId, Instant jobStart) {
         Timeline timeline = new Timeline();
         TraceFile file = new TraceFile(directory.resolve("reprise-" + jobId + ".json"), nanoTimeAt(jobStart));
         Thread atExit = new Thread(() -> write(rank, timeline, file), "reprise-trace");
@@ -60,7 +75,7 @@ public final class Profiler {
     }
 
     public boolean isOn() {
-        return trace != null || Events.mayBeRecorded();
+        return wanted || Events.mayBeRecorded();
     }
 
     /** Whether single steps are wanted. That never changes. */
@@ -70,7 +85,57 @@ public final class Profiler {
 
     /** Called under the progress lock. */
     public Probe probe(String work) {
-        return new Probe(rank, new Timeline.Track(++tracks, work), trace == null ? null : trace.timeline);
+        return new Probe(rank, new Timeline.Track(++tracks, work, false), timeline(), tallyOf(work));
+    }
+
+    /**
+     * Begins a span that must be ended. Called under the progress lock, and only if {@link #isOn}.
+     *
+     * @param spare an earlier span that has ended, to be used again
+     */
+    public Span begin(String name, @Nullable Span spare) {
+        Span span = spare == null ? new Span(rank, timeline()) : spare;
+        span.begin(activity(name), true);
+        return span;
+    }
+
+    /** Begins a span that is ended or dropped before the caller gives up the progress lock. Null if none is wanted. */
+    public @Nullable Span beginBrief(String name) {
+        if (!isOn()) {
+            return null;
+        }
+        brief = brief == null ? new Span(rank, timeline()) : brief;
+        brief.begin(activity(name), false);
+        return brief;
+    }
+
+    /** Counts a call that has no span, and whose time is that of the waits for it. Called under the progress lock. */
+    public void count(String name) {
+        if (tallies != null) {
+            tallies.of(name).addCall();
+        }
+    }
+
+    /** Null unless the job is to end with a profile. */
+    public @Nullable Tallies tallies() {
+        return tallies;
+    }
+
+    private Span.Activity activity(String name) {
+        Span.Activity activity = activities.get(name);
+        if (activity == null) {
+            activity = new Span.Activity(new Timeline.Track(++tracks, name, true), tallyOf(name));
+            activities.put(name, activity);
+        }
+        return activity;
+    }
+
+    private @Nullable Tally tallyOf(String name) {
+        return tallies == null ? null : tallies.of(name);
+    }
+
+    private @Nullable Timeline timeline() {
+        return trace == null ? null : trace.timeline;
     }
 
     public void onFailure(String work, String cause) {

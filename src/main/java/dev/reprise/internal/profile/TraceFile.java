@@ -6,7 +6,9 @@ import java.math.BigDecimal;
 import java.nio.channels.FileLock;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 
 /**
@@ -44,10 +46,20 @@ record TraceFile(Path path, long origin) {
                 .map(Timeline.Entry::track)
                 .distinct()
                 .forEach(track -> events.add(title("thread_name", rank, track.id(), track.name())));
+        Map<Integer, Long> lastEnds = new HashMap<>();
         for (Timeline.Entry entry : entries) {
-            events.add(head("X", entry.name(), rank, entry.track().id()) + ",\"ts\":" + micros(entry.begin() - origin)
-                    + ",\"dur\":" + micros(entry.end() - entry.begin()) + ",\"args\":{\"replay\":" + entry.replay()
-                    + "}}");
+            Timeline.Track track = entry.track();
+            long begin = entry.begin() - origin;
+            long end = entry.end() - origin;
+            String arguments = "\"replay\":" + entry.number();
+            if (track.ofSpans()) {
+                // Nonblocking calls overlap, which a viewer cannot draw in one row.
+                begin = Math.max(begin, lastEnds.getOrDefault(track.id(), begin));
+                lastEnds.put(track.id(), end);
+                arguments = "\"peer\":" + entry.peer() + ",\"bytes\":" + entry.number();
+            }
+            events.add(head("X", entry.name(), rank, track.id()) + ",\"ts\":" + micros(begin) + ",\"dur\":"
+                    + micros(end - begin) + ",\"args\":{" + arguments + "}}");
         }
         return events.toString();
     }

@@ -1,4 +1,4 @@
-/** JFR events, and the timeline that the {@code trace} setting asks for. */
+/** What shows a user where the time goes: JFR events, the trace and the profile. Also the test for a debugger. */
 @NullMarked
 package dev.reprise.internal.profile;
 

@@ -42,6 +42,10 @@ public final class Progress {
     private final ToIntFunction<WaitCondition> idlePoll = goal -> spin(goal, Phase.IDLE);
 
     private int polls;
+    private int briefSpins;
+
+    /** Whether the last poll of a wait moved anything. */
+    private boolean moved;
     /** Calls that have done without, since the transports were last polled. */
     private long skips;
 
@@ -83,6 +87,7 @@ public final class Progress {
     public Progress(IdleStrategy idler, Poller transports, List<EventSource> events, Consumer<Throwable> onFault) {
         sleepers = new Sleepers(lock, events, this::report);
         this.idler = idler;
+        briefSpins = Math.min(idler.spins(), BRIEF_SPINS);
         this.transports = transports;
         this.onFault = onFault;
     }
@@ -159,7 +164,19 @@ public final class Progress {
 
     /** How long such a call may spin for a message, with the lock held. */
     public int briefSpins() {
-        return Math.min(idler.spins(), BRIEF_SPINS);
+        return briefSpins;
+    }
+
+    /** Makes calls do all their waiting in {@link #await}, where it can be timed. Called before the rank starts. */
+    public void forgoBriefSpins() {
+        briefSpins = 0;
+    }
+
+    /** For a goal that is being asked: whether a poll has moved anything since it last asked. Called under the lock. */
+    public boolean takeMoved() {
+        boolean was = moved;
+        moved = false;
+        return was;
     }
 
     /** Polls once. Called under the lock. */
@@ -286,6 +303,7 @@ public final class Progress {
     @Boundary
     private int poll(WaitCondition goal, boolean spinning) {
         int work = pollAll(spinning, !spinning || goal.needsTransports());
+        moved = work > 0;
         return goal.isReached() ? REACHED : work;
     }
 

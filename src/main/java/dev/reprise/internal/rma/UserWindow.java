@@ -13,7 +13,10 @@ import dev.reprise.api.Region;
 import dev.reprise.api.Request;
 import dev.reprise.api.View;
 import dev.reprise.api.Window;
+import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.jit.Boundary;
+import dev.reprise.internal.profile.Profiler;
+import dev.reprise.internal.profile.Span;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.wire.Failure;
 import java.lang.foreign.MemorySegment;
@@ -30,6 +33,7 @@ final class UserWindow implements Window {
     private static final int CALLS_PER_POLL = 64;
 
     private final Progress progress;
+    private final Profiler profiler;
     private final WindowLifecycle life;
     private final WindowState members;
     private final RegionTable regionTable;
@@ -40,8 +44,9 @@ final class UserWindow implements Window {
     /** Only a hint, so threads may race on it. */
     private int calls;
 
-    UserWindow(Progress progress, WindowLifecycle life, WindowState members, EpochRules rules) {
-        this.progress = progress;
+    UserWindow(Services services, WindowLifecycle life, WindowState members, EpochRules rules) {
+        this.progress = services.progress();
+        this.profiler = services.profiler();
         this.life = life;
         this.members = members;
         this.rules = rules;
@@ -106,8 +111,10 @@ final class UserWindow implements Window {
     public Delivery iput(MemorySegment source, Region target, long byteOffset, Notify... wanted) {
         List<Notify> asked = List.of(wanted);
         return usable(() -> {
+            Span span = beginSpan("put");
             Operation put = accesses.issue(
                     "iput", Operands.put(source), target, byteOffset, null, asked.contains(Notify.REMOTE));
+            endSpan(span, target.owner(), source.byteSize());
             return new Completions(
                     asked.contains(Notify.SOURCE) ? follow(target, put::hasFreedBuffers) : null,
                     asked.contains(Notify.OPERATION) ? follow(target, put::hasLanded) : null);
@@ -220,7 +227,9 @@ final class UserWindow implements Window {
     public void flush(int rank) {
         enter();
         try {
+            Span span = beginSpan("flush");
             if (life.isUsable() && synchronisation.tryFlush(rank)) {
+                endSpan(span, rank, 0);
                 return;
             }
         } finally {
@@ -278,12 +287,27 @@ final class UserWindow implements Window {
             String call, Operands operands, Region target, long offset, @Nullable Datatype type, boolean signals) {
         enter();
         try {
+            Span span = beginSpan(call);
             accesses.issue(call, operands, target, offset, type, signals);
+            if (span != null) {
+                endSpan(span, target.owner(), operands.bytes());
+            }
         } catch (RuntimeException | Error e) {
             leaveToThrow();
             throw e;
         }
         progress.unlock();
+    }
+
+    /** For a call that waits for nothing. {@link Waits} has the spans of the others. */
+    private @Nullable Span beginSpan(String call) {
+        return profiler.isOn() ? profiler.beginBrief(Wait.activityOf(call)) : null;
+    }
+
+    private void endSpan(@Nullable Span span, int member, long bytes) {
+        if (span != null) {
+            span.end(members.channel.group().worldRank(member), bytes);
+        }
     }
 
     private Request<Long> fetch(String call, Operands operands, Region target, long offset, Datatype type) {

@@ -27,6 +27,17 @@ record Wait<T extends @Nullable Object>(
         return new Wait<>(where, condition, outcome, null);
     }
 
+    /** The name of a call on a window, in the trace and the profile. */
+    static String activityOf(String call) {
+        return "window " + call;
+    }
+
+    /** Its {@link #where} names the call, and may go on after a comma. */
+    String activity() {
+        int comma = where.indexOf(',');
+        return activityOf(comma < 0 ? where : where.substring(0, comma));
+    }
+
     Wait<T> confinedTo(@Nullable Thread thread) {
         return thread == null ? this : new Wait<>(where, condition, outcome, thread);
     }

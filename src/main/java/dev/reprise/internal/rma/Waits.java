@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Request;
 import dev.reprise.internal.comm.RequestImpl;
+import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
 import dev.reprise.internal.control.Stall;
 import dev.reprise.internal.jit.Boundary;
+import dev.reprise.internal.profile.Profiler;
+import dev.reprise.internal.profile.Span;
 import dev.reprise.internal.wire.Failure;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,14 +19,16 @@ import org.jspecify.annotations.Nullable;
 /** A window's requests that are not settled. */
 final class Waits {
     private final Waiter waiter;
+    private final Profiler profiler;
     private final RequestImpl.Work window;
     private final int ownWorldRank;
     private final List<Waiting<?>> waiting = new ArrayList<>();
 
     /** Cancelling a request withdraws the {@code window}, unless it only waits for a signal. */
-    Waits(Waiter waiter, RequestImpl.Work window, int ownWorldRank) {
+    Waits(Services services, RequestImpl.Work window, int ownWorldRank) {
         this.ownWorldRank = ownWorldRank;
-        this.waiter = waiter;
+        this.waiter = services.waiter();
+        this.profiler = services.profiler();
         this.window = window;
     }
 
@@ -80,17 +85,19 @@ final class Waits {
     }
 
     void failAll(Failure cause) {
-        waiting.forEach(request -> request.request.fail(cause));
+        waiting.forEach(request -> request.fail(cause));
         waiting.clear();
     }
 
     private final class Waiting<T> implements RequestImpl.Work {
         private final @Nullable Wait<T> call;
         private final RequestImpl<T> request = new RequestImpl<>(waiter, this);
+        private final @Nullable Span span;
         private volatile @Nullable Thread owner;
 
         Waiting(@Nullable Wait<T> call) {
             this.call = call;
+            span = call != null && profiler.isOn() ? profiler.begin(call.activity(), null) : null;
             if (call != null && call.owner() != null) {
                 owner = call.owner();
             }
@@ -108,7 +115,24 @@ final class Waits {
                 owner = null;
             }
             request.complete(call().outcome().get());
+            endSpan();
             return true;
+        }
+
+        void fail(Failure cause) {
+            request.fail(cause);
+            endSpan();
+        }
+
+        private void endSpan() {
+            if (span != null) {
+                span.end();
+            }
+        }
+
+        @Override
+        public String activity() {
+            return call == null ? window.activity() : call.activity();
         }
 
         @Override
@@ -135,7 +159,7 @@ final class Waits {
             if (call != null && call.condition() instanceof Signals.Turn turn) {
                 turn.withdraw();
                 waiting.remove(this);
-                request.fail(Failure.cancelled(ownWorldRank, deed));
+                fail(Failure.cancelled(ownWorldRank, deed));
                 return null;
             }
             return window.withdraw(deed);

@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WindowLifecycle extends Task implements CallContext.Owner, RequestImpl.Work {
 
+    private static final String CREATION = "window creation";
+    private static final String CLOSE = "window close";
+
     private final Services services;
 
     private final CallContext channel;
@@ -69,7 +72,7 @@ public final class WindowLifecycle extends Task implements CallContext.Owner, Re
         this.channel = channel;
         setup = new WindowSetup(services, channel);
         rules = new EpochRules(channel.group());
-        waits = new Waits(services.waiter(), this, channel.group().ownWorldRank());
+        waits = new Waits(services, this, channel.group().ownWorldRank());
         creation = new RequestImpl<>(services.waiter(), this);
         quiet = new RequestImpl<>(services.waiter(), this);
     }
@@ -77,6 +80,7 @@ public final class WindowLifecycle extends Task implements CallContext.Owner, Re
     public static Request<Window> icreate(Services services, Context context) {
         return services.progress().lockedGet(() -> {
             WindowLifecycle life = new WindowLifecycle(services, context.open());
+            services.profiler().count(CREATION);
             life.channel.setOwner(life);
             life.onEvent();
             return life.creation;
@@ -145,6 +149,7 @@ public final class WindowLifecycle extends Task implements CallContext.Owner, Re
         }
         RequestImpl<Void> request = new RequestImpl<>(services.waiter(), this);
         closing = request;
+        services.profiler().count(CLOSE);
         departure = services.control().causeOfClosing("closed the window");
         onEvent();
         return request;
@@ -278,6 +283,11 @@ public final class WindowLifecycle extends Task implements CallContext.Owner, Re
         return "window " + channel.number();
     }
 
+    @Override
+    public String activity() {
+        return members == null ? CREATION : CLOSE;
+    }
+
     /** While the window is open, this gives only what a request adds to its own place. */
     @Override
     public Stall stall() {
@@ -339,7 +349,7 @@ public final class WindowLifecycle extends Task implements CallContext.Owner, Re
         try {
             if (setup.poll()) {
                 members = requireNonNull(setup.membership());
-                creation.complete(new UserWindow(services.progress(), this, members, rules));
+                creation.complete(new UserWindow(services, this, members, rules));
             }
         } catch (RuntimeException | Error e) {
             fail(Failure.inSetup(channel.group().ownWorldRank(), e));

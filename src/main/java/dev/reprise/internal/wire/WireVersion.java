@@ -10,7 +10,7 @@ import dev.reprise.api.MismatchException;
  */
 public final class WireVersion {
     /** Raise this in every release that changes a message, a frame or a shared layout. */
-    public static final int CURRENT = 7;
+    public static final int CURRENT = 8;
 
     /** "REPRIS", with the version in the two low bytes. */
     private static final long MAGIC = 0x5245_5052_4953_0000L;

@@ -40,6 +40,7 @@ class PeerInfoTest {
                     machine,
                     machine,
                     Instant.EPOCH,
+                    false,
                     new byte[0],
                     Map.of()));
         }

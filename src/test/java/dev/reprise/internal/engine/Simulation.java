@@ -89,6 +89,7 @@ public final class Simulation implements AutoCloseable {
                         "h" + rank,
                         "h" + rank,
                         Instant.EPOCH,
+                        false,
                         new byte[32],
                         Map.of()))
                 .toList();
