@@ -426,6 +426,25 @@
               </artifactItems>
             </configuration>
           </execution>
+          <!-- Each library's licence goes in a folder with its name, so that nobody takes it for Reprise's. -->
+          <execution>
+            <id>licences</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/third-party</outputDirectory>
+              <includeScope>runtime</includeScope>
+              <includes>META-INF/LICENSE*,META-INF/NOTICE*</includes>
+              <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+              <stripVersion>true</stripVersion>
+              <stripType>true</stripType>
+              <fileMappers>
+                <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+              </fileMappers>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
 

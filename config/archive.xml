@@ -11,8 +11,19 @@
       <source>${project.build.directory}/${project.build.finalName}.jar</source>
       <outputDirectory>lib</outputDirectory>
     </file>
+    <file>
+      <source>config/THIRD-PARTY.txt</source>
+      <outputDirectory>third-party</outputDirectory>
+    </file>
   </files>
   <fileSets>
+    <fileSet>
+      <directory>${project.build.directory}/third-party</directory>
+      <outputDirectory>third-party</outputDirectory>
+      <includes>
+        <include>*/*</include>
+      </includes>
+    </fileSet>
     <fileSet>
       <directory>bin</directory>
       <fileMode>0755</fileMode>

@@ -7,6 +7,21 @@
     <format>jar</format>
   </formats>
   <includeBaseDirectory>false</includeBaseDirectory>
+  <files>
+    <file>
+      <source>config/THIRD-PARTY.txt</source>
+      <outputDirectory>META-INF/third-party</outputDirectory>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>${project.build.directory}/third-party</directory>
+      <outputDirectory>META-INF/third-party</outputDirectory>
+      <includes>
+        <include>*/*</include>
+      </includes>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <unpack>true</unpack>
@@ -23,6 +38,9 @@
       <unpackOptions>
         <excludes>
           <exclude>**/module-info.class</exclude>
+          <!-- Here they would pass for Reprise's, and overwrite each other. They are in META-INF/third-party. -->
+          <exclude>META-INF/LICENSE*</exclude>
+          <exclude>META-INF/NOTICE*</exclude>
         </excludes>
       </unpackOptions>
     </dependencySet>
