@@ -81,10 +81,4 @@
     <property name="id" value="apiJavadoc"/>
     <property name="files" value="/dev/reprise/(internal|cli)/|/src/(test|jmh)/|/examples/"/>
   </module>
-
-  <!-- Scala and Kotlin do not see inherited static methods, so all of the factories are declared in one class. -->
-  <module name="SuppressionSingleFilter">
-    <property name="checks" value="FileLength"/>
-    <property name="files" value="/api/Collective.java"/>
-  </module>
 </module>

@@ -6,13 +6,18 @@ import java.lang.foreign.MemorySegment
 import java.nio.DoubleBuffer
 
 object ApiUses {
+    @JvmRecord
+    data class Count(val sums: List<Int>)
+
     @JvmStatic
     fun main(args: Array<String>) {
         val program = RankProgram { world ->
             val ranks = IntArray(world.size())
             world.run(Collective.allgather(intArrayOf(world.rank() + 1), ranks))
             world.run(Collective.allreduce(ranks, Op.SUM))
-            if (world.rank() == 0) println(ranks.joinToString(" "))
+            val values: Values<Count> = world.values(Codec.of(Count::class.java))
+            val all = values.shuffle(listOf(Count(listOf(ranks[world.rank()])))) { 0 }
+            if (world.rank() == 0) println(all.flatMap { it.sums }.joinToString(" "))
         }
         Reprise.runLocal(2, Settings.defaults().with("transports", "tcp"), program)
     }
@@ -26,6 +31,9 @@ object ApiUses {
         val edges = Edges(listOf(Edge(0, view)), listOf())
         return world.exactSum(ExactSum().add(shuffled.data).add(edges.sends.size + Sync.PSCW.ordinal.toDouble()))
     }
+
+    fun halves(world: Communicator): String? =
+        world.split(world.rank() % 2, 0)?.values(Codec.strings())?.allreduce("a") { left, right -> left + right }
 
     fun messages(world: Messaging): Long {
         Request.awaitAll(listOf(world.isend(intArrayOf(1, 2), 1, 0)))

@@ -1,19 +1,30 @@
 import dev.reprise.Reprise
 import dev.reprise.api._
 import dev.reprise.spi._
+import java.io.{DataInput, DataOutput}
 import java.lang.foreign.MemorySegment
 import java.nio.DoubleBuffer
 import java.util.{List => JavaList, Set => JavaSet}
 
 /** Every public class of Reprise's own API, from Scala. Only `main` runs. */
 object ApiUses {
+  /** A case class is no Java record, so it needs a codec of its own. */
+  case class Count(text: String)
+
+  object CountCodec extends Codec[Count] {
+    def write(count: Count, out: DataOutput): Unit = Codec.strings.write(count.text, out)
+    def read(in: DataInput): Count = Count(Codec.strings.read(in))
+  }
+
   def main(args: Array[String]): Unit = {
     val program: RankProgram = world => {
       // Scala does not inherit Java's static members, so these must be declared in Collective itself.
       val ranks = new Array[Int](world.size)
       world.run(Collective.allgather(Array(world.rank + 1), ranks))
       world.run(Collective.allreduce(ranks, Op.SUM))
-      if (world.rank == 0) println(ranks.mkString(" "))
+      val values: Values[Count] = world.values(CountCodec)
+      val all = values.allreduce(Count(ranks(world.rank).toString), (left, right) => Count(left.text + " " + right.text))
+      if (world.rank == 0) println(all.text)
     }
     Reprise.runLocal(2, Settings.defaults.`with`("transports", "tcp"), program)
   }

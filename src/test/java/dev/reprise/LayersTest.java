@@ -34,7 +34,11 @@ class LayersTest {
             internal("datatype"),
             internal("config", "wire", "memory", "kernel", "progress", "profile"),
             List.of("dev.reprise.spi"),
-            List.of("dev.reprise.api", "dev.reprise.internal.types.."),
+            List.of(
+                    "dev.reprise.api",
+                    "dev.reprise.internal.types..",
+                    "dev.reprise.internal.values..",
+                    "dev.reprise.internal.request.."),
             internal("jit"));
 
     private static final JavaClasses MAIN = new ClassFileImporter()

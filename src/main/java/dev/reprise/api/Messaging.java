@@ -88,7 +88,8 @@ public interface Messaging {
 
     /**
      * {@return the receive of a message that has arrived, or nothing if none has} Unlike a probe and a receive, it
-     * cannot lose the message to another thread.
+     * cannot lose the message to another thread. The result is a request because a large message's data may still be
+     * at its sender, and this call never waits.
      *
      * @param type the type of its elements
      * @param from the sender, or {@link Communicator#ANY_SOURCE}

@@ -2,6 +2,7 @@ package dev.reprise.api;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -50,12 +51,21 @@ public interface Plan extends AutoCloseable {
     }
 
     /**
-     * Starts each plan. If one has failed, it cancels the others as {@link #awaitAll} does.
+     * Starts each plan. If one has failed, it cancels the others as {@link #awaitAll(Plan...)} does.
      *
      * @param plans the plans, in any order
      */
     static void startAll(Plan... plans) {
         eachOrNone(plans, Plan::start);
+    }
+
+    /**
+     * Does what {@link #startAll(Plan...)} does.
+     *
+     * @param plans the plans, in any order
+     */
+    static void startAll(List<? extends Plan> plans) {
+        startAll(plans.toArray(Plan[]::new));
     }
 
     /**
@@ -66,6 +76,15 @@ public interface Plan extends AutoCloseable {
      */
     static void awaitAll(Plan... plans) {
         eachOrNone(plans, Plan::await);
+    }
+
+    /**
+     * Does what {@link #awaitAll(Plan...)} does.
+     *
+     * @param plans the plans, in any order
+     */
+    static void awaitAll(List<? extends Plan> plans) {
+        awaitAll(plans.toArray(Plan[]::new));
     }
 
     private static void eachOrNone(Plan[] plans, Consumer<Plan> step) {

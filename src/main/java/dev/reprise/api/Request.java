@@ -3,6 +3,7 @@ package dev.reprise.api;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.reprise.internal.request.Selectable;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -53,11 +54,21 @@ public interface Request<T extends @Nullable Object> {
      */
     static int awaitAny(List<? extends Request<?>> requests) {
         checkArgument(!requests.isEmpty(), "there is no request to wait for");
-        return requests.getFirst().awaitAmong(requests);
+        return ((Selectable) requests.getFirst()).awaitAmong(requests);
+    }
+
+    /**
+     * {@return what {@link #awaitAny(List)} does}
+     *
+     * @param requests at least one, all of one rank
+     */
+    static int awaitAny(Request<?>... requests) {
+        return awaitAny(List.of(requests));
     }
 
     /**
      * Waits for each request, also after one has failed. Then it throws the first failure, with the others suppressed.
+     * Unlike {@link Plan#awaitAll(List)} it cancels nothing, since a request needs no later start by a peer.
      *
      * @param requests in any order
      */
@@ -80,9 +91,11 @@ public interface Request<T extends @Nullable Object> {
     }
 
     /**
-     * {@return what {@link #awaitAny} does} Programs call that instead.
+     * Does what {@link #awaitAll(List)} does.
      *
-     * @param requests a list that begins with this one
+     * @param requests in any order
      */
-    int awaitAmong(List<? extends Request<?>> requests);
+    static void awaitAll(Request<?>... requests) {
+        awaitAll(List.of(requests));
+    }
 }

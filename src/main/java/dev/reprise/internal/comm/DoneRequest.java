@@ -3,13 +3,14 @@ package dev.reprise.internal.comm;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.reprise.api.Request;
+import dev.reprise.internal.request.Selectable;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The request of work that was over before its call returned, and so needs no lock. */
-public record DoneRequest<T extends @Nullable Object>(T value) implements Request<T> {
+public record DoneRequest<T extends @Nullable Object>(T value) implements Request<T>, Selectable {
     @SuppressWarnings("NullAway") // A Request<Void> yields null.
     public static final Request<Void> VOID = new DoneRequest<>(null);
 

@@ -7,6 +7,7 @@ import dev.reprise.api.CancelledException;
 import dev.reprise.api.DeadlineException;
 import dev.reprise.api.Request;
 import dev.reprise.internal.control.Stall;
+import dev.reprise.internal.request.Selectable;
 import dev.reprise.internal.wire.Failure;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Request} that some work hands out, and later settles under the lock. */
-public final class RequestImpl<T extends @Nullable Object> implements Request<T>, Pending {
+public final class RequestImpl<T extends @Nullable Object> implements Request<T>, Selectable, Pending {
     private final Waiter waiter;
     private final Work work;
 

@@ -1,6 +1,7 @@
 package dev.reprise.internal.engine;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
@@ -34,6 +35,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A communicator: one {@link Context} of an {@link Engine}. */
 final class EngineCommunicator implements Communicator {
@@ -133,11 +135,13 @@ final class EngineCommunicator implements Communicator {
 
     @Override
     public Shuffled shuffle(MemorySegment send, Blocks sent, Datatype type) {
-        if (sent.size() != size()) {
-            throw RejectedCall.of(
-                    services,
-                    context,
-                    new IllegalArgumentException("there are " + sent.size() + " send blocks for " + size() + " ranks"));
+        try {
+            requireNonNull(send, "send");
+            requireNonNull(sent, "sent");
+            requireNonNull(type, "type");
+            checkArgument(sent.size() == size(), "there are %s send blocks for %s ranks", sent.size(), size());
+        } catch (RuntimeException refusal) {
+            throw RejectedCall.of(services, context, refusal);
         }
         long[] counts = new long[size()];
         Arrays.setAll(counts, sent::count);
@@ -216,7 +220,7 @@ final class EngineCommunicator implements Communicator {
     }
 
     @Override
-    public Request<Communicator> isplit(int color, int key) {
+    public Request<@Nullable Communicator> isplit(int color, int key) {
         return Creation.isplit(services, context, "isplit", color, key, this::child);
     }
 
