@@ -17,6 +17,7 @@ import dev.reprise.api.MismatchException;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
 import dev.reprise.api.RepriseException;
+import dev.reprise.api.View;
 import dev.reprise.testing.Job;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -44,9 +45,16 @@ class BadInputTest {
         return memory.asSlice(8L * from, 8L * count);
     }
 
+    private static Collective tensors(Op op, View... tensors) {
+        return Collective.allreduce(List.of(tensors), op);
+    }
+
     static Stream<Arguments> refusals() {
         Blocks ones = Blocks.packed(1, 1);
         Op wide = Op.of("wide", 3, true, (left, _, out) -> out.copyFrom(left));
+        float[] floats = new float[4];
+        MemorySegment halves = MemorySegment.ofArray(new short[4]);
+        Collective floatSum = Collective.allreduce(floats, Op.SUM);
         return Stream.of(
                 refused("holds 3 elements (24 bytes), and must hold", m -> sum(longs(m, 0, 4), longs(m, 4, 3))),
                 refused("read-only", m -> sum(longs(m, 0, 4), longs(m, 4, 4).asReadOnly())),
@@ -58,6 +66,28 @@ class BadInputTest {
                 refused(
                         "float[], which contradicts the datatype LONG",
                         m -> sum(MemorySegment.ofArray(new float[16]), m)),
+                refused("a segment needs a Datatype", m -> Collective.allreduce(m, m, Op.SUM)),
+                refused("a float[], but the receive buffer a int[]", _ -> Collective.allgather(floats, new int[8])),
+                refused("both arrays are null", _ -> Collective.gather(null, null, 0)),
+                refused("AVERAGE needs a floating type", m -> Collective.allreduce(m, m, LONG, Op.AVERAGE)),
+                refused("one pair at a time", _ -> Collective.exchange(List.of(), List.of(), Op.AVERAGE)),
+                refused("needs FLOAT or DOUBLE", _ -> Collective.scan(halves, halves, Datatype.FLOAT16, Op.AVERAGE)),
+                refused("needs FLOAT buffers, not LONG", m -> sum(m, m).withWireType(Datatype.FLOAT16)),
+                refused("BFLOAT16 or FLOAT16, not SHORT", _ -> floatSum.withWireType(Datatype.SHORT)),
+                refused(
+                        "'two-shot'",
+                        _ -> floatSum.withWireType(Datatype.FLOAT16).withAlgorithm("ring")),
+                refused(
+                        "not for broadcast",
+                        _ -> Collective.broadcast(floats, 0).withWireType(Datatype.FLOAT16)),
+                refused(
+                        "a built-in operation",
+                        _ -> Collective.allreduce(floats, wide).withWireType(Datatype.FLOAT16)),
+                refused("tensor 1 is of FLOAT", m -> tensors(Op.SUM, View.of(m, LONG), View.of(floats))),
+                refused("list shared weights once", m -> tensors(Op.SUM, View.of(m, LONG), View.of(m, LONG, 1))),
+                refused("tensor 0 buffer is read-only", m -> tensors(Op.SUM, View.of(m.asReadOnly(), LONG))),
+                refused("tensor 0 names an element twice", m -> tensors(Op.SUM, View.indexed(m, LONG, 1, 1))),
+                refused("8 of tensor 0 is not a multiple of the width", m -> tensors(wide, View.of(m, LONG))),
                 refused("rang", m -> sum(m, m).withAlgorithm("rang")),
                 refused("missing.sched", m -> sum(m, m).withSchedule(Path.of("missing.sched"))),
                 refused("root 2 is not a rank of 0..1", m -> Collective.broadcast(m, LONG, 2)),

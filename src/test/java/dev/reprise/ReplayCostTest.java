@@ -19,6 +19,7 @@ import dev.reprise.api.Sync;
 import dev.reprise.api.View;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,6 +116,20 @@ class ReplayCostTest {
             Plan halo = world.init(
                     Grid.of(world, new int[] {2, 1, 1}, true, true, true).halo(array, 1, true));
             awaitGarbageBelow(1, world, halo::run);
+        });
+    }
+
+    @Test
+    void warmTensorsAndMeansAllocateNothing() {
+        Reprise.runLocal(3, world -> {
+            List<View> tensors = List.of(
+                    View.of(new float[700]),
+                    View.of(world.allocate(Datatype.FLOAT, 60), Datatype.FLOAT, 6, 10)
+                            .slice(1, 2, 5),
+                    View.of(world.allocate(Datatype.FLOAT, 3000), Datatype.FLOAT));
+            Collective mean = Collective.allreduce(tensors, Op.AVERAGE);
+            awaitGarbageBelow(1, world, world.init(mean)::run);
+            awaitGarbageBelow(1, world, world.init(mean.withWireType(Datatype.BFLOAT16))::run);
         });
     }
 

@@ -1,6 +1,7 @@
 package dev.reprise.api;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CheckReturnValue;
 import java.lang.foreign.MemorySegment;
@@ -29,7 +30,10 @@ public final class Collective {
     private final @Nullable Blocks sent;
     private final MemorySegment recv;
     private final @Nullable Blocks received;
-    private final Datatype type;
+
+    /** Null if the call has a flaw. */
+    private final @Nullable Datatype type;
+
     private final @Nullable Op op;
     private final int root;
     private final Options options;
@@ -82,8 +86,21 @@ public final class Collective {
             @Nullable Path schedule,
             Sync sync,
             @Nullable String name,
-            @Nullable Edges edges) {
-        static final Options NONE = new Options(null, null, Sync.AUTO, null, null);
+            @Nullable Datatype wireType,
+            Operands operands) {
+        static final Options NONE = new Options(null, null, Sync.AUTO, null, null, Operands.SEGMENTS);
+    }
+
+    /**
+     * What a call has in place of its two segments, if anything.
+     *
+     * @param flaw why the arrays that it was given cannot be used
+     */
+    private record Operands(
+            @Nullable Edges edges,
+            @Nullable List<View> tensors,
+            @Nullable String flaw) {
+        static final Operands SEGMENTS = new Operands(null, null, null);
     }
 
     private Collective(
@@ -92,7 +109,7 @@ public final class Collective {
             @Nullable Blocks sent,
             MemorySegment recv,
             @Nullable Blocks received,
-            Datatype type,
+            @Nullable Datatype type,
             @Nullable Op op,
             int root,
             Options options) {
@@ -101,7 +118,7 @@ public final class Collective {
         this.sent = sent;
         this.recv = recv;
         this.received = received;
-        this.type = requireNonNull(type, "type");
+        this.type = type;
         this.op = op;
         this.root = root;
         this.options = options;
@@ -118,7 +135,13 @@ public final class Collective {
             int root) {
         requireNonNull(send, "the send buffer is null; an unused one is MemorySegment.NULL");
         requireNonNull(recv, "the receive buffer is null; an unused one is MemorySegment.NULL");
+        requireNonNull(type, "type");
         return new Collective(kind, send, sent, recv, received, type, op, root, Options.NONE);
+    }
+
+    private static Collective unusual(Kind kind, @Nullable Datatype type, @Nullable Op op, Operands operands) {
+        Options options = new Options(null, null, Sync.AUTO, null, null, operands);
+        return new Collective(kind, MemorySegment.NULL, null, MemorySegment.NULL, null, type, op, 0, options);
     }
 
     private static Collective moving(Kind kind, MemorySegment send, MemorySegment recv, Datatype type, int root) {
@@ -160,7 +183,7 @@ public final class Collective {
      * @param op how values combine
      */
     public static <A> Collective allreduce(A send, A recv, Op op) {
-        return allreduce(memory(send), memory(recv), type(send, recv), op);
+        return allreduce(memory(send), memory(recv), type(send, recv), op).onArrays(send, recv);
     }
 
     /**
@@ -208,6 +231,19 @@ public final class Collective {
     }
 
     /**
+     * {@return an allreduce of many tensors as one, each in place} The result is that of one buffer which holds their
+     * elements in the order of the list, but no such buffer is made. All ranks give tensors of the same lengths.
+     *
+     * @param tensors at most 1,048,576 views of one type, in any memory. They may be empty, and must not overlap
+     * @param op how to combine them
+     */
+    public static Collective allreduce(List<View> tensors, Op op) {
+        List<View> all = List.copyOf(tensors);
+        Datatype type = all.isEmpty() ? Datatype.FLOAT : all.getFirst().type();
+        return unusual(Kind.ALLREDUCE, type, requireNonNull(op, "op"), new Operands(null, all, null));
+    }
+
+    /**
      * {@return a collective that gives the root all ranks' buffers, combined element by element}
      *
      * @param send what this rank gives
@@ -230,7 +266,7 @@ public final class Collective {
      * @param root the root's rank
      */
     public static <A> Collective reduce(A send, @Nullable A recv, Op op, int root) {
-        return reduce(memory(send), memory(recv), type(send, recv), op, root);
+        return reduce(memory(send), memory(recv), type(send, recv), op, root).onArrays(send, recv);
     }
 
     /**
@@ -254,7 +290,7 @@ public final class Collective {
      * @param op how values combine
      */
     public static <A> Collective scan(A send, A recv, Op op) {
-        return scan(memory(send), memory(recv), type(send, recv), op);
+        return scan(memory(send), memory(recv), type(send, recv), op).onArrays(send, recv);
     }
 
     /**
@@ -278,7 +314,7 @@ public final class Collective {
      * @param op how values combine
      */
     public static <A> Collective exclusiveScan(A send, @Nullable A recv, Op op) {
-        return exclusiveScan(memory(send), memory(recv), type(send, recv), op);
+        return exclusiveScan(memory(send), memory(recv), type(send, recv), op).onArrays(send, recv);
     }
 
     /**
@@ -302,7 +338,7 @@ public final class Collective {
      * @param op how values combine
      */
     public static <A> Collective reduceScatter(A send, A recv, Op op) {
-        return reduceScatter(memory(send), memory(recv), type(send, recv), op);
+        return reduceScatter(memory(send), memory(recv), type(send, recv), op).onArrays(send, recv);
     }
 
     /**
@@ -330,7 +366,8 @@ public final class Collective {
      * @param op how values combine
      */
     public static <A> Collective reduceScatterv(A send, Blocks sent, A recv, Op op) {
-        return reduceScatterv(memory(send), sent, memory(recv), type(send, recv), op);
+        return reduceScatterv(memory(send), sent, memory(recv), type(send, recv), op)
+                .onArrays(send, recv);
     }
 
     /**
@@ -413,7 +450,7 @@ public final class Collective {
      * @param recv where the result goes
      */
     public static <A> Collective allgather(A send, A recv) {
-        return allgather(memory(send), memory(recv), type(send, recv));
+        return allgather(memory(send), memory(recv), type(send, recv)).onArrays(send, recv);
     }
 
     /**
@@ -438,7 +475,8 @@ public final class Collective {
      * @param received the blocks of {@code recv}
      */
     public static <A> Collective allgatherv(A send, A recv, Blocks received) {
-        return allgatherv(memory(send), memory(recv), received, type(send, recv));
+        return allgatherv(memory(send), memory(recv), received, type(send, recv))
+                .onArrays(send, recv);
     }
 
     /**
@@ -462,7 +500,7 @@ public final class Collective {
      * @param root the root's rank
      */
     public static <A> Collective gather(A send, @Nullable A recv, int root) {
-        return gather(memory(send), memory(recv), type(send, recv), root);
+        return gather(memory(send), memory(recv), type(send, recv), root).onArrays(send, recv);
     }
 
     /**
@@ -489,7 +527,8 @@ public final class Collective {
      * @param root the root's rank
      */
     public static <A> Collective gatherv(A send, @Nullable A recv, @Nullable Blocks received, int root) {
-        return gatherv(memory(send), memory(recv), received, type(send, recv), root);
+        return gatherv(memory(send), memory(recv), received, type(send, recv), root)
+                .onArrays(send, recv);
     }
 
     /**
@@ -513,7 +552,7 @@ public final class Collective {
      * @param root the root's rank
      */
     public static <A> Collective scatter(@Nullable A send, A recv, int root) {
-        return scatter(memory(send), memory(recv), type(send, recv), root);
+        return scatter(memory(send), memory(recv), type(send, recv), root).onArrays(send, recv);
     }
 
     /**
@@ -540,7 +579,8 @@ public final class Collective {
      * @param root the root's rank
      */
     public static <A> Collective scatterv(@Nullable A send, @Nullable Blocks sent, A recv, int root) {
-        return scatterv(memory(send), sent, memory(recv), type(send, recv), root);
+        return scatterv(memory(send), sent, memory(recv), type(send, recv), root)
+                .onArrays(send, recv);
     }
 
     /**
@@ -562,7 +602,7 @@ public final class Collective {
      * @param recv where the result goes
      */
     public static <A> Collective alltoall(A send, A recv) {
-        return alltoall(memory(send), memory(recv), type(send, recv));
+        return alltoall(memory(send), memory(recv), type(send, recv)).onArrays(send, recv);
     }
 
     /**
@@ -591,7 +631,8 @@ public final class Collective {
      * @param received the blocks of {@code recv}
      */
     public static <A> Collective alltoallv(A send, Blocks sent, A recv, Blocks received) {
-        return alltoallv(memory(send), sent, memory(recv), received, type(send, recv));
+        return alltoallv(memory(send), sent, memory(recv), received, type(send, recv))
+                .onArrays(send, recv);
     }
 
     /**
@@ -618,17 +659,7 @@ public final class Collective {
     }
 
     private static Collective exchanging(Edges edges, @Nullable Op op) {
-        MemorySegment none = MemorySegment.NULL;
-        return new Collective(
-                Kind.ALLTOALLV,
-                none,
-                null,
-                none,
-                null,
-                Datatype.BYTE,
-                op,
-                0,
-                new Options(null, null, Sync.AUTO, null, edges));
+        return unusual(Kind.ALLTOALLV, Datatype.BYTE, op, new Operands(edges, null, null));
     }
 
     /**
@@ -637,7 +668,8 @@ public final class Collective {
      * @param algorithm a name that {@code reprise algorithms} lists; one that cannot apply is an error
      */
     public Collective withAlgorithm(String algorithm) {
-        return with(new Options(requireNonNull(algorithm), null, options.sync, options.name, options.edges));
+        return with(new Options(
+                requireNonNull(algorithm), null, options.sync, options.name, options.wireType, options.operands));
     }
 
     /**
@@ -646,7 +678,8 @@ public final class Collective {
      * @param file a {@code .sched} file, which is verified when it is loaded
      */
     public Collective withSchedule(Path file) {
-        return with(new Options(null, requireNonNull(file), options.sync, options.name, options.edges));
+        return with(new Options(
+                null, requireNonNull(file), options.sync, options.name, options.wireType, options.operands));
     }
 
     /**
@@ -655,8 +688,13 @@ public final class Collective {
      * @param sync the mode
      */
     public Collective withSync(Sync sync) {
-        return with(
-                new Options(options.algorithm, options.schedule, requireNonNull(sync), options.name, options.edges));
+        return with(new Options(
+                options.algorithm,
+                options.schedule,
+                requireNonNull(sync),
+                options.name,
+                options.wireType,
+                options.operands));
     }
 
     /**
@@ -665,8 +703,26 @@ public final class Collective {
      * @param name the same on every rank
      */
     public Collective withName(String name) {
-        return with(
-                new Options(options.algorithm, options.schedule, options.sync, requireNonNull(name), options.edges));
+        return with(new Options(
+                options.algorithm,
+                options.schedule,
+                options.sync,
+                requireNonNull(name),
+                options.wireType,
+                options.operands));
+    }
+
+    /**
+     * {@return this reduction of {@code FLOAT} buffers, with its data travelling at half the size} Each rank's values
+     * are rounded to the wire type and combined as {@code FLOAT} in rank order, and the result is rounded to the wire
+     * type once. An allreduce, a reduce and a reduce-scatter take a wire type, with a built-in operation.
+     *
+     * @param wireType {@link Datatype#BFLOAT16} or {@link Datatype#FLOAT16}; the buffers' own type changes nothing
+     */
+    public Collective withWireType(Datatype wireType) {
+        requireNonNull(wireType, "wireType");
+        return with(new Options(
+                options.algorithm, options.schedule, options.sync, options.name, wireType, options.operands));
     }
 
     /** {@return which collective this is} */
@@ -696,12 +752,29 @@ public final class Collective {
 
     /** {@return the edges of an exchange, which stand in for its buffers and its type} */
     public Optional<Edges> edges() {
-        return Optional.ofNullable(options.edges);
+        return Optional.ofNullable(options.operands.edges);
     }
 
-    /** {@return the type of the elements} */
+    /** {@return the tensors of an allreduce of many, which stand in for its buffers} */
+    public Optional<List<View>> tensors() {
+        return Optional.ofNullable(options.operands.tensors);
+    }
+
+    /**
+     * {@return the type of the elements}
+     *
+     * @throws IllegalArgumentException if it was given no type, and anything but arrays of one numeric type
+     */
     public Datatype type() {
+        if (type == null) {
+            throw new IllegalArgumentException(options.operands.flaw);
+        }
         return type;
+    }
+
+    /** {@return the type in which the elements travel, which is their own unless another was asked for} */
+    public Datatype wireType() {
+        return options.wireType == null ? type() : options.wireType;
     }
 
     /** {@return the operation of a reduction} */
@@ -736,30 +809,55 @@ public final class Collective {
 
     @Override
     public String toString() {
-        String what = options.edges == null ? kind.toString() : "exchange";
+        String what = options.operands.edges == null ? kind.toString() : "exchange";
         return options.name == null ? what : what + " '" + options.name + "'";
+    }
+
+    /**
+     * Marks a call whose arrays are not of one numeric type. A factory must not throw for that: the other ranks would
+     * wait for this one, whereas a communicator that refuses the call tells them.
+     */
+    private Collective onArrays(@Nullable Object sendArray, @Nullable Object recvArray) {
+        String flaw = flawOf(sendArray, recvArray);
+        return flaw == null ? this : unusual(kind, null, op, new Operands(null, null, flaw));
+    }
+
+    private static @Nullable String flawOf(@Nullable Object send, @Nullable Object recv) {
+        Object array = send != null ? send : recv;
+        if (array == null) {
+            return "both arrays are null";
+        }
+        if (typeOf(array) == null) {
+            String name = array instanceof MemorySegment
+                    ? "MemorySegment"
+                    : array.getClass().getSimpleName();
+            return "a " + name + " is not an array of numbers; a segment needs a Datatype beside it, and a java.nio"
+                    + " buffer becomes one through NioBuffers.segmentOf";
+        }
+        return recv == null || recv.getClass() == array.getClass()
+                ? null
+                : "the send buffer is a " + array.getClass().getSimpleName() + ", but the receive buffer a "
+                        + recv.getClass().getSimpleName();
     }
 
     private static MemorySegment memory(@Nullable Object array) {
         return switch (array) {
-            case null -> MemorySegment.NULL;
             case byte[] values -> MemorySegment.ofArray(values);
             case short[] values -> MemorySegment.ofArray(values);
             case int[] values -> MemorySegment.ofArray(values);
             case long[] values -> MemorySegment.ofArray(values);
             case float[] values -> MemorySegment.ofArray(values);
             case double[] values -> MemorySegment.ofArray(values);
-            default -> throw notAnArray(array);
+            case null, default -> MemorySegment.NULL;
         };
     }
 
+    /** Any type will do for arrays that have none, since {@link #onArrays} then marks the call. */
     private static Datatype type(@Nullable Object send, @Nullable Object recv) {
-        if (send != null && recv != null && send.getClass() != recv.getClass()) {
-            throw new IllegalArgumentException(
-                    "the send buffer is a " + send.getClass().getSimpleName() + ", but the receive buffer a "
-                            + recv.getClass().getSimpleName());
-        }
-        Object array = requireNonNull(send != null ? send : recv, "both arrays are null");
+        return requireNonNullElse(typeOf(send != null ? send : recv), Datatype.BYTE);
+    }
+
+    private static @Nullable Datatype typeOf(@Nullable Object array) {
         return switch (array) {
             case byte[] _ -> Datatype.BYTE;
             case short[] _ -> Datatype.SHORT;
@@ -767,13 +865,7 @@ public final class Collective {
             case long[] _ -> Datatype.LONG;
             case float[] _ -> Datatype.FLOAT;
             case double[] _ -> Datatype.DOUBLE;
-            default -> throw notAnArray(array);
+            case null, default -> null;
         };
-    }
-
-    private static IllegalArgumentException notAnArray(Object buffer) {
-        return new IllegalArgumentException("a " + buffer.getClass().getSimpleName()
-                + " is not an array of numbers; a segment needs a Datatype beside it, and a java.nio buffer"
-                + " becomes one through NioBuffers.segmentOf");
     }
 }

@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 public final class Op implements Serializable {
     /** Addition. */
     public static final Op SUM = builtIn("SUM", true);
+    /**
+     * The mean over the ranks, for floating types; in a scan, over the ranks that the result covers. A mean that fits
+     * its type never overflows on the way. Exchanges and windows refuse it, since they combine one pair at a time.
+     */
+    public static final Op AVERAGE = builtIn("AVERAGE", true);
     /** Multiplication. */
     public static final Op PRODUCT = builtIn("PRODUCT", true);
     /** The lesser. */
@@ -111,7 +116,7 @@ public final class Op implements Serializable {
 
     /** {@return the constant, if this is a built-in operation} Keeps the built-in operations comparable by identity. */
     private Object readResolve() {
-        return Stream.of(SUM, PRODUCT, MIN, MAX, AND, OR, XOR, REPLACE)
+        return Stream.of(SUM, AVERAGE, PRODUCT, MIN, MAX, AND, OR, XOR, REPLACE)
                 .filter(op -> combiner == null && op.name.equals(name))
                 .findFirst()
                 .orElseGet(() -> new Op(name, width, commutative, combiner));

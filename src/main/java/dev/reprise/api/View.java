@@ -72,6 +72,83 @@ public final class View {
     }
 
     /**
+     * {@return a row-major view of an array}
+     *
+     * @param array the elements, which are not copied
+     * @param shape the length of each dimension; with none, the view is all of the array in a line
+     * @throws IllegalArgumentException if the shape does not fit the array
+     */
+    public static View of(double[] array, long... shape) {
+        return of(MemorySegment.ofArray(array), Datatype.DOUBLE, shape);
+    }
+
+    /**
+     * {@return a row-major view of an array}
+     *
+     * @param array the elements, which are not copied
+     * @param shape the length of each dimension; with none, the view is all of the array in a line
+     * @throws IllegalArgumentException if the shape does not fit the array
+     */
+    public static View of(float[] array, long... shape) {
+        return of(MemorySegment.ofArray(array), Datatype.FLOAT, shape);
+    }
+
+    /**
+     * {@return a row-major view of an array}
+     *
+     * @param array the elements, which are not copied
+     * @param shape the length of each dimension; with none, the view is all of the array in a line
+     * @throws IllegalArgumentException if the shape does not fit the array
+     */
+    public static View of(long[] array, long... shape) {
+        return of(MemorySegment.ofArray(array), Datatype.LONG, shape);
+    }
+
+    /**
+     * {@return a row-major view of an array}
+     *
+     * @param array the elements, which are not copied
+     * @param shape the length of each dimension; with none, the view is all of the array in a line
+     * @throws IllegalArgumentException if the shape does not fit the array
+     */
+    public static View of(int[] array, long... shape) {
+        return of(MemorySegment.ofArray(array), Datatype.INT, shape);
+    }
+
+    /**
+     * {@return a row-major view of an array} For the bits of 16-bit floats, use the form that names a type.
+     *
+     * @param array the elements, which are not copied
+     * @param shape the length of each dimension; with none, the view is all of the array in a line
+     * @throws IllegalArgumentException if the shape does not fit the array
+     */
+    public static View of(short[] array, long... shape) {
+        return of(MemorySegment.ofArray(array), Datatype.SHORT, shape);
+    }
+
+    /**
+     * {@return a row-major view of an array} Its elements count as signed shorts.
+     *
+     * @param array the elements, which are not copied
+     * @param shape the length of each dimension; with none, the view is all of the array in a line
+     * @throws IllegalArgumentException if the shape does not fit the array
+     */
+    public static View of(char[] array, long... shape) {
+        return of(MemorySegment.ofArray(array), Datatype.SHORT, shape);
+    }
+
+    /**
+     * {@return a row-major view of an array}
+     *
+     * @param array the elements, which are not copied
+     * @param shape the length of each dimension; with none, the view is all of the array in a line
+     * @throws IllegalArgumentException if the shape does not fit the array
+     */
+    public static View of(byte[] array, long... shape) {
+        return of(MemorySegment.ofArray(array), Datatype.BYTE, shape);
+    }
+
+    /**
      * {@return some elements of a buffer, in a line}
      *
      * @param memory where they lie

@@ -22,6 +22,11 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
     private static final String SHIPPED_RULES = "schedules/default.rules";
 
+    /** Up to so many ranks, whose buffers together are this small, each may as well combine them all. */
+    private static final int MOST_DIRECT_RANKS = 16;
+
+    private static final long MOST_DIRECT_BYTES = 32 << 10;
+
     private final Registry registry;
     private final Map<Kind, List<Algorithm>> outside = new EnumMap<>(Kind.class);
     private final Rules users;
@@ -115,6 +120,24 @@ public final class Catalog {
             rule = requireNonNull(Shipped.of(facts.kind()).choose(facts), "the shipped rules cover every plan");
         }
         return selection(facts, requireNonNull(rule.algorithm()), sync, rule.origin());
+    }
+
+    /**
+     * Chooses among the algorithms that {@linkplain #foldsAtOnce fold at once}. They all give the same bits, and only
+     * an allreduce has two: one saves a round, and the other saves bytes.
+     */
+    public Selection selectFoldingAtOnce(Facts facts, Sync sync) {
+        boolean small = facts.size() <= MOST_DIRECT_RANKS && facts.bytes() * facts.size() <= MOST_DIRECT_BYTES;
+        String name = facts.kind() == Kind.ALLREDUCE && !small ? "two-shot" : "direct";
+        return selection(facts, named(facts.kind(), name), sync, "16-bit values are summed as FLOAT");
+    }
+
+    /** Whether each result is made on one rank, from all inputs in rank order, so that no partial result travels. */
+    public static boolean foldsAtOnce(Algorithm algorithm) {
+        return algorithm instanceof DirectAllreduce
+                || algorithm instanceof TwoShotAllreduce
+                || algorithm instanceof DirectReduce
+                || algorithm instanceof DirectReduceScatter;
     }
 
     public static boolean isBuiltIn(Algorithm algorithm) {

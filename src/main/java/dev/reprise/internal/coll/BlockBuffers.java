@@ -8,7 +8,6 @@ import dev.reprise.api.Collective;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.kernel.Kernels;
-import dev.reprise.internal.memory.AutoMemory;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.memory.Pool;
@@ -17,26 +16,19 @@ import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.MessageSchedule;
 import dev.reprise.internal.schedule.MessageSchedule.Move;
 import dev.reprise.internal.schedule.MessageSchedule.Ref;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** The send buffer, the receive buffer and the scratch of any collective but an exchange. */
 final class BlockBuffers extends CallBuffers {
 
-    /** Scratch up to this size is kept for the next call. More comes from the pool, where peers can read it. */
-    private static final long MOST_KEPT_BYTES = 16 << 10;
-
-    private final Pool pool;
     private final CompiledCall compiled;
     private final MessageBuffer input = given[0];
     private final MessageBuffer output = given[1];
-    private final MessageBuffer scratch;
+    private final CallScratch scratch;
 
     /** The places that depend on a call's blocks. */
     private Uneven[] uneven = {};
 
-    private long scratchBytes;
-    private MemorySegment kept = MemorySegment.NULL;
     private @Nullable Kernel kernel;
     private @Nullable NativeBuffer aligned;
 
@@ -44,10 +36,8 @@ final class BlockBuffers extends CallBuffers {
 
     BlockBuffers(Pool pool, CompiledCall compiled) {
         super(pool, 2);
-        this.pool = pool;
         this.compiled = compiled;
-        scratch = new MessageBuffer(pool);
-        scratchBytes = compiled.schedule.scratchBytes();
+        scratch = new CallScratch(pool, compiled.schedule.scratchBytes());
         kernel = compiled.builtInKernel;
     }
 
@@ -56,7 +46,7 @@ final class BlockBuffers extends CallBuffers {
         Place place = switch (ref.area()) {
             case INPUT -> new Place(input, compiled.input.offset() + ref.offset(), ref.bytes());
             case OUTPUT -> new Place(output, compiled.output.offset() + ref.offset(), ref.bytes());
-            default -> new Place(scratch, ref.offset(), ref.bytes());
+            default -> new Place(scratch.buffer, ref.offset(), ref.bytes());
         };
         if (ref.block() != Ref.FIXED) {
             uneven = ObjectArrays.concat(uneven, new Uneven(ref, place));
@@ -98,8 +88,8 @@ final class BlockBuffers extends CallBuffers {
         int elementBytes = call.type().byteSize();
         long inputBytes = call.send().byteSize() - compiled.input.trimmedBytes();
         if (compiled.schedule.scratchBytes() == MessageSchedule.SIZE_OF_INPUT) {
-            scratchBytes = requireNonNull(sent).extent() * elementBytes;
-            inputBytes = scratchBytes;
+            scratch.bytes = requireNonNull(sent).extent() * elementBytes;
+            inputBytes = scratch.bytes;
         }
         for (Uneven each : uneven) {
             boolean written = each.ref.area() == Area.Kind.OUTPUT;
@@ -115,21 +105,14 @@ final class BlockBuffers extends CallBuffers {
 
     @Override
     void makeScratch() {
-        if (scratchBytes > MOST_KEPT_BYTES) {
-            scratch.set(pool.allocate(scratchBytes));
-        } else if (scratchBytes > 0) {
-            kept = kept.byteSize() < scratchBytes ? AutoMemory.allocate(scratchBytes, NativeAccess.LINE_PAIR) : kept;
-            scratch.set(kept);
-        }
+        scratch.make();
     }
 
     @Override
     void release() {
         input.release();
         output.release();
-        if (scratchBytes > 0) {
-            scratch.release();
-        }
+        scratch.release();
         if (compiled.hasOwnOp()) {
             kernel = null;
             aligned = null;

@@ -6,6 +6,7 @@ import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.schedule.MessageSchedule.Move;
 import dev.reprise.internal.schedule.MessageSchedule.Ref;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The memory of one call, and the moves within it. One object serves calls of one {@link CompiledCall} in turn. */
 abstract class CallBuffers {
@@ -24,6 +25,12 @@ abstract class CallBuffers {
     abstract Place placeOf(Ref ref);
 
     abstract Mover moverOf(Move move);
+
+    /** The local work that follows the schedule, if there is any. */
+    @Nullable
+    Mover finish() {
+        return null;
+    }
 
     /** Takes a call's buffers, and moves the places there. Returns whether any of them is confined. */
     abstract boolean set(Collective call);

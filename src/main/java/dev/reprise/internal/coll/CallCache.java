@@ -37,7 +37,10 @@ final class CallCache {
     }
 
     static long[] edgeKeyOf(Collective call) {
-        return call.edges().isPresent() ? EdgeKey.of(call.edges().get()) : EdgeKey.NONE;
+        if (call.edges().isPresent()) {
+            return EdgeKey.of(call.edges().get());
+        }
+        return call.tensors().isPresent() ? EdgeKey.ofTensors(call.tensors().get()) : EdgeKey.NONE;
     }
 
     private static int firstOfSet(Collective call, long[] edges) {

@@ -13,6 +13,7 @@ import dev.reprise.api.View;
 import dev.reprise.internal.comm.CallPool;
 import dev.reprise.internal.comm.Signature;
 import dev.reprise.internal.control.Group;
+import dev.reprise.internal.datatype.Arithmetic;
 import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.msg.MessageBuffer;
@@ -60,7 +61,9 @@ final class CompiledCall {
     private final List<EdgeBuffers.Flattened> sends;
     private final List<EdgeBuffers.Flattened> receives;
 
+    private final PackedCallBuffers.@Nullable Recipe packed;
     private final Collective.Kind kind;
+    private final Datatype wireType;
     private final int root;
     private final Optional<String> name;
     private final Optional<String> algorithm;
@@ -106,6 +109,9 @@ final class CompiledCall {
         receives = edges == null ? List.of() : EdgeBuffers.Flattened.of(edges.receives());
         label = collective.toString();
         type = collective.type();
+        wireType = collective.wireType();
+        Arithmetic arithmetic = call.arithmetic();
+        packed = arithmetic == null ? null : PackedCallBuffers.Recipe.of(call, arithmetic);
         root = collective.root();
         name = collective.name();
         algorithm = collective.algorithm();
@@ -120,6 +126,9 @@ final class CompiledCall {
     }
 
     CallBuffers newBuffers(Pool pool) {
+        if (packed != null) {
+            return new PackedCallBuffers(pool, this, packed);
+        }
         return edgeKey.length == 0 ? new BlockBuffers(pool, this) : new EdgeBuffers(pool, sends, receives);
     }
 
@@ -142,6 +151,7 @@ final class CompiledCall {
         Op op = call.op().orElse(null);
         return call.kind() == kind
                 && call.type() == type
+                && call.wireType() == wireType
                 && call.root() == root
                 && (ownOp == null ? Objects.equals(op, builtInOp) : ownOp.equals(describeOwn(op)))
                 && call.name().equals(name)
@@ -149,7 +159,7 @@ final class CompiledCall {
                 && call.schedule().isEmpty()
                 && call.sync() == Sync.AUTO
                 && shiftOf(call) == shift
-                // An exchange's copiers hold its operation, so one with the program's own code serves no other call.
+                // The moves of views hold their operation, so one with the program's own code serves no other call.
                 && (edgeKey.length == 0 ? edges.length == 0 : ownOp == null && Arrays.equals(edges, edgeKey))
                 && (vector
                         ? fitsBlocks(call)
@@ -162,11 +172,23 @@ final class CompiledCall {
      */
     boolean accepts(Collective call) {
         if (edgeKey.length > 0) {
-            Edges edges = call.edges().orElseThrow();
-            return accepts("send", edges.sends(), sends, false) && accepts("receive", edges.receives(), receives, true);
+            return acceptsViews(call);
         }
         return (!input.used || accepts("send", call.send(), type, false))
                 && (!output.used || accepts("receive", call.recv(), type, writesOutput));
+    }
+
+    private boolean acceptsViews(Collective call) {
+        Edges edges = call.edges().orElse(null);
+        if (edges != null) {
+            return accepts("send", edges.sends(), sends, false) && accepts("receive", edges.receives(), receives, true);
+        }
+        for (View tensor : call.tensors().orElseThrow()) {
+            if (tensor.count() > 0 && !accepts("tensor", tensor.memory(), type, true)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean accepts(String role, List<Edge> edges, List<EdgeBuffers.Flattened> moving, boolean written) {

@@ -42,10 +42,23 @@ final class EdgeKey {
         EdgeKey key = new EdgeKey();
         key.add(edges.sends());
         key.add(edges.receives());
-        if (key.mayOverlap()) {
-            key.natives.forEach(memory -> key.add(memory.address()));
+        return key.finish();
+    }
+
+    /** The tensors of an allreduce are like edges without a peer. */
+    @Boundary
+    static long[] ofTensors(List<View> tensors) {
+        EdgeKey key = new EdgeKey();
+        key.add(tensors.size());
+        tensors.forEach(key::add);
+        return key.finish();
+    }
+
+    private long[] finish() {
+        if (mayOverlap()) {
+            natives.forEach(memory -> add(memory.address()));
         }
-        return Arrays.copyOf(key.words, key.length);
+        return Arrays.copyOf(words, length);
     }
 
     private void add(List<Edge> edges) {

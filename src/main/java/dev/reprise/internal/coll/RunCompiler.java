@@ -78,7 +78,7 @@ final class RunCompiler {
     }
 
     private @Nullable MessageSchedule compileRegular(CollectiveArgs call) {
-        long bytes = call.layout().blockBytes();
+        long bytes = call.blockBytes();
         Collective collective = call.collective();
         if (collective.kind() == Collective.Kind.ALLTOALL && bytes > MOST_COPIED_BYTES / group.size()) {
             return null;
@@ -96,16 +96,17 @@ final class RunCompiler {
         AgreedFacts facts = facts(call, bytes, true, false);
         Draft draft = Draft.write(algorithm, facts, shape, hostShapes);
         List<LogicalSchedule> slices = Draft.maySlice(facts, Limits.DEFAULT)
-                ? draft.slices(demandOfAll(algorithm, facts, shape.elementBytes()))
+                ? draft.slices(demandOfAll(algorithm, facts, shape))
                 : List.of(draft.logical());
         return MessageLowering.of(slices, facts, Send.EAGER_BYTES);
     }
 
     /** What the ranks of a plan would agree on. It depends on nothing that this rank does not know. */
-    private ResourceNeeds demandOfAll(Algorithm algorithm, AgreedFacts facts, int elementBytes) {
+    private ResourceNeeds demandOfAll(Algorithm algorithm, AgreedFacts facts, Shape own) {
         List<Shape> shapes = IntStream.range(0, group.size())
                 .mapToObj(rank -> Shapes.regular(
-                        facts.kind(), rank, group.size(), facts.bytes(), elementBytes, facts.root(), false, true))
+                        facts.kind(), rank, group.size(), facts.bytes(), own.elementBytes(), facts.root(), false, true))
+                .map(shape -> own.input().converted() ? shape.convertingInput() : shape)
                 .toList();
         return Compiler.draftAll(algorithm, facts, shapes, Limits.DEFAULT).stream()
                 .map(Draft::demand)
@@ -116,7 +117,7 @@ final class RunCompiler {
     private @Nullable MessageSchedule compileVector(CollectiveArgs call) {
         Collective collective = call.collective();
         Collective.Kind kind = collective.kind();
-        if (asksForAlgorithm(collective)) {
+        if (asksForAlgorithm(collective) || call.arithmetic() != null) {
             return null;
         }
         // Rules may depend on the largest block, which no rank knows. Where the order matters, a plan must find out.

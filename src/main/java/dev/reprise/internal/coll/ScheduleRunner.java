@@ -1,5 +1,6 @@
 package dev.reprise.internal.coll;
 
+import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Ints;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.coll.ReceiveStep.Sender;
@@ -93,7 +94,10 @@ final class ScheduleRunner {
                 .map(entry -> new Sender(entry.getKey(), group.worldRank(entry.getKey()), entry.getValue()))
                 .toArray(Sender[]::new);
         Arrays.stream(senders).forEach(sender -> describe(sender.header, sender.member));
-        steps = compiled.schedule.instructions().stream().map(this::bind).toArray(Step[]::new);
+        Step[] scheduled =
+                compiled.schedule.instructions().stream().map(this::bind).toArray(Step[]::new);
+        Mover finish = buffers.finish();
+        steps = finish == null ? scheduled : ObjectArrays.concat(scheduled, new LocalStep(finish));
     }
 
     private Step bind(Instruction instruction) {
@@ -311,8 +315,9 @@ final class ScheduleRunner {
     String position() {
         List<Instruction> all = compiled.schedule.instructions();
         int rounds = Collections.frequency(all, Wait.ROUND);
-        return "round " + Math.min(Collections.frequency(all.subList(0, next), Wait.ROUND) + 1, rounds) + " of "
-                + rounds;
+        return "round "
+                + Math.min(Collections.frequency(all.subList(0, Math.min(next, all.size())), Wait.ROUND) + 1, rounds)
+                + " of " + rounds;
     }
 
     /** The members whose next message has not even arrived. One whose message has may well have left. */

@@ -26,8 +26,12 @@ public final class Overlaps {
         }
     }
 
-    /** Throws if one that is written overlaps one that is read or, unless that is allowed, any that is written. */
-    public static void requireApart(List<Use> uses, boolean writesMayOverlap) {
+    /**
+     * Throws if one that is written overlaps one that is read or, unless that is allowed, any that is written.
+     *
+     * @param rule ends the message
+     */
+    public static void requireApart(List<Use> uses, boolean writesMayOverlap, String rule) {
         // Written memory comes first, since a segment that is read-only does not tell its array.
 
         IdentityHashMap<Object, List<Use>> byArray = new IdentityHashMap<>();
@@ -48,10 +52,10 @@ public final class Overlaps {
                         .forEach(space -> space.add(use));
             }
         }
-        byArray.values().forEach(space -> sweep(space, writesMayOverlap));
+        byArray.values().forEach(space -> sweep(space, writesMayOverlap, rule));
     }
 
-    private static void sweep(List<Use> uses, boolean writesMayOverlap) {
+    private static void sweep(List<Use> uses, boolean writesMayOverlap, String rule) {
         PriorityQueue<Head> heads = new PriorityQueue<>(Comparator.comparingLong(Head::start));
         uses.stream()
                 .map(use -> new Head(use, use.map.ascending()))
@@ -61,10 +65,10 @@ public final class Overlaps {
         Reach written = new Reach();
         for (Head head = heads.poll(); head != null; head = heads.poll()) {
             if (head.use.written) {
-                read.requireBefore(head);
+                read.requireBefore(head, rule);
             }
             if (!head.use.written || !writesMayOverlap) {
-                written.requireBefore(head);
+                written.requireBefore(head, rule);
             }
             (head.use.written ? written : read).extend(head);
             if (head.run.next()) {
@@ -85,13 +89,14 @@ public final class Overlaps {
             }
         }
 
-        void requireBefore(Head head) {
+        void requireBefore(Head head, String rule) {
             checkArgument(
                     head.start() >= end,
-                    "%s and %s overlap at byte %s of the latter's buffer: a receive must be apart from all other edges",
+                    "%s and %s overlap at byte %s of the latter's buffer: %s",
                     name,
                     head.use.name,
-                    head.run.start);
+                    head.run.start,
+                    rule);
         }
     }
 }

@@ -24,7 +24,7 @@ public final class Kernels {
     /**
      * The kernel that applies an operation to a datatype.
      *
-     * @throws IllegalArgumentException for a bitwise operation on floats
+     * @throws IllegalArgumentException for a bitwise operation on floats, or a mean, which is no operation on pairs
      */
     public static Kernel of(Datatype type, Op op) {
         Optional<Op.Combiner> combiner = op.combiner();
@@ -33,12 +33,19 @@ public final class Kernels {
         } else if (op.equals(Op.REPLACE)) {
             return new ReplaceKernel();
         }
+        checkArgument(
+                !op.equals(Op.AVERAGE),
+                "AVERAGE is for reductions over all ranks, and cannot combine one pair at a time: use SUM, and divide");
         Operator operator = Operator.valueOf(op.name());
         checkArgument(
                 type.isIntegral() || !operator.isBitwise(),
                 "%s is bitwise and needs an integer type, not %s",
                 op,
                 type);
+        return builtIn(type, operator);
+    }
+
+    static Kernel builtIn(Datatype type, Operator operator) {
         return BUILT_IN.computeIfAbsent(
                 List.of(type, operator),
                 _ -> VectorModule.AVAILABLE

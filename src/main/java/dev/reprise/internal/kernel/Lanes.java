@@ -35,6 +35,7 @@ final class Lanes {
         return switch (operator) {
             case SUM -> VectorOperators.ADD;
             case PRODUCT -> VectorOperators.MUL;
+            case QUOTIENT -> VectorOperators.DIV;
             case MIN -> VectorOperators.MIN;
             case MAX -> VectorOperators.MAX;
             case AND -> VectorOperators.AND;

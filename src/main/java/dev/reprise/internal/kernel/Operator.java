@@ -10,6 +10,8 @@ import java.util.function.LongBinaryOperator;
 enum Operator {
     SUM(Long::sum, Double::sum),
     PRODUCT((a, b) -> a * b, (a, b) -> a * b),
+    /** No {@code Op} names it: it turns a sum into a mean. */
+    QUOTIENT((a, b) -> a / b, (a, b) -> a / b),
     MIN(Math::min, Math::min),
     MAX(Math::max, Math::max),
     AND((a, b) -> a & b, Operator::undefined),

@@ -3,6 +3,7 @@ package dev.reprise.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.datatype.MapCopier;
+import dev.reprise.internal.datatype.PackedMove;
 import dev.reprise.internal.datatype.StridedCopier;
 import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.kernel.Copies;
@@ -398,6 +399,32 @@ abstract class Action {
             } else {
                 kernel.combine(left.segment(), leftAt, right.segment(), rightAt, out.segment(), outAt, bytes);
             }
+            return advance(lane, bytes);
+        }
+    }
+
+    /** Copies or combines places that are positions in packed buffers. */
+    static final class Packed extends Local {
+        private static final long BYTES_PER_POLL = 256 << 10;
+
+        private final PackedMove move;
+        private final Location left;
+        private final Location right;
+        private final Location out;
+
+        Packed(PackedMove move, int unitBytes, Location left, Location right, Location out) {
+            super(BYTES_PER_POLL / unitBytes * unitBytes);
+            this.move = move;
+            this.left = left;
+            this.right = right;
+            this.out = out;
+        }
+
+        @Override
+        int perform(Cursor lane) {
+            long skip = finished();
+            long bytes = portion(lane);
+            move.apply(left.at(lane) + skip, right.at(lane) + skip, out.at(lane) + skip, skip, bytes);
             return advance(lane, bytes);
         }
     }

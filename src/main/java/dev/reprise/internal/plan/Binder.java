@@ -26,6 +26,7 @@ final class Binder {
     private final PlanMemory own;
     private final @Nullable Probe stepProbe;
     private final @Nullable EdgeBinder edges;
+    private final @Nullable PackedBinder packed;
     private final int rank;
     private final Map<Integer, PeerMemory> peers = new HashMap<>();
 
@@ -36,6 +37,7 @@ final class Binder {
         this.call = call;
         this.own = own;
         edges = own.edges();
+        packed = own.packed();
         rank = window.routes().channel().group().rank();
     }
 
@@ -44,7 +46,9 @@ final class Binder {
             PlanMemory.Keys theirs = PlanMemory.Keys.read(bytes);
             peers.put(peer, new PeerMemory(window.partner(peer), theirs));
             if (edges != null) {
-                edges.takeKeys(peer, theirs.edges());
+                edges.takeKeys(peer, theirs.views());
+            } else if (packed != null) {
+                packed.takeKeys(peer, theirs.views());
             }
         });
         List<Replay.BoundRound> rounds = new ArrayList<>();
@@ -54,6 +58,10 @@ final class Binder {
                 Cursor[] lanes = bind(phase.rounds().get(number - 1));
                 rounds.add(new Replay.BoundRound(lanes, number, count, phase.slices(), phase.strideBytes()));
             }
+        }
+        Replay.BoundRound finish = packed == null ? null : packed.finish();
+        if (finish != null) {
+            rounds.add(finish);
         }
         return new Replay(rounds, own.revokedAddress());
     }
@@ -91,8 +99,7 @@ final class Binder {
                     afterReading(from, actions);
                 }
                 case Step.Reduce(Place left, Place right, Place out) -> {
-                    actions.add(new Action.Reduce(
-                            call.kernel(), call.unitBytes(), addressed(left), addressed(right), addressed(out)));
+                    actions.add(reduce(left, right, out, lane));
                     afterReading(left, actions);
                     afterReading(right, actions);
                 }
@@ -105,11 +112,19 @@ final class Binder {
     }
 
     private void bindCopy(Place from, Place to, Lane lane, List<Action> actions) {
-        if (edges == null) {
-            actions.add(new Action.Copy(addressed(from), addressed(to), window.mapsAllPartners()));
-        } else {
+        if (edges != null) {
             edges.copy(from, to, lane.bytes(), this::addressed, actions);
+        } else if (packed != null) {
+            actions.add(packed.copy(from, to, this::addressed));
+        } else {
+            actions.add(new Action.Copy(addressed(from), addressed(to), window.mapsAllPartners()));
         }
+    }
+
+    private Action reduce(Place left, Place right, Place out, Lane lane) {
+        return packed != null
+                ? packed.reduce(left, right, out, lane, this::addressed)
+                : new Action.Reduce(call.kernel(), call.unitBytes(), addressed(left), addressed(right), addressed(out));
     }
 
     private String nameOf(Step step) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.api.Blocks;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Op;
+import dev.reprise.api.View;
 import dev.reprise.internal.comm.CountCheck;
 import dev.reprise.internal.comm.EdgeCheck;
 import dev.reprise.internal.comm.PairCheck;
@@ -45,6 +46,12 @@ public record BufferLayout(
                     0,
                     0,
                     new EdgeCheck(collective.edges().get()));
+        }
+        if (collective.tensors().isPresent()) {
+            long count =
+                    collective.tensors().get().stream().mapToLong(View::count).sum();
+            return new BufferLayout(
+                    Side.UNUSED, Side.UNUSED, count, count * collective.type().byteSize(), null);
         }
         MemorySegment send = collective.send();
         MemorySegment recv = collective.recv();

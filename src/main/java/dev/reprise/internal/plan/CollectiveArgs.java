@@ -11,6 +11,7 @@ import dev.reprise.internal.algorithm.Catalog;
 import dev.reprise.internal.algorithm.Selection;
 import dev.reprise.internal.comm.Signature;
 import dev.reprise.internal.control.Group;
+import dev.reprise.internal.datatype.Arithmetic;
 import dev.reprise.internal.exposure.BufferTraits;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.Routes;
@@ -42,6 +43,8 @@ public final class CollectiveArgs {
     private final UserBuffer input;
     private final UserBuffer output;
     private final @Nullable EdgeArgs edges;
+    private final @Nullable TensorArgs tensors;
+    private final @Nullable Arithmetic arithmetic;
 
     /** All that it holds. */
     private final UserBuffer[] buffers;
@@ -57,21 +60,33 @@ public final class CollectiveArgs {
         Datatype type = collective.type();
         Op op = collective.op().orElse(null);
         checkArgument(!Op.REPLACE.equals(op), "REPLACE is an operation for windows only");
-        kernel = op == null ? null : Kernels.of(type, op);
+        algorithm = algorithmAsked();
+        arithmetic = Arithmetic.isNeeded(collective)
+                ? Arithmetic.of(collective, rank, group.size(), algorithm == null || Catalog.foldsAtOnce(algorithm))
+                : null;
+        kernel = arithmetic != null ? arithmetic.kernel() : op == null ? null : Kernels.of(type, op);
         layout = BufferLayout.of(collective, rank, group.size());
         MessageBuffer.check("send", layout.input().memory(), type, false);
         MessageBuffer.check("receive", layout.output().memory(), type, !isBroadcastRoot());
-        inPlaceShift = Aliasing.inPlaceShift(layout, rank, type.byteSize(), op != null);
-        algorithm = algorithmAsked();
+        inPlaceShift = collective.tensors().isPresent()
+                ? OptionalLong.of(0)
+                : Aliasing.inPlaceShift(layout, rank, type.byteSize(), op != null);
         edges = collective
                 .edges()
                 .map(given ->
                         new EdgeArgs(given, op, group.size(), plans.services().pool()))
                 .orElse(null);
+        tensors = collective
+                .tensors()
+                .map(given -> new TensorArgs(
+                        given, type, requireNonNull(op), plans.services().pool()))
+                .orElse(null);
         input = UserBuffer.of("send", layout.input().memory(), plans.services().pool());
         output = UserBuffer.of(
                 "receive", layout.output().memory(), plans.services().pool());
-        buffers = edges == null ? new UserBuffer[] {input, output} : edges.buffers();
+        buffers = edges != null
+                ? edges.buffers()
+                : tensors != null ? tensors.buffers() : new UserBuffer[] {input, output};
         confined = Arrays.stream(buffers).anyMatch(UserBuffer::confined);
     }
 
@@ -97,6 +112,9 @@ public final class CollectiveArgs {
                         Signature.Field.COLLECTIVE,
                         edges == null ? collective.kind().name() : "EXCHANGE")
                 .with(Signature.Field.TYPE, collective.type().name());
+        if (collective.wireType() != collective.type()) {
+            signature.with(Signature.Field.WIRE_TYPE, collective.wireType().name());
+        }
         Op op = collective.op().orElse(null);
         if (op != null) {
             signature.with(Signature.Field.OP, op.name());
@@ -106,6 +124,9 @@ public final class CollectiveArgs {
             }
         }
         signature.with(Signature.Field.COUNT, layout.count());
+        if (tensors != null) {
+            signature.with(Signature.Field.TENSORS, tensors.lengths());
+        }
         if (collective.root() != 0 || op == null || collective.kind() == Collective.Kind.REDUCE) {
             signature.with(Signature.Field.ROOT, collective.root());
         }
@@ -124,8 +145,24 @@ public final class CollectiveArgs {
                 Arrays.stream(buffers).allMatch(UserBuffer::isAllocated), inPlaceShift.isPresent(), blockBytes());
     }
 
-    long blockBytes() {
-        return edges == null ? layout.blockBytes() : edges.largestBytes();
+    /** As {@link BufferLayout#blockBytes}, but as they travel. */
+    public long blockBytes() {
+        return edges == null ? onWire(layout.blockBytes()) : edges.largestBytes();
+    }
+
+    /** A schedule counts bytes of the wire type. */
+    private long onWire(long bytes) {
+        return arithmetic != null && arithmetic.narrows() ? bytes / 2 : bytes;
+    }
+
+    /** Only in an allreduce of a list. */
+    public @Nullable TensorArgs tensors() {
+        return tensors;
+    }
+
+    /** Only in a reduction that {@linkplain Arithmetic#isNeeded needs one}. */
+    public @Nullable Arithmetic arithmetic() {
+        return arithmetic;
     }
 
     /** Only in an exchange. */
@@ -134,20 +171,34 @@ public final class CollectiveArgs {
     }
 
     Shape shape(Routes routes) {
-        return edges == null ? shape() : edges.shape(rank, routes);
+        return edges == null ? shape(isOutputReachable(routes)) : edges.shape(rank, routes);
     }
 
+    /** Whether a plan's peers may read and write the output where it lies. */
+    boolean isOutputReachable(Routes routes) {
+        return (arithmetic == null || !arithmetic.narrows())
+                && (tensors == null ? output.isAllocated() : tensors.arePulled(routes));
+    }
+
+    /** The shape for messages, which find out for themselves what memory can be reached. */
     public Shape shape() {
-        return new Shape(
-                rank,
-                collective.type().byteSize(),
-                side(layout.input(), input),
-                side(layout.output(), output),
-                inPlaceShift);
+        return shape(false);
     }
 
-    private static Shape.Side side(BufferLayout.Side side, UserBuffer buffer) {
-        return new Shape.Side(side.memory().byteSize(), side.blocks(), buffer.isAllocated());
+    private Shape shape(boolean outputReachable) {
+        Shape.Side written = side(layout.output(), outputReachable);
+        Shape shape = new Shape(
+                rank,
+                collective.wireType().byteSize(),
+                tensors == null ? side(layout.input(), input.isAllocated()) : written,
+                written,
+                inPlaceShift.isPresent() ? OptionalLong.of(onWire(inPlaceShift.getAsLong())) : inPlaceShift);
+        return arithmetic != null && arithmetic.convertsInput() ? shape.convertingInput() : shape;
+    }
+
+    private Shape.Side side(BufferLayout.Side side, boolean reachable) {
+        long bytes = tensors == null ? side.memory().byteSize() : layout.blockBytes();
+        return new Shape.Side(onWire(bytes), side.blocks(), reachable);
     }
 
     AgreedFacts facts(DynamicWindow window) {
@@ -164,11 +215,13 @@ public final class CollectiveArgs {
     }
 
     public Selection select(Facts facts) {
-        return catalog.select(facts, algorithm, sync);
+        return algorithm == null && arithmetic != null && arithmetic.wide()
+                ? catalog.selectFoldingAtOnce(facts, sync)
+                : catalog.select(facts, algorithm, sync);
     }
 
     public int unitBytes() {
-        return (edges == null ? collective.type().byteSize() : Long.BYTES)
+        return (edges == null ? collective.wireType().byteSize() : Long.BYTES)
                 * collective.op().map(Op::width).orElse(1);
     }
 

@@ -25,15 +25,25 @@ record Compiled(Selection selection, RmaSchedule schedule, DynamicWindow window,
         text.add("algorithm: " + selection.algorithm().name() + " (" + selection.reason() + ")");
         text.add("sync: " + selection.sync());
         peers.forEach((transport, ranks) -> text.add("transport: " + transport + " to ranks " + ranks));
-        EdgeArgs edges = call.edges();
-        text.add(
-                edges != null
-                        ? "edges, as if packed:" + edges.describe()
-                        : "buffers: send is " + describe(call.input()) + ", receive is " + describe(call.output()));
+        text.add(describeBuffers(call));
+        if (call.collective().wireType() != call.collective().type()) {
+            text.add("wire type: " + call.collective().wireType() + ", whose bytes the steps below count");
+        }
         if (call.isConfined()) {
             text.add("overlap: none; confined memory moves only while its owner is inside Reprise");
         }
         return text.add(ScheduleText.of(schedule)).toString();
+    }
+
+    private static String describeBuffers(CollectiveArgs call) {
+        EdgeArgs edges = call.edges();
+        TensorArgs tensors = call.tensors();
+        if (edges != null) {
+            return "edges, as if packed:" + edges.describe();
+        }
+        return tensors != null
+                ? "buffers: " + tensors.describe()
+                : "buffers: send is " + describe(call.input()) + ", receive is " + describe(call.output());
     }
 
     private static String describe(UserBuffer buffer) {

@@ -61,7 +61,7 @@ public final class EdgeArgs {
         List<Overlaps.Use> uses = new ArrayList<>();
         List<Typemap> sent = flatten("send", edges.sends(), op, size, uses);
         List<Typemap> received = flatten("receive", edges.receives(), op, size, uses);
-        Overlaps.requireApart(uses, op != null);
+        Overlaps.requireApart(uses, op != null, "a receive must be apart from all other edges");
         IdentityHashMap<MemorySegment, UserBuffer> held = new IdentityHashMap<>();
         sends = hold("send", edges.sends(), sent, null, pool, held);
         receives = hold("receive", edges.receives(), received, op, pool, held);

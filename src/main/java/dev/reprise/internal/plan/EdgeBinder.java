@@ -13,7 +13,6 @@ import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.memory.NativeAccess;
-import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.plan.EdgeArgs.FlatEdge;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.Lane;
@@ -161,9 +160,6 @@ final class EdgeBinder {
     }
 
     private static Location locate(UserBuffer buffer) {
-        Span span = buffer.span();
-        return span == null
-                ? Location.streaming(buffer.memory(), 0)
-                : Location.streaming(NativeAccess.ALL, span.address());
+        return Location.streaming(buffer.segment(), buffer.base());
     }
 }

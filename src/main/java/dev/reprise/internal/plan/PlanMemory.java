@@ -2,6 +2,7 @@ package dev.reprise.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.datatype.Arithmetic;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.memory.Block;
@@ -35,9 +36,10 @@ final class PlanMemory {
     private final @Nullable Attachment input;
     private final @Nullable Attachment output;
     private final @Nullable EdgeBinder edges;
+    private final @Nullable PackedBinder packed;
 
     /** Where the areas that one peer may touch lie, as that peer is told. */
-    record Keys(byte[] own, long port, long shared, long scratch, byte[] input, byte[] output, byte[] edges) {
+    record Keys(byte[] own, long port, long shared, long scratch, byte[] input, byte[] output, byte[] views) {
         static Keys read(byte[] bytes) {
             WireReader in = new WireReader(bytes);
             return new Keys(
@@ -61,8 +63,11 @@ final class PlanMemory {
         Block block = pool.allocate(bytes);
         own = window.attach(block.span());
         block.release();
-        input = attach(window, call.input());
-        output = attach(window, call.output());
+        // No transport may touch a buffer whose values are converted on their way.
+        Arithmetic arithmetic = call.arithmetic();
+        input = arithmetic != null && arithmetic.convertsInput() ? null : attach(window, call.input());
+        output = arithmetic != null && arithmetic.narrows() ? null : attach(window, call.output());
+        packed = arithmetic == null ? null : new PackedBinder(window, call, arithmetic);
         edges = call.edges() == null ? null : new EdgeBinder(window, call.edges());
     }
 
@@ -79,7 +84,7 @@ final class PlanMemory {
                 .putLong(offsets.getOrDefault(Area.of(Area.Kind.SCRATCH, rank), -1L))
                 .putBytes(input == null ? NO_KEY : input.registrationFor(peer).key())
                 .putBytes(output == null ? NO_KEY : output.registrationFor(peer).key())
-                .putBytes(edges == null ? NO_KEY : edges.keysFor(peer))
+                .putBytes(edges != null ? edges.keysFor(peer) : packed != null ? packed.keysFor(peer) : NO_KEY)
                 .toBytes();
     }
 
@@ -102,6 +107,12 @@ final class PlanMemory {
     @Nullable
     EdgeBinder edges() {
         return edges;
+    }
+
+    /** Only in a reduction that has an {@link Arithmetic}. */
+    @Nullable
+    PackedBinder packed() {
+        return packed;
     }
 
     long revokedAddress() {

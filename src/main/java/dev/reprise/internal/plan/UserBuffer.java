@@ -1,5 +1,6 @@
 package dev.reprise.internal.plan;
 
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.Span;
 import java.lang.foreign.MemorySegment;
@@ -29,6 +30,15 @@ record UserBuffer(
     /** Whether peers can reach it, or have no need to. */
     boolean isAllocated() {
         return span != null || memory.byteSize() == 0;
+    }
+
+    /** The segment through which this rank reaches it, and in which it begins at {@link #base}. */
+    MemorySegment segment() {
+        return span == null ? memory : NativeAccess.ALL;
+    }
+
+    long base() {
+        return span == null ? 0 : span.address();
     }
 
     /** Where it is from, for {@code explain}. */

@@ -15,7 +15,15 @@ final class Buffer {
     /** Whether peers and transports can access it. */
     final boolean reachable;
 
+    /** See {@link Shape.Side#converted}. */
+    final boolean converted;
+
     Buffer(Area.Kind kind, long base, int unitBytes, boolean reachable) {
+        this(kind, base, unitBytes, reachable, false);
+    }
+
+    Buffer(Area.Kind kind, long base, int unitBytes, boolean reachable, boolean converted) {
+        this.converted = converted;
         this.kind = kind;
         this.base = base;
         this.unitBytes = unitBytes;

@@ -36,7 +36,10 @@ final class LogicalRound {
         }
 
         boolean changesNothing() {
-            return operands.size() == 1 && operands.getFirst() instanceof Extent only && only.isSameMemory(result);
+            return operands.size() == 1
+                    && operands.getFirst() instanceof Extent only
+                    && only.isSameMemory(result)
+                    && !only.buffer().converted;
         }
 
         /** The same operation, with each operand of this rank's replaced. */

@@ -34,7 +34,12 @@ final class Recorder implements ScheduleBuilder {
         int unit = facts.unitBytes();
         long outputBase = 2 * Buffer.SPACING;
         long inputBase = outputBase + shape.inPlaceShift().orElse(2 * Buffer.SPACING);
-        Buffer in = new Buffer(Area.Kind.INPUT, inputBase, unit, shape.input().allocated());
+        Buffer in = new Buffer(
+                Area.Kind.INPUT,
+                inputBase,
+                unit,
+                shape.input().allocated(),
+                shape.input().converted());
         Buffer out =
                 new Buffer(Area.Kind.OUTPUT, outputBase, unit, shape.output().allocated());
         this.output = new Extent(out, sliceOffset, visibleBytes(shape.output()));

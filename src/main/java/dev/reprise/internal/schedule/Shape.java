@@ -29,6 +29,12 @@ public record Shape(int rank, int elementBytes, Side input, Side output, Optiona
         return new Shape(rank, elementBytes, input, output, shift);
     }
 
+    /** The same with an input that is {@linkplain Side#converted converted}, and so out of its peers' reach. */
+    public Shape convertingInput() {
+        Side converted = new Side(input.bytes, input.blocks, false, true, null);
+        return new Shape(rank, elementBytes, converted, output, inPlaceShift);
+    }
+
     public void write(WireWriter out) {
         out.putInt(rank).putInt(elementBytes);
         input.write(out);
@@ -43,17 +49,19 @@ public record Shape(int rank, int elementBytes, Side input, Side output, Optiona
      * @param blocks one for each rank, also where all are equal; null if the buffer is one whole
      * @param allocated whether peers and transports can reach it. Otherwise only Copy and Reduce steps of this rank may
      *     touch it, and a Put to a peer that is mapped
+     * @param converted whether binding scales or rounds the values that are read from this input
      * @param edges only in an exchange, whose buffer is its views, as if they were packed one after the other
      */
     public record Side(
             long bytes,
             @Nullable Blocks blocks,
             boolean allocated,
+            boolean converted,
             @Nullable List<PackedEdge> edges) {
         public static final Side UNUSED = new Side(0, null, true);
 
         public Side(long bytes, @Nullable Blocks blocks, boolean allocated) {
-            this(bytes, blocks, allocated, null);
+            this(bytes, blocks, allocated, false, null);
         }
 
         /** The sends or the receives of an exchange. */
@@ -61,7 +69,7 @@ public record Shape(int rank, int elementBytes, Side input, Side output, Optiona
             long bytes = edges.isEmpty()
                     ? 0
                     : edges.getLast().offset() + edges.getLast().bytes();
-            return new Side(bytes, null, edges.stream().anyMatch(PackedEdge::reachable), edges);
+            return new Side(bytes, null, edges.stream().anyMatch(PackedEdge::reachable), false, edges);
         }
 
         private static Side read(WireReader in) {
