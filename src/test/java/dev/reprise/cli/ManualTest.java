@@ -116,6 +116,20 @@ class ManualTest {
         }
     }
 
+    @Test
+    @Tag("slow")
+    void explainPrintsTheLinesThatThePageShows() throws Exception {
+        MatchResult example = matches(Path.of("docs/schedules.md"), "```\n\\$ (.*)\n([^`]*)```").stream()
+                .collect(onlyElement());
+        try (Started explain = new Started(folder, example.group(1).split(" ", -1))) {
+            assertThat(explain.result())
+                    .containsSubsequence(example.group(2)
+                            .lines()
+                            .filter(line -> !line.equals("..."))
+                            .toList());
+        }
+    }
+
     /** A rewritten page can lose a heading that another page points to. */
     @Test
     void linksLeadToHeadingsThatExist() throws IOException {
