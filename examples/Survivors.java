@@ -1,91 +1,73 @@
 import dev.reprise.Reprise;
-import dev.reprise.api.Collective;
+import dev.reprise.api.Checkpoint;
 import dev.reprise.api.Communicator;
-import dev.reprise.api.Op;
-import dev.reprise.api.PeerException;
-import dev.reprise.api.Plan;
+import dev.reprise.api.ExactSum;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.SplittableRandom;
 
 /**
- * Integrates 4 / (1 + x^2) from 0 to 1, strip by strip, and loses its last rank on the way.
+ * Fits a line by gradient descent. On the way it loses rank 0, goes on without it, and takes in a replacement. The
+ * weights end with the same bits however many ranks there were, and whenever they came and went.
  *
- * <pre>bin/reprise run -n 4 --keep-going examples/Survivors.java</pre>
+ * <pre>bin/reprise run -n 4 --restarts 1 examples/Survivors.java</pre>
  */
 public final class Survivors {
-    private static final int STRIPS = 100;
-    private static final int POINTS_PER_STRIP = 10_000;
-    private static final int FATAL_STRIP = 40;
+    private static final int STEPS = 400;
+    private static final int FATAL_STEP = 40;
+    private static final int BATCH = 64;
+    private static final double RATE = 0.5;
 
-    private final boolean doomed;
+    /** Stands for the work of a real model, and gives the replacement the time to start. */
+    private static final Duration STEP_TIME = Duration.ofMillis(10);
 
-    /** The integral over the first so many strips. Survivors may be a strip apart, so all are kept. */
-    private final double[] integralUpTo = new double[STRIPS + 1];
-
-    private int strips;
-
-    private Survivors(boolean doomed) {
-        this.doomed = doomed;
-    }
+    private Survivors() {}
 
     public static void main(String[] args) {
-        try (Reprise reprise = Reprise.join()) {
-            Communicator team = reprise.world();
-            Survivors work = new Survivors(team.rank() > 0 && team.rank() == team.size() - 1);
-            while (!work.tryFinish(team)) {
-                Communicator broken = team;
-                team = broken.ishrink().await();
-                broken.close();
-            }
-            double pi = work.integralUpTo[STRIPS];
-            if (Math.abs(pi - Math.PI) > 1e-9) {
-                throw new AssertionError(pi + " is not pi");
-            }
-            if (team.rank() == 0) {
-                System.out.printf("pi = %.10f, finished by %d ranks%n", pi, team.size());
-            }
-        }
-    }
+        double[] weights = new double[2];
+        Checkpoint state = Checkpoint.create().shared(MemorySegment.ofArray(weights));
 
-    private boolean tryFinish(Communicator team) {
-        double[] area = new double[1];
-        try (Plan sum = team.init(Collective.allreduce(area, Op.SUM).withName("strip"))) {
-            for (strips = (int) team.allreduce(strips, Op.MIN); strips < STRIPS; strips++) {
-                if (doomed && strips == FATAL_STRIP) {
+        // The program is called again whenever the members change, with the weights of the last commit.
+        Reprise.runElastic(state, world -> {
+            boolean doomed = state.step() == 0 && world.rank() == 0 && world.size() > 1;
+            if (world.rank() == 0) {
+                System.out.printf("step %d: training on %d ranks%n", state.step(), world.size());
+            }
+            while (state.step() < STEPS) {
+                if (doomed && state.step() == FATAL_STEP) {
                     die();
                 }
-                area[0] = share(strips, team.rank(), team.size());
-                sum.run();
-                integralUpTo[strips + 1] = integralUpTo[strips] + area[0];
+                descend(world, weights, state.step());
+                state.commit();
             }
-            return true;
-        } catch (PeerException e) {
-            System.out.println("after " + strips + " strips: " + e.getMessage());
-            return false;
+            if (world.rank() == 0) {
+                System.out.println("y = " + weights[0] + " x + " + weights[1]);
+            }
+        });
+    }
+
+    /** The batch depends only on the step, and is dealt out to the ranks that there are. */
+    private static void descend(Communicator world, double[] weights, long step) throws InterruptedException {
+        ExactSum slope = new ExactSum();
+        ExactSum offset = new ExactSum();
+        for (int sample = world.rank(); sample < BATCH; sample += world.size()) {
+            SplittableRandom random = new SplittableRandom(step * BATCH + sample);
+            double x = random.nextDouble(-1, 1);
+            double y = 3 * x + 2 + random.nextDouble(-0.01, 0.01);
+            double error = weights[0] * x + weights[1] - y;
+            slope.add(error * x);
+            offset.add(error);
         }
+        Thread.sleep(STEP_TIME);
+        weights[0] -= RATE * world.exactSum(slope) / BATCH;
+        weights[1] -= RATE * world.exactSum(offset) / BATCH;
     }
 
     /** As the kernel's out-of-memory killer would have it: with SIGKILL, and no last word. */
-    private static void die() {
-        try {
-            new ProcessBuilder(
-                            "sh", "-c", "kill -KILL " + ProcessHandle.current().pid())
-                    .start()
-                    .onExit()
-                    .join();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    /** One rank's part of a strip, by the midpoint rule. */
-    private static double share(int strip, int rank, int ranks) {
-        double width = 1.0 / STRIPS / POINTS_PER_STRIP;
-        double area = 0;
-        for (int point = rank; point < POINTS_PER_STRIP; point += ranks) {
-            double x = (strip * POINTS_PER_STRIP + point + 0.5) * width;
-            area += 4 / (1 + x * x) * width;
-        }
-        return area;
+    private static void die() throws IOException, InterruptedException {
+        new ProcessBuilder("sh", "-c", "kill -KILL " + ProcessHandle.current().pid())
+                .start()
+                .waitFor();
     }
 }

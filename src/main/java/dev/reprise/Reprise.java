@@ -2,13 +2,16 @@ package dev.reprise;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.api.Checkpoint;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
+import dev.reprise.api.PeerException;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.RankProgram;
 import dev.reprise.api.Settings;
 import dev.reprise.internal.bootstrap.Launchers;
 import dev.reprise.internal.config.Config;
+import dev.reprise.internal.elastic.ElasticRank;
 import dev.reprise.internal.engine.Engine;
 import dev.reprise.internal.engine.LocalJob;
 import dev.reprise.internal.engine.RankLoader;
@@ -35,12 +38,16 @@ import java.util.function.Supplier;
 public final class Reprise implements AutoCloseable {
     private final Engine engine;
 
-    private Reprise(Engine engine) {
+    /** Closes the rendezvous that rank 0 may keep, at which latecomers hear that the job has started. */
+    private final Runnable closeServer;
+
+    private Reprise(Engine engine, Runnable closeServer) {
         this.engine = engine;
+        this.closeServer = closeServer;
     }
 
     private Reprise(Rendezvous rendezvous, Config config, Supplier<Arena> arenas) {
-        this(Engine.join(rendezvous, config, Transports::open, arenas));
+        this(Engine.join(rendezvous, config, Transports::open, arenas), () -> {});
     }
 
     /** {@return this process as a rank of the job that launched it} With no launcher, that is a world of one. */
@@ -55,9 +62,17 @@ public final class Reprise implements AutoCloseable {
      */
     public static Reprise join(Settings settings) {
         Config config = Config.of(settings);
-        return RankLoader.isInUse()
-                ? new Reprise(RankLoader.join(config))
-                : new Reprise(Launchers.detect(config), config, Arena::ofAuto);
+        if (RankLoader.isInUse()) {
+            return new Reprise(RankLoader.join(config), () -> {});
+        }
+        Rendezvous rendezvous = Launchers.detect(config);
+        Runnable closeServer = Launchers.keepServer(rendezvous, config);
+        try {
+            return new Reprise(Engine.join(rendezvous, config, Transports::open), closeServer);
+        } catch (RuntimeException | Error e) {
+            closeServer.run();
+            throw e;
+        }
     }
 
     /**
@@ -106,6 +121,37 @@ public final class Reprise implements AutoCloseable {
         LocalJob.run(ranks, _ -> config, Transports::open, program);
     }
 
+    /**
+     * Joins a job that outlives its ranks, runs the program until it has returned on all of them, and closes.
+     *
+     * <p>Whenever a rank is lost or a newcomer is let in, the program's pending call throws a {@link PeerException},
+     * which it must let pass. All that it made from its world is closed, the state is set back to the last commit, and
+     * the program is called again with a new world. That can happen after it has returned on this rank.
+     *
+     * <p>With only shared state, the job goes on with the survivors. With own state it keeps its size, and waits for a
+     * replacement up to the join timeout. A process that comes to a running job is a newcomer.
+     *
+     * <p>If the program throws anything else on any rank, or if state is lost, this throws on all ranks; a checked
+     * exception is wrapped. If this thread is interrupted, this rank leaves and throws, and the job goes on.
+     *
+     * @param state what the program needs to go on from a commit; it serves one job
+     * @param program what each rank runs
+     */
+    public static void runElastic(Checkpoint state, RankProgram program) {
+        runElastic(state, Settings.defaults(), program);
+    }
+
+    /**
+     * Like {@link #runElastic(Checkpoint, RankProgram)}, with settings.
+     *
+     * @param state what the program needs to go on from a commit; it serves one job
+     * @param settings overrides for system properties and the environment
+     * @param program what each rank runs
+     */
+    public static void runElastic(Checkpoint state, Settings settings, RankProgram program) {
+        ElasticRank.run(requireNonNull(state, "state"), Config.of(settings), requireNonNull(program, "program"));
+    }
+
     /** {@return the communicator of all ranks} */
     public Communicator world() {
         return engine.world();
@@ -119,7 +165,9 @@ public final class Reprise implements AutoCloseable {
      * @param cause what the program threw
      */
     public void abandon(Throwable cause) {
-        engine.abandon(requireNonNull(cause, "cause"));
+        requireNonNull(cause, "cause");
+        closeServer.run();
+        engine.abandon(cause);
     }
 
     /**
@@ -128,6 +176,7 @@ public final class Reprise implements AutoCloseable {
      */
     @Override
     public void close() {
+        closeServer.run();
         engine.close();
     }
 }

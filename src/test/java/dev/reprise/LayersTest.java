@@ -18,6 +18,7 @@ class LayersTest {
     private static final List<List<String>> LAYERS = List.of(
             List.of("dev.reprise.cli..", "dev.reprise.spark..", "dev.reprise.djl..", "mpi"),
             List.of("dev.reprise"),
+            internal("elastic"),
             internal("engine"),
             internal("rma"),
             internal("coll"),

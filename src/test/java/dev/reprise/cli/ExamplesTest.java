@@ -39,12 +39,13 @@ class ExamplesTest {
     }
 
     @Test
-    void survivorsFinishWithoutTheRankThatDied(@TempDir Path folder) throws Exception {
-        try (Started job =
-                new Started(folder, Started.REPRISE, "run", "-n", "3", "--keep-going", "examples/Survivors.java")) {
+    void survivorsEndWithTheWeightsOfAnUndisturbedRank(@TempDir Path folder) throws Exception {
+        try (Started alone = new Started(folder, Started.REPRISE, "run", "-n", "1", "examples/Survivors.java");
+                Started job = new Started(
+                        folder, Started.REPRISE, "run", "-n", "3", "--keep-going", "examples/Survivors.java")) {
+            assertThat(alone.result().getLast()).matches("y = (2\\.99|3\\.00).* x \\+ (1\\.99|2\\.00).*");
             assertThat(job.result())
-                    .contains("pi = 3.1415926536, finished by 2 ranks")
-                    .anyMatch(line -> line.contains("rank 2 failed"));
+                    .contains("step 40: training on 2 ranks", alone.result().getLast());
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.reprise.internal.bootstrap;
 
+import com.google.common.base.Ascii;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Inet4Address;
@@ -17,7 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** This host, as others see it. */
-final class Addresses {
+public final class Addresses {
     private static final Path ROUTES = Path.of("/proc/net/route");
     private static final Path BOOT_ID = Path.of("/proc/sys/kernel/random/boot_id");
     private static final Path NETWORK_NAMESPACE = Path.of("/proc/self/ns/net");
@@ -39,7 +40,7 @@ final class Addresses {
     /**
      * The address that other hosts most likely reach: that of this host's name, else of its default route, else any.
      */
-    static Optional<InetAddress> outward() {
+    public static Optional<InetAddress> outward() {
         try {
             Matcher route = DEFAULT_ROUTE.matcher(Files.isReadable(ROUTES) ? Files.readString(ROUTES) : "");
             String preferred = route.find() ? route.group(1) : "";
@@ -60,6 +61,35 @@ final class Addresses {
         } catch (IOException e) {
             throw new UncheckedIOException("cannot list this host's network interfaces", e);
         }
+    }
+
+    /**
+     * Looks up a name that may not exist yet. The JDK remembers a failure for 10 s, and only a setting of the whole JVM
+     * shortens that. But it remembers by spelling, and names have no case, so each {@code retry} also tries other
+     * capitals.
+     */
+    static InetAddress resolve(String name, long retry) throws UnknownHostException {
+        try {
+            return InetAddress.getByName(name);
+        } catch (UnknownHostException unknown) {
+            try {
+                return InetAddress.getByName(respell(name, retry));
+            } catch (UnknownHostException again) {
+                throw unknown;
+            }
+        }
+    }
+
+    private static String respell(String name, long variant) {
+        char[] spelling = name.toCharArray();
+        long flips = variant;
+        for (int i = 0; i < spelling.length; i++) {
+            if (Ascii.isLowerCase(spelling[i]) || Ascii.isUpperCase(spelling[i])) {
+                spelling[i] ^= (char) ((flips & 1) * ('a' - 'A'));
+                flips >>= 1;
+            }
+        }
+        return new String(spelling);
     }
 
     private static Optional<InetAddress> named() {

@@ -57,6 +57,30 @@ public final class Launchers {
     }
 
     /**
+     * The way into an elastic job, unless this process has a launcher that cannot bring newcomers.
+     *
+     * @param state describes the checkpoint, in a few hundred characters at most
+     */
+    public static Optional<Entrance> entrance(Config config, String state) {
+        Launchers launchers = new Launchers(config, System.getenv());
+        return config.optional(Setting.RENDEZVOUS).map(text -> {
+            JoinParams params = launchers.params(text, launchers.hasRank(), state);
+            return new Entrance(
+                    new RendezvousClient(params, serverAt(text), text.startsWith(KEPT_BY_LAUNCHER)), params, config);
+        });
+    }
+
+    /**
+     * Keeps rank 0's server open after the join, to tell a process that is started by hand that it is too late. Returns
+     * what closes it.
+     */
+    public static Runnable keepServer(Rendezvous rendezvous, Config config) {
+        return rendezvous instanceof RendezvousClient client && config.isGiven(Setting.RENDEZVOUS)
+                ? client.keepServer()
+                : () -> {};
+    }
+
+    /**
      * The job's secret, given what rank 0 has drawn. Inside a host our rendezvous is not encrypted, so its token goes
      * in too.
      */
@@ -140,10 +164,17 @@ public final class Launchers {
 
     private Rendezvous meetAt(String text) {
         boolean kept = text.startsWith(KEPT_BY_LAUNCHER);
-        HostAndPort address =
-                address(Setting.RENDEZVOUS.variable(), text.substring(kept ? KEPT_BY_LAUNCHER.length() : 0));
-        JoinParams params = params(kept ? Encryption.none() : encryption());
-        return kept ? RendezvousClient.atLauncher(params, address) : RendezvousClient.atRankZero(params, address);
+        HostAndPort address = serverAt(text);
+        if (!hasRank() && config.secret(Setting.TOKEN).isPresent()) {
+            new RendezvousClient(params(text, false, ""), address, kept).requireNoJob();
+        }
+        return RendezvousClient.at(params(text, true, ""), address, kept);
+    }
+
+    private static HostAndPort serverAt(String text) {
+        return address(
+                Setting.RENDEZVOUS.variable(),
+                text.substring(text.startsWith(KEPT_BY_LAUNCHER) ? KEPT_BY_LAUNCHER.length() : 0));
     }
 
     private Rendezvous torch() {
@@ -167,8 +198,8 @@ public final class Launchers {
                 ? "localhost"
                 : environment.getOrDefault("MASTER_ADDR", "").strip();
         String bracketed = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
-        return RendezvousClient.atRankZero(
-                params(encryption()), address("MASTER_ADDR and MASTER_PORT", bracketed + ":" + port));
+        return RendezvousClient.at(
+                params("", true, ""), address("MASTER_ADDR and MASTER_PORT", bracketed + ":" + port), false);
     }
 
     /** A rank that names its host cannot know yet whether rank 0 names the same, so it takes the two to differ. */
@@ -180,9 +211,14 @@ public final class Launchers {
         return encryption;
     }
 
-    private JoinParams params(Encryption encryption) {
-        int size = require(Setting.SIZE, SIZE_VARIABLES);
-        int rank = rank(size);
+    private boolean hasRank() {
+        return find(Setting.RANK, RANK_VARIABLES).isPresent() || has(POD_INDEX);
+    }
+
+    private JoinParams params(String rendezvous, boolean ranked, String state) {
+        Encryption encryption = rendezvous.startsWith(KEPT_BY_LAUNCHER) ? Encryption.none() : encryption();
+        int size = ranked ? require(Setting.SIZE, SIZE_VARIABLES) : 0;
+        int rank = ranked ? rank(size) : Hello.NEWCOMER;
         String token = config.secret(Setting.TOKEN)
                 .orElseThrow(() -> new IllegalArgumentException("the job has no token; " + HOW_TO_MAKE_A_TOKEN));
         checkArgument(
@@ -191,7 +227,7 @@ public final class Launchers {
                 SHORTEST_TOKEN,
                 FEWEST_TOKEN_SYMBOLS,
                 HOW_TO_MAKE_A_TOKEN);
-        return new JoinParams(rank, size, token, encryption, deadline);
+        return new JoinParams(rank, size, token, encryption, deadline, state);
     }
 
     private int rank(int size) {

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,11 @@ final class MessageStream {
 
     Socket socket() {
         return channel.socket().socket();
+    }
+
+    /** Has a selector fire when bytes arrive. */
+    void registerWith(Selector selector) throws IOException {
+        channel.socket().register(selector, SelectionKey.OP_READ);
     }
 
     /** The bytes are not copied. */

@@ -12,6 +12,7 @@ import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.net.Dial;
 import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.net.Handshake;
+import dev.reprise.internal.wire.Log;
 import dev.reprise.spi.Rendezvous;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,9 +27,10 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's visit to a {@link RendezvousServer}, which may be its own. */
+/** One process's visits to a {@link RendezvousServer}, which may be its own. */
 final class RendezvousClient implements Rendezvous {
     /** The server names the missing ranks when this rank's time is up; its word needs time to arrive. */
     private static final Duration ANSWER_ALLOWANCE = Duration.ofSeconds(10);
@@ -37,32 +39,41 @@ final class RendezvousClient implements Rendezvous {
     private static final long SHORTEST_PAUSE_NANOS = 200_000;
     private static final long LONGEST_PAUSE_NANOS = 20_000_000;
 
-    private final JoinParams params;
+    /** A name that does not resolve is asked for again after so many pauses, to spare the name server. */
+    private static final int PAUSES_PER_LOOKUP = 5;
+
     private final HostAndPort address;
+
+    /** Whether the server was open before this process began, so that one try is enough. */
+    private final boolean atLauncher;
 
     /** Whether the user said that the job keeps to this host, rather than a name happening to lead to loopback. */
     private final boolean confined;
 
+    private JoinParams params;
+    private boolean keepsServer;
     private @Nullable MessageStream stream;
+    private volatile @Nullable InetAddress local;
     private @Nullable RendezvousServer server;
     private @Nullable BindException portTaken;
     private @Nullable AddressFile published;
 
-    private RendezvousClient(JoinParams params, HostAndPort address) {
+    RendezvousClient(JoinParams params, HostAndPort address, boolean atLauncher) {
         this.params = params;
+        this.atLauncher = atLauncher;
         this.address = address;
         confined = InetAddresses.isInetAddress(address.getHost())
                 || address.getHost().equalsIgnoreCase("localhost");
     }
 
-    /** The server was open before this process began, so one try is enough. */
-    static RendezvousClient atLauncher(JoinParams params, HostAndPort address) {
-        RendezvousClient client = new RendezvousClient(params, address);
+    static RendezvousClient at(JoinParams params, HostAndPort address, boolean atLauncher) {
+        RendezvousClient client = new RendezvousClient(params, address, atLauncher);
         try {
-            client.connect(InetAddress.getByName(address.getHost()));
+            client.dial(params);
             return client;
-        } catch (IOException e) {
-            throw new RepriseException(params + " cannot reach its launcher at " + address + ": " + e.getMessage(), e);
+        } catch (RuntimeException e) {
+            client.close();
+            throw e;
         }
     }
 
@@ -74,8 +85,9 @@ final class RendezvousClient implements Rendezvous {
                 List<String> entry = file.read();
                 InetAddress loopback = InetAddress.getLoopbackAddress();
                 RendezvousClient client = new RendezvousClient(
-                        new JoinParams(rank, size, entry.getLast(), Encryption.none(), deadline),
-                        HostAndPort.fromParts(loopback.getHostAddress(), Integer.parseInt(entry.getFirst())));
+                        new JoinParams(rank, size, entry.getLast(), Encryption.none(), deadline, ""),
+                        HostAndPort.fromParts(loopback.getHostAddress(), Integer.parseInt(entry.getFirst())),
+                        true);
                 client.connect(loopback);
                 client.server = own;
                 client.published = own == null ? null : file;
@@ -108,35 +120,69 @@ final class RendezvousClient implements Rendezvous {
     }
 
     /**
-     * Rank 0 opens the server. The others keep trying, since they may start before it does, or before its name exists.
+     * Begins a new visit. Without a launcher, rank 0 opens the server. The others keep trying, since they may start
+     * before it does, or before its name exists.
      */
-    static RendezvousClient atRankZero(JoinParams params, HostAndPort address) {
-        RendezvousClient client = new RendezvousClient(params, address);
-        while (true) {
+    void dial(JoinParams visitor) {
+        hangUp();
+        params = visitor;
+        for (long failures = 0; ; failures++) {
             try {
-                InetAddress target = InetAddress.getByName(address.getHost());
-                if (params.rank() == 0 && client.server == null) {
-                    client.openHub(target);
+                InetAddress target = Addresses.resolve(address.getHost(), failures / PAUSES_PER_LOOKUP);
+                if (server == null && isHost(target)) {
+                    openHub(target);
                 }
-                client.connect(target);
-                return client;
-            } catch (ProtocolException e) {
-                client.close();
-                throw client.refusal(e);
-            } catch (RuntimeException e) {
-                client.close();
-                throw e;
+                connect(target);
+                return;
             } catch (IOException e) {
-                if (Thread.currentThread().isInterrupted()) {
-                    client.close();
-                    throw new CancelledException(params + " was interrupted while it waited for rank 0 at " + address);
-                }
-                if (params.deadline().hasPassed() || client.portTaken != null) {
-                    client.close();
-                    throw client.unreachable(e);
-                }
-                LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+                giveUpIfHopeless(e, failures);
+                pause();
             }
+        }
+    }
+
+    /** Throws if the job has started without this process, which has no rank. It does not wait for a server. */
+    void requireNoJob() {
+        try {
+            connect(InetAddress.getByName(address.getHost()));
+            greet(new byte[0]);
+            var _ = answer().parts();
+        } catch (ProtocolException e) {
+            throw refusal(e);
+        } catch (IOException | TurnedAway noJob) {
+            Log.get().log(System.Logger.Level.DEBUG, "no job runs at " + address, noJob);
+        } finally {
+            hangUp();
+        }
+    }
+
+    /** An elastic job outlives rank 0, so any of its processes that has the address may keep the server. */
+    private boolean isHost(InetAddress target) throws IOException {
+        return !atLauncher
+                && (params.rank() == 0
+                        || (!params.state().isEmpty()
+                                && (target.isLoopbackAddress() || NetworkInterface.getByInetAddress(target) != null)));
+    }
+
+    private void giveUpIfHopeless(IOException cause, long earlierFailures) {
+        if (atLauncher) {
+            throw new RepriseException(
+                    params + " cannot reach its launcher at " + address + ": " + cause.getMessage(), cause);
+        }
+        if (cause instanceof ProtocolException) {
+            throw refusal(cause);
+        }
+        // At first, the port may be held by the server of the program's last job, which is closing.
+        if (params.deadline().hasPassed()
+                || (portTaken != null && params.state().isEmpty() && earlierFailures >= Dial.ATTEMPTS)) {
+            throw unreachable(cause);
+        }
+    }
+
+    void pause() {
+        LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+        if (Thread.currentThread().isInterrupted()) {
+            throw new CancelledException(params + " was interrupted while it waited for rank 0 at " + address);
         }
     }
 
@@ -155,29 +201,77 @@ final class RendezvousClient implements Rendezvous {
      */
     @Override
     public InetAddress localAddress() {
-        InetAddress route = requireNonNull(stream).socket().getLocalAddress();
+        InetAddress route = requireNonNull(local);
         return route.isLoopbackAddress() && !confined ? Addresses.outward().orElse(route) : route;
     }
 
+    /** An elastic rank gets {@link TurnedAway} if the job runs already. */
     @Override
     public List<byte[]> allgather(byte[] mine) {
-        MessageStream messages = requireNonNull(stream);
+        greet(mine);
+        Outcome outcome = answer();
+        while (outcome.is(Outcome.NOT_NOW) && params.state().isEmpty()) {
+            if (params.deadline().hasPassed()) {
+                throw new DeadlineException(
+                        params + " cannot join at " + address + ": a job has already started there");
+            }
+            pause();
+            dial(params);
+            greet(mine);
+            outcome = answer();
+        }
+        return outcome.parts();
+    }
+
+    void greet(byte[] part) {
         String process = "process " + ProcessHandle.current().pid() + " at "
-                + messages.socket().getLocalAddress().getHostAddress();
-        messages.send(new Hello(params.rank(), params.size(), params.deadline().left(), process).toBytes());
-        messages.send(mine);
+                + stream().socket().getLocalAddress().getHostAddress();
+        stream()
+                .send(new Hello(params.rank(), params.size(), params.deadline().left(), process, params.state())
+                        .toBytes());
+        stream().send(part);
+    }
+
+    /** Sends what is queued, and waits for the server's next message. */
+    Outcome answer() {
         try {
-            byte[] outcome = await(Deadline.after(params.deadline().left().plus(ANSWER_ALLOWANCE)), () -> {
+            return new Outcome(await(Deadline.after(params.deadline().left().plus(ANSWER_ALLOWANCE)), () -> {
                 // Reading comes first, since TLS says why it refuses before it hangs up.
-                byte[] answer = messages.receive(Integer.MAX_VALUE);
+                byte[] answer = stream().receive(Integer.MAX_VALUE);
                 if (answer == null) {
-                    messages.flush();
+                    stream().flush();
                 }
                 return answer;
-            });
-            return new Outcome(outcome).parts();
-        } catch (IOException e) {
+            }));
+        } catch (SSLException | SocketTimeoutException | ProtocolException e) {
             throw refusal(e);
+        } catch (IOException e) {
+            if (params.state().isEmpty()) {
+                throw refusal(e);
+            }
+            return Outcome.NOT_NOW; // Another process of the elastic job will open the server again.
+        }
+    }
+
+    MessageStream stream() {
+        return requireNonNull(stream);
+    }
+
+    /** Goes on with the same visit. */
+    void become(JoinParams visitor) {
+        params = visitor;
+    }
+
+    /** Makes its own server, if it has one, outlast {@link #close}. Returns what closes that. */
+    Runnable keepServer() {
+        keepsServer = published == null;
+        return this::closeServer;
+    }
+
+    void hangUp() {
+        if (stream != null) {
+            stream.close();
+            stream = null;
         }
     }
 
@@ -188,18 +282,22 @@ final class RendezvousClient implements Rendezvous {
     @Override
     public void close() {
         try {
-            if (stream != null) {
-                stream.close();
-            }
+            hangUp();
             if (published != null) {
                 Files.deleteIfExists(published.path());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
-            if (server != null) {
-                server.close();
+            if (!keepsServer) {
+                closeServer();
             }
+        }
+    }
+
+    private void closeServer() {
+        if (server != null) {
+            server.close();
         }
     }
 
@@ -222,8 +320,10 @@ final class RendezvousClient implements Rendezvous {
                     params.size(),
                     params.token(),
                     params.encryption());
+            portTaken = null;
         } catch (BindException e) {
-            portTaken = e; // If another rank 0 has it, joining there gets the mistake named.
+            // If another rank 0 has it, joining there gets the mistake named.
+            portTaken = params.rank() == 0 ? e : null;
         }
     }
 
@@ -235,6 +335,7 @@ final class RendezvousClient implements Rendezvous {
             try {
                 stream = enter(
                         dial, await(Deadline.after(params.deadline().left().plusSeconds(1)), dial::advance));
+                local = stream.socket().getLocalAddress();
             } catch (ProtocolException | SocketTimeoutException e) {
                 throw e;
             } catch (IOException e) {
@@ -292,6 +393,9 @@ final class RendezvousClient implements Rendezvous {
                     "rank 0 cannot listen at " + address + ": " + portTaken.getMessage(), portTaken);
         }
         String why = params + " found nobody at " + address + " (" + cause.getMessage() + ")";
+        if (params.rank() >= Hello.LEADER) {
+            return new DeadlineException(why);
+        }
         return new DeadlineException(
                 params.rank() == 0
                         ? why + ", which must lead to its own host"

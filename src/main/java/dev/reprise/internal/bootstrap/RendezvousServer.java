@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
+import java.nio.channels.Selector;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -22,13 +23,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The server at which ranks meet: each brings its bytes and leaves with everyone's. {@code reprise run} keeps one for
- * its ranks; otherwise rank 0 does. It has one thread, which waits for nobody.
+ * its ranks; otherwise rank 0 does. Newcomers to an elastic job wait in its {@link Lobby}. It has one thread, which
+ * waits for nobody.
  */
 public final class RendezvousServer implements AutoCloseable {
     static final int MOST_BYTES_OF_A_RANK = 1 << 20;
@@ -40,11 +41,11 @@ public final class RendezvousServer implements AutoCloseable {
     private static final Duration IDLE_PAUSE = Duration.ofMillis(100);
     private static final int TOKEN_BYTES = 32;
 
-    private final int size;
     private final String token;
     private final Encryption encryption;
     private final Handshake handshake;
     private final Acceptor acceptor;
+    private final Selector selector;
     private final JoinRegistry registry;
     private final Thread thread;
     private volatile @Nullable Deadline closeBy;
@@ -52,17 +53,24 @@ public final class RendezvousServer implements AutoCloseable {
     // The thread's own.
     private final List<Visitor> visitors = new ArrayList<>();
     private final Set<Integer> ranksSeen = new HashSet<>();
+    private final Lobby lobby;
     private boolean failedOverTls;
 
     RendezvousServer(InetSocketAddress address, int size, String token, Encryption encryption) throws IOException {
         this.encryption = encryption;
-        this.size = size;
         this.token = token;
         registry = new JoinRegistry(size);
+        lobby = new Lobby(registry);
         // A rank beyond the size is let in, so that all can be told of it.
         handshake = new Handshake(
                 Handshake.RENDEZVOUS, Integer.MAX_VALUE, token.getBytes(StandardCharsets.UTF_8), encryption);
         acceptor = new Acceptor("the rendezvous", address, MOST_STRANGERS, SILENCE_LIMIT);
+        try {
+            selector = Selector.open();
+        } catch (IOException e) {
+            acceptor.close();
+            throw e;
+        }
         thread = Thread.ofPlatform().daemon().name("reprise-rendezvous").start(this::serve);
     }
 
@@ -80,7 +88,7 @@ public final class RendezvousServer implements AutoCloseable {
     }
 
     void publish(AddressFile file) throws IOException {
-        file.write(acceptor.address().getPort(), token);
+        file.write(port(), token);
     }
 
     int strangers() {
@@ -92,20 +100,48 @@ public final class RendezvousServer implements AutoCloseable {
         return token;
     }
 
+    public int port() {
+        return acceptor.address().getPort();
+    }
+
     /** The environment variables that lead a process here as the given rank. It needs the {@link #token} too. */
     public Map<String, String> environment(int rank) {
+        return environment(rank, registry.size(), port());
+    }
+
+    /** The same for a port of loopback that leads to a launcher's server, perhaps through a tunnel. */
+    public static Map<String, String> environment(int rank, int size, int port) {
         return Map.of(
                 Setting.RANK.variable(),
                 Integer.toString(rank),
                 Setting.SIZE.variable(),
                 Integer.toString(size),
                 Setting.RENDEZVOUS.variable(),
-                Launchers.KEPT_BY_LAUNCHER + Sockets.describe(acceptor.address()));
+                Launchers.KEPT_BY_LAUNCHER
+                        + Sockets.describe(new InetSocketAddress(InetAddress.getLoopbackAddress(), port)));
     }
 
     /** Tells the ranks that wait, or come later, that a rank's process has ended as described. */
     public void ended(int rank, String how) {
         registry.fail(Outcome.lost(rank, "rank " + rank + " " + how + " before all ranks had joined"));
+        if (registry.isElastic()) {
+            registry.remove(rank);
+        }
+    }
+
+    /** In place of {@link #ended}, if another process is about to be started as that rank. */
+    public void replace(int rank) {
+        registry.remove(rank);
+    }
+
+    /** Whether the ranks have come through {@code Reprise.runElastic}. */
+    public boolean isElastic() {
+        return registry.isElastic();
+    }
+
+    /** Whether the job runs without the process of that rank: it has not been let in yet, or was given up on. */
+    public boolean isOutside(int rank) {
+        return registry.isOutside(rank);
     }
 
     /** Lets the answers that are under way finish, since rank 0 may have had its own first. */
@@ -113,7 +149,7 @@ public final class RendezvousServer implements AutoCloseable {
     public void close() {
         if (closeBy == null) {
             closeBy = Deadline.after(FAREWELL_LIMIT);
-            acceptor.wakeUp();
+            selector.wakeup();
         }
         Uninterruptibles.joinUninterruptibly(thread);
     }
@@ -124,20 +160,27 @@ public final class RendezvousServer implements AutoCloseable {
             while (isNeeded()) {
                 acceptor.poll(System.nanoTime(), handshake, host);
                 visitors.removeIf(this::isThrough);
+                boolean busy = !lobby.serve();
                 if (closeBy != null) {
-                    // After the visitors' turn, since one of them may show a better cause.
-                    registry.fail(Outcome.late("the rendezvous was closed before all ranks had joined"));
+                    // After the visitors' turn, since one of them may show a better cause. A rank that is early for
+                    // a second join will find rank 0's next server.
+                    registry.fail(
+                            registry.hasStarted()
+                                    ? Outcome.NOT_NOW
+                                    : Outcome.late("the rendezvous was closed before all ranks had joined"));
                 }
-                if (acceptor.strangers() > 0 || !visitors.stream().allMatch(Visitor::isWaiting)) {
-                    LockSupport.parkNanos(BUSY_PAUSE.toNanos());
-                } else if (isNeeded()) {
-                    acceptor.await(IDLE_PAUSE);
+                busy |= acceptor.strangers() > 0 || !visitors.stream().allMatch(Visitor::isWaiting);
+                if (isNeeded()) {
+                    acceptor.registerWith(selector);
+                    selector.select(_ -> {}, (busy ? BUSY_PAUSE : IDLE_PAUSE).toMillis());
                 }
             }
         } catch (IOException | RuntimeException e) {
             Log.get().log(System.Logger.Level.ERROR, "the rendezvous cannot go on", e);
         } finally {
+            Sockets.close(selector);
             acceptor.close();
+            lobby.close();
             visitors.forEach(visitor -> visitor.stream.close());
         }
     }
@@ -146,20 +189,22 @@ public final class RendezvousServer implements AutoCloseable {
     private boolean isNeeded() {
         Deadline deadline = closeBy;
         return deadline == null
-                || (!deadline.hasPassed() && (!visitors.isEmpty() || (failedOverTls && ranksSeen.size() < size)));
+                || (!deadline.hasPassed()
+                        && (!visitors.isEmpty() || (failedOverTls && ranksSeen.size() < registry.size())));
     }
 
     private boolean isThrough(Visitor visitor) {
         try {
             if (!visitor.advance()) {
-                return false;
+                return visitor.inLobby;
             }
         } catch (SSLException e) {
             failOverTls("rank " + visitor.rank + " cannot join: " + e.getMessage());
         } catch (IOException | IllegalArgumentException e) {
             Log.get()
                     .log(
-                            System.Logger.Level.WARNING,
+                            // A leader or a newcomer may well change its mind, and fails nobody by that.
+                            visitor.rank >= Hello.LEADER ? System.Logger.Level.DEBUG : System.Logger.Level.WARNING,
                             "the rendezvous dropped rank {0}: {1}",
                             visitor.rank,
                             e.getMessage());
@@ -176,7 +221,9 @@ public final class RendezvousServer implements AutoCloseable {
     private final class Admission implements Acceptor.Host {
         @Override
         public Handshake.Verdict judge(int rank) {
-            return visitors.size() < size + MOST_STRANGERS ? Handshake.Verdict.ACCEPTED : Handshake.Verdict.REFUSED;
+            return visitors.size() < registry.size() + MOST_STRANGERS
+                    ? Handshake.Verdict.ACCEPTED
+                    : Handshake.Verdict.REFUSED;
         }
 
         @Override
@@ -198,6 +245,7 @@ public final class RendezvousServer implements AutoCloseable {
     private final class Visitor {
         final int rank;
         final MessageStream stream;
+        boolean inLobby;
         private Deadline deadline = Deadline.after(SILENCE_LIMIT);
         private @Nullable Hello hello;
         private @Nullable CompletableFuture<Outcome> gathering;
@@ -238,10 +286,24 @@ public final class RendezvousServer implements AutoCloseable {
                 hello = bytes == null ? null : Hello.from(bytes);
             }
             byte[] part = hello == null ? null : stream.receive(MOST_BYTES_OF_A_RANK);
-            if (hello != null && part != null) {
-                gathering = registry.enter(hello, part);
-                deadline = Deadline.after(hello.patience());
+            if (hello == null || part == null) {
+                return;
             }
+            deadline = Deadline.after(hello.patience());
+            if (hello.isElastic() && hello.rank() >= Hello.LEADER && closeBy == null) {
+                stream.registerWith(selector);
+                lobby.enter(stream, hello, part);
+                inLobby = true;
+            } else if (hello.rank() >= Hello.LEADER || registry.isOutside(hello.rank()) || lobby.hasLeader()) {
+                gathering = CompletableFuture.completedFuture(turnAway(hello));
+            } else {
+                gathering = registry.enter(hello, part);
+            }
+        }
+
+        /** An elastic rank will come again as a newcomer. Any other may just be early for the next job. */
+        private Outcome turnAway(Hello late) {
+            return late.isElastic() || !registry.isOutside(late.rank()) ? Outcome.NOT_NOW : Lobby.ALREADY_STARTED;
         }
     }
 }

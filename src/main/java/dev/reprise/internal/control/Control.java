@@ -199,6 +199,14 @@ public final class Control {
         List.copyOf(contexts.values()).forEach(context -> context.close(cause));
     }
 
+    /** Returns the contexts that it has closed, whose work may still be drawing to an end. */
+    public List<Context> closeAllBut(Context spared, Failure cause) {
+        List<Context> others =
+                contexts.values().stream().filter(each -> !each.equals(spared)).toList();
+        others.forEach(context -> context.close(cause));
+        return others;
+    }
+
     /** Whether the user's buffers are left alone, and all that this rank's work sent has landed. */
     public boolean isDrained() {
         return stopped

@@ -7,7 +7,6 @@ import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.algorithm.Catalog;
-import dev.reprise.internal.bootstrap.Launchers;
 import dev.reprise.internal.comm.JobLayout;
 import dev.reprise.internal.comm.Services;
 import dev.reprise.internal.comm.Waiter;
@@ -15,7 +14,6 @@ import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.config.Values;
 import dev.reprise.internal.control.Control;
-import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.UserMemory;
 import dev.reprise.internal.msg.Messenger;
 import dev.reprise.internal.net.Encryption;
@@ -25,14 +23,10 @@ import dev.reprise.internal.progress.IdleStrategy;
 import dev.reprise.internal.progress.Progress;
 import dev.reprise.internal.progress.ProgressMode;
 import dev.reprise.internal.progress.ProgressThread;
-import dev.reprise.internal.transport.Transport;
 import dev.reprise.internal.transport.TransportContext;
-import dev.reprise.internal.wire.Log;
 import dev.reprise.spi.Rendezvous;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.net.InetAddress;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -118,95 +112,34 @@ public final class Engine {
             Config config,
             Function<TransportContext, Transports> opener,
             Supplier<Arena> arenas) {
-        try (rendezvous) {
-            int rank = rendezvous.rank();
-            int size = rendezvous.size();
-            checkArgument(rank >= 0 && rank < size, "the rendezvous gives rank %s of %s", rank, size);
-            Pool pool = new Pool(
-                    config.optional(Setting.MEMORY_LIMIT).map(Values::bytes).orElse(Long.MAX_VALUE));
-            Messenger messenger = new Messenger(rank, size);
-            InetAddress address;
-            try {
-                address = config.optional(Setting.INTERFACE)
-                        .map(Interfaces::addressOf)
-                        .orElseGet(rendezvous::localAddress);
-            } catch (RuntimeException e) {
-                reportJoinFailure(
-                        rendezvous,
-                        new TransportContext(rank, size, config, InetAddress.getLoopbackAddress(), pool, messenger),
-                        e);
-                throw e;
+        try (rendezvous;
+                Joining joining = prepare(rendezvous, config, opener, arenas)) {
+            Engine engine = joining.complete(rendezvous.allgather(joining.entry()));
+            if (Encryption.Mode.of(config) == Encryption.Mode.OWN_KEYS) {
+                engine.tryConnections();
             }
-            return join(
-                    rendezvous,
-                    new TransportContext(rank, size, config, address, pool, messenger),
-                    messenger,
-                    opener,
-                    arenas);
+            return engine;
         }
     }
 
-    /** Tells the other ranks why this one cannot start, so that they do not wait for it. */
-    private static void reportJoinFailure(Rendezvous rendezvous, TransportContext context, RuntimeException why) {
-        try {
-            PeerInfo.of(context, List.of(), new byte[0], String.valueOf(why.getMessage()))
-                    .exchange(rendezvous);
-        } catch (RepriseException echo) {
-            Log.get().log(System.Logger.Level.DEBUG, "the other ranks have been told", echo);
-        }
-    }
-
-    private static Engine join(
+    private static Joining prepare(
             Rendezvous rendezvous,
-            TransportContext context,
-            Messenger messenger,
+            Config config,
             Function<TransportContext, Transports> opener,
             Supplier<Arena> arenas) {
-        Catalog catalog;
-        Encryption encryption;
-        byte[] pin;
-        Transports transports;
+        int rank = rendezvous.rank();
+        int size = rendezvous.size();
+        checkArgument(rank >= 0 && rank < size, "the rendezvous gives rank %s of %s", rank, size);
         try {
-            catalog = Catalog.load(context.config().optional(Setting.RULES).map(Path::of));
-            context.config().optional(Setting.TRACE).map(Path::of).ifPresent(Profiler::prepare);
-            encryption = Encryption.of(context.config());
-            pin = Launchers.needsPins(rendezvous)
-                            && Launchers.maySpanHosts(rendezvous, context.address(), context.config())
-                    ? encryption.pin()
-                    : new byte[0];
-            transports = opener.apply(context);
+            return new Joining(rendezvous, rank, size, config, opener, arenas);
         } catch (RuntimeException e) {
-            reportJoinFailure(rendezvous, context, e);
+            Joining.reportFailure(rendezvous, config, e);
             throw e;
         }
-        Engine engine;
-        try {
-            List<PeerInfo> peers =
-                    PeerInfo.of(context, transports.all(), pin, "").exchange(rendezvous);
-            if (Launchers.needsPins(rendezvous)) {
-                encryption.requirePins(peers.stream().map(PeerInfo::pin).toList());
-            }
-            if (PeerInfo.spanHosts(peers)) {
-                encryption.spanHosts();
-            }
-            for (Transport transport : transports.all()) {
-                transport.protect(encryption);
-                transport.connect(
-                        peers.stream().map(info -> info.addressOf(transport)).toList(),
-                        Launchers.secretOf(rendezvous, peers.getFirst().secret()));
-            }
-            transports = transports.withoutSpares(context);
-            engine = new Engine(context, messenger, transports, catalog, peers, arenas);
-            engine.progressThread.start();
-        } catch (RuntimeException | Error e) {
-            transports.close(System.nanoTime());
-            context.pool().close();
-            throw e;
-        }
-        if (encryption.mode() == Encryption.Mode.OWN_KEYS) {
-            engine.tryConnections();
-        }
-        return engine;
+    }
+
+    void start() {
+        progressThread.start();
     }
 
     /**
@@ -248,6 +181,10 @@ public final class Engine {
 
     Control control() {
         return control;
+    }
+
+    PlanFactory plans() {
+        return plans;
     }
 
     Progress progress() {

@@ -15,7 +15,6 @@ import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireVersion;
 import dev.reprise.internal.wire.WireWriter;
-import dev.reprise.spi.Rendezvous;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -89,12 +88,11 @@ record PeerInfo(
                 addresses);
     }
 
-    /** Swaps entries, and throws on every rank if any cannot join or they do not fit together. */
-    List<PeerInfo> exchange(Rendezvous rendezvous) {
-        List<byte[]> gathered = rendezvous.allgather(toBytes());
-        if (gathered.size() != rendezvous.size()) {
+    /** Reads all ranks' entries, and throws on every rank if any cannot join or they do not fit together. */
+    static List<PeerInfo> readAll(List<byte[]> gathered, int rank, int size) {
+        if (gathered.size() != size) {
             throw new RepriseException(
-                    "the rendezvous gathered " + gathered.size() + " entries for " + rendezvous.size() + " ranks");
+                    "the rendezvous gathered " + gathered.size() + " entries for " + size + " ranks");
         }
         List<PeerInfo> peers = new ArrayList<>();
         for (byte[] bytes : gathered) {
@@ -168,7 +166,7 @@ record PeerInfo(
         }
     }
 
-    private byte[] toBytes() {
+    byte[] toBytes() {
         WireWriter out = WireVersion.stamp().putInt(rank).putString(error);
         out.putString(transports)
                 .putEnum(encryption)

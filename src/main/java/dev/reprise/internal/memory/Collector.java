@@ -8,7 +8,7 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 
 /** Runs the garbage collector, which does not feel native memory and so would leave it unreachable but not freed. */
-final class Collector {
+public final class Collector {
     private static final AtomicBoolean WARNED = new AtomicBoolean();
 
     private Collector() {}
@@ -18,7 +18,7 @@ final class Collector {
      * process that grows until it is killed. Cleaners run a little after this returns.
      */
     @SuppressWarnings("ExplicitGarbageCollection")
-    static void run() {
+    public static void run() {
         WeakReference<Object> witness = new WeakReference<>(new Object());
         System.gc();
         if (witness.refersTo(null)) {

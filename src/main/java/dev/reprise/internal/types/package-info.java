@@ -1,4 +1,4 @@
-/** What the API shares with the engine: the type of element that a piece of memory holds, and the faces of a halo. */
+/** What the API shares with the engine: the type that memory holds, a halo's faces, and a checkpoint's state. */
 @NullMarked
 package dev.reprise.internal.types;
 

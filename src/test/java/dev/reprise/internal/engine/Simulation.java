@@ -23,11 +23,9 @@ import java.net.InetAddress;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -51,11 +49,8 @@ public final class Simulation implements AutoCloseable {
     final SplittableRandom random;
 
     private final List<Rank> ranks = new ArrayList<>();
-    private final PriorityQueue<Event> events =
-            new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
+    private final Timeline timeline;
     private final Arena memory = Arena.ofShared();
-    private long now;
-    private long scheduled;
     private long history;
 
     /**
@@ -71,10 +66,14 @@ public final class Simulation implements AutoCloseable {
         public static final Network UNRULY = new Network(20_000, 4_000, 1.25, 500_000);
     }
 
-    private record Event(long time, long order, Rank rank, Runnable action) {}
-
     public Simulation(int size, Network network, long seed) {
+        this(size, network, seed, new Timeline());
+    }
+
+    /** One of several jobs in the same time. Whoever owns that takes its events, and {@link Rank#tick}s. */
+    public Simulation(int size, Network network, long seed, Timeline timeline) {
         this.network = network;
+        this.timeline = timeline;
         random = new SplittableRandom(seed);
         List<PeerInfo> peers = IntStream.range(0, size)
                 .mapToObj(rank -> new PeerInfo(
@@ -106,6 +105,7 @@ public final class Simulation implements AutoCloseable {
         private BooleanSupplier awaited;
         private Runnable continuation;
         private Consumer<RepriseException> onFailure;
+        private Runnable listener = () -> {};
         private long finishedAt;
 
         private Rank(int rank, int size) {
@@ -138,6 +138,20 @@ public final class Simulation implements AutoCloseable {
 
         public int number() {
             return context.rank();
+        }
+
+        public Engine engine() {
+            return engine;
+        }
+
+        /** For a program that spans engines, and so keeps track of its own waits. */
+        public void afterEachEvent(Runnable program) {
+            listener = program;
+        }
+
+        /** Checks the peers, as the background thread would. */
+        public void tick() {
+            at(now(), number(), () -> poll(() -> engine.control().checkPeers(now())));
         }
 
         public Communicator world() {
@@ -192,13 +206,14 @@ public final class Simulation implements AutoCloseable {
             return new BackgroundPoller(engine.progress()).poll(chores);
         }
 
-        private void advance() {
+        /** Does all that it can without more time passing. */
+        public void advance() {
             for (boolean moved = true; moved && isAlive(); ) {
                 moved = poll(() -> 0) > 0;
                 try {
                     if (awaited != null && isAlive() && awaited.getAsBoolean()) {
                         awaited = null;
-                        finishedAt = now;
+                        finishedAt = now();
                         moved = true;
                         continuation.run();
                     }
@@ -225,17 +240,14 @@ public final class Simulation implements AutoCloseable {
 
     /** Runs a program on every live rank until all is quiet. Returns the virtual nanoseconds that the slowest took. */
     public long run(Consumer<Rank> program) {
-        long began = now;
+        long began = now();
         for (Rank rank : ranks) {
             rank.awaitUntil(() -> true, () -> program.accept(rank));
-            at(now, rank.number(), () -> {});
+            at(now(), rank.number(), () -> {});
         }
         for (int ticks = 0; ; ticks++) {
-            for (Event event = events.poll(); event != null; event = events.poll()) {
-                now = event.time;
-                history = Hashes.mix(history, now * 31 + event.rank.number());
-                event.action.run();
-                event.rank.advance();
+            while (!timeline.isEmpty()) {
+                timeline.step();
             }
             List<Integer> waiting = ranks.stream()
                     .filter(rank -> rank.isAlive() && rank.awaited != null)
@@ -248,9 +260,9 @@ public final class Simulation implements AutoCloseable {
             ranks.stream()
                     .filter(Rank::isAlive)
                     .forEach(rank -> at(
-                            now + TICK_NANOS,
+                            now() + TICK_NANOS,
                             rank.number(),
-                            () -> rank.poll(() -> rank.engine.control().checkPeers(now))));
+                            () -> rank.poll(() -> rank.engine.control().checkPeers(now()))));
         }
     }
 
@@ -271,7 +283,7 @@ public final class Simulation implements AutoCloseable {
     }
 
     long now() {
-        return now;
+        return timeline.now();
     }
 
     SimulatedTransport transportOf(int rank) {
@@ -279,6 +291,11 @@ public final class Simulation implements AutoCloseable {
     }
 
     void at(long time, int rank, Runnable action) {
-        events.add(new Event(time, scheduled++, ranks.get(rank), action));
+        timeline.at(time, () -> {
+            history = Hashes.mix(history, time * 31 + rank);
+            action.run();
+            ranks.get(rank).advance();
+            ranks.get(rank).listener.run();
+        });
     }
 }
