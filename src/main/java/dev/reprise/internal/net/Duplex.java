@@ -19,11 +19,6 @@ public interface Duplex extends ByteChannel {
         return true;
     }
 
-    /** Whether it takes nothing until it has heard more from the other end. */
-    default boolean isHandshaking() {
-        return false;
-    }
-
     /** Whether a read may yield something although the socket has nothing new. */
     default boolean hasBufferedInput() {
         return false;

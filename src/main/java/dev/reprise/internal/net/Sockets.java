@@ -66,6 +66,17 @@ public final class Sockets {
         }
     }
 
+    /** Closes with a reset, so that the other end does not take it for the end of this process. */
+    public static void reset(SocketChannel channel) {
+        try {
+            channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+        } catch (IOException e) {
+            // macOS refuses options on a socket that has been reset already.
+            Log.get().log(System.Logger.Level.DEBUG, "could not reset " + channel, e);
+        }
+        close(channel);
+    }
+
     public static String describe(InetSocketAddress address) {
         return InetAddresses.toUriString(address.getAddress()) + ":" + address.getPort();
     }

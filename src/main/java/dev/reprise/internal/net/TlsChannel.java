@@ -128,11 +128,6 @@ final class TlsChannel implements Duplex {
         return !ready || decrypted.hasRemaining() || (received.hasRemaining() && !starved);
     }
 
-    @Override
-    public synchronized boolean isHandshaking() {
-        return !ready;
-    }
-
     /** Takes the handshake as far as it goes, and returns whether that is to its end. */
     private boolean tryOpen() throws IOException {
         serveEngine();

@@ -49,6 +49,11 @@ public final class BulkTransfer {
         return push;
     }
 
+    /** Whether some of it has yet to be admitted. */
+    public boolean isQueued() {
+        return queued;
+    }
+
     /** The source of a push, or the destination of a pull. */
     public Registration local() {
         return local;

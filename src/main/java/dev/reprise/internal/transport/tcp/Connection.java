@@ -13,17 +13,47 @@ import java.net.ProtocolException;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
-/** One peer: what goes to it from the first use on, and what comes from it once a channel has been authenticated. */
+/**
+ * The two streams between this rank and a peer, from the first use on. They outlive the channels that carry them.
+ *
+ * <pre>
+ * DIALLING ── attach ─► GREETING ─► OPEN
+ *     ▲                     │         │
+ *     └────── detach ───────┴─────────┘
+ * </pre>
+ */
 final class Connection implements FrameReader.Listener {
+    private enum State {
+        DIALLING,
+        GREETING,
+        OPEN
+    }
+
     private final int peer;
     private final MessageHandler handler;
     private final Limiter limiter;
+    private final FrameReader reader;
     private final TcpSendQueue sendQueue;
     private final Completion replies = Completion.local();
-    private @Nullable Duplex channel;
-    private @Nullable FrameReader reader;
+    private State state = State.DIALLING;
+
+    /** The latest channel, which may have been closed. A sleeper reads this without the lock. */
+    private volatile @Nullable Duplex channel;
+
     private boolean delivering;
     private boolean finished;
+
+    // How much had been read when silence was last measured, and for how long it has not changed.
+    private long heardAt;
+    private long silentNanos;
+    private boolean silent;
+
+    /** How much had been read when the peer last dialled in spite of this channel, or -1. */
+    private long dialledAt = -1;
+
+    /** Why the last channel was given up, until the streams have resumed on another. */
+    @Nullable
+    String breakage;
 
     /** Whether the transport has it on its list of those to pump. */
     boolean listed;
@@ -31,11 +61,12 @@ final class Connection implements FrameReader.Listener {
     /** Whether its socket was full when a sleeper last armed {@link SocketEvents}. */
     volatile boolean stalled;
 
-    Connection(int peer, MessageHandler handler, Limiter limiter) {
+    Connection(int peer, MessageHandler handler, Limiter limiter, Regions regions, ChunkPool pool) {
         this.peer = peer;
         this.handler = handler;
         this.limiter = limiter;
-        this.sendQueue = new TcpSendQueue(peer, limiter);
+        this.reader = new FrameReader(regions, this);
+        this.sendQueue = new TcpSendQueue(peer, limiter, new FrameWriter(pool), reader);
     }
 
     int peer() {
@@ -46,56 +77,112 @@ final class Connection implements FrameReader.Listener {
         return sendQueue;
     }
 
+    /** Whether it has ever had a channel. */
     boolean isEstablished() {
         return channel != null;
+    }
+
+    boolean hasChannel() {
+        return state != State.DIALLING;
+    }
+
+    boolean isGreeting() {
+        return state == State.GREETING;
+    }
+
+    /** Whether it has a channel that has not fallen silent. */
+    boolean isSound() {
+        return hasChannel() && !(silent && heardAt == bytesRead());
     }
 
     SocketChannel channel() {
         return requireNonNull(channel).socket();
     }
 
+    /** The heartbeat thread may have taken the greeting from the socket, so that no selector tells of it. */
     boolean hasBufferedInput() {
-        return channel != null && channel.hasBufferedInput();
+        return isGreeting() || (hasChannel() && requireNonNull(channel).hasBufferedInput());
     }
 
-    void establish(Duplex authenticated, Regions regions) throws IOException {
-        channel = authenticated;
+    void attach(Duplex authenticated) {
         ChannelIo io = new ChannelIo(authenticated);
+        channel = authenticated;
+        state = State.GREETING;
+        silentNanos = 0;
+        silent = false;
+        dialledAt = -1;
+        reader.attach(io);
+        sendQueue.writer().attach(authenticated, io, bytesRead());
+    }
 
-        reader = new FrameReader(io, regions, this);
-        sendQueue.writer().attach(authenticated, io);
+    /** Gives up the channel, and keeps both streams for the next. */
+    void detach(String why) {
+        state = State.DIALLING;
+        breakage = breakage == null ? why : breakage;
+        sendQueue.writer().detach();
+        Sockets.reset(channel());
+    }
+
+    /** As {@link FrameWriter#tryResume}. */
+    boolean tryResume() throws IOException {
+        state = sendQueue.writer().tryResume() ? State.OPEN : State.GREETING;
+        return state == State.OPEN;
     }
 
     long bytesRead() {
-        return reader == null ? 0 : reader.bytesRead();
+        return reader.bytesRead();
     }
 
     /** As {@link FrameReader#poll}. Messages are dropped unless they are to be delivered. */
     boolean read(boolean deliver) throws IOException {
         delivering = deliver;
-        return finished
-                ? requireNonNull(reader).discard()
-                : requireNonNull(reader).poll();
+        return reader.poll();
+    }
+
+    /** Adds to the channel's silence, and returns whether that has just passed the limit. */
+    boolean fallsSilent(long elapsedNanos, long limitNanos) {
+        boolean before = silent;
+        silentNanos = heardAt == bytesRead() ? silentNanos + elapsedNanos : 0;
+        heardAt = bytesRead();
+        silent = silentNanos > limitNanos;
+        return silent && !before;
     }
 
     /**
-     * A step of closing: ends the outgoing stream once all is written. The channel stays
-     * open until the peer's stream ends too, because closing it with unread input would discard what was sent.
+     * Notes a dial from the peer, and returns whether it should replace the channel. A dial that crossed this channel's
+     * own comes once. A peer that dials twice, and sends nothing in between, has lost the channel.
      */
-    void finish() throws IOException {
-        if (!finished && channel != null && sendQueue.isEmpty() && limiter.hasPushed(peer, limiter.ticket())) {
-            finished = true;
-            sendQueue.writer().detach();
-            channel.socket().shutdownOutput();
+    boolean yieldsToDial() {
+        boolean again = dialledAt == bytesRead();
+        dialledAt = bytesRead();
+        return again || !isSound();
+    }
+
+    /**
+     * A step of closing: ends the outgoing stream once all is written, and returns whether it did so now. The
+     * connection stays until the peer's stream ends too, since only that shows that nothing needs resending.
+     */
+    boolean finish() {
+        if (finished || !isEstablished() || !sendQueue.isEmpty() || !limiter.hasPushed(peer, limiter.ticket())) {
+            return false;
         }
+        finished = true;
+        sendQueue.writer().bare(Frames.END, 0, 0);
+        return true;
     }
 
     /** Completes all that is pending, and closes the channel. */
     void abandon() {
-
+        FrameWriter writer = sendQueue.writer();
+        if (writer.isEmpty()) {
+            // This spares the peer a dial, by which it would learn the same.
+            writer.bare(Frames.END, 0, 0);
+            writer.write();
+        }
+        state = State.DIALLING;
         sendQueue.abandon();
-        if (channel != null) {
-            Sockets.close(channel);
+        if (isEstablished()) {
+            Sockets.close(channel());
         }
     }
 
@@ -105,8 +192,8 @@ final class Connection implements FrameReader.Listener {
     }
 
     @Override
-    public void onAck(int frames) throws ProtocolException {
-        sendQueue.acknowledged(frames);
+    public void onAck(int frames, long position) throws ProtocolException {
+        sendQueue.acknowledged(frames, position);
     }
 
     @Override
@@ -122,7 +209,7 @@ final class Connection implements FrameReader.Listener {
         if (bytes != get.bytes()) {
             throw new ProtocolException("a reply of " + bytes + " bytes to a get of " + get.bytes());
         }
-        requireNonNull(reader).readInto((TcpRegion) get.transfer().local(), get.localOffset());
+        reader.readInto((TcpRegion) get.transfer().local(), get.localOffset());
     }
 
     @Override

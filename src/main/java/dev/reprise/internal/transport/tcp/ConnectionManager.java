@@ -24,8 +24,8 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes exactly one authenticated channel for each pair of ranks that needs one. No frame is sent before the acceptor's
- * verdict, so when two dials cross, the lower rank's wins and nothing is lost with the other.
+ * Makes one authenticated channel at a time for each pair of ranks that needs one. No frame is sent before the
+ * acceptor's verdict, so when two dials cross, the lower rank's wins and nothing is lost with the other.
  */
 final class ConnectionManager implements Acceptor.Host {
     static final int MOST_STRANGERS = 64;
@@ -38,7 +38,8 @@ final class ConnectionManager implements Acceptor.Host {
 
     /** The owner of the channels. */
     interface Subscriber extends Connector.Caller {
-        boolean isConnected(int peer);
+        /** Notes a dial from the peer, and returns whether there is no channel that is to be kept instead. */
+        boolean yieldsToDial(int peer);
 
         boolean isSevered(int peer);
     }
@@ -118,8 +119,8 @@ final class ConnectionManager implements Acceptor.Host {
     }
 
     /** Only takes note: the next poll dials. */
-    void dial(int peer) {
-        connector.dial(peer, parse(addresses.get(peer)));
+    void dial(int peer, Connector.Occasion occasion) {
+        connector.dial(peer, parse(addresses.get(peer)), occasion);
     }
 
     Liveness livenessOf(int peer) {
@@ -130,7 +131,7 @@ final class ConnectionManager implements Acceptor.Host {
         connector.abort(peer);
     }
 
-    /** Changes with each sign of life from a peer that is not connected yet. */
+    /** Changes with each sign of life from a peer that is being dialled. */
     long pulse(int peer) {
         return connector.pulse(peer);
     }
@@ -183,7 +184,7 @@ final class ConnectionManager implements Acceptor.Host {
         if (subscriber.isSevered(peer)) {
             return Handshake.Verdict.REFUSED;
         }
-        boolean crossed = subscriber.isConnected(peer) || (context.rank() < peer && connector.isDialling(peer));
+        boolean crossed = !subscriber.yieldsToDial(peer) || (context.rank() < peer && connector.isDialling(peer));
         return crossed ? Handshake.Verdict.DEFERRED : Handshake.Verdict.ACCEPTED;
     }
 

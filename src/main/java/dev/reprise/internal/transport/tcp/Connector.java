@@ -7,6 +7,7 @@ import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.net.Handshake;
 import dev.reprise.internal.net.Sockets;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.time.Duration;
@@ -26,8 +27,27 @@ final class Connector {
 
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    /** The kernel waits ever longer between its own attempts, so it would notice late that an outage is over. */
+    private static final long REDIAL_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final long CLOSED_NANOS = TimeUnit.MILLISECONDS.toNanos(600);
+
+    /** Why a peer is dialled. That decides what it means if its host does not answer. */
+    enum Occasion {
+        FIRST_USE,
+
+        /** Its end of the channel was closed, as by an exit. A container takes its address with it when it exits. */
+        CLOSED,
+
+        /** The channel was reset or fell silent. The dial goes on until it is refused, or the heartbeat times out. */
+        BROKEN
+    }
+
     /** Hears how each dial ends, unless it was called off. */
     interface Caller {
+        /** Whether the peer needs no dial, as when a channel that was silent has come back to life. */
+        boolean isConnected(int peer);
+
         void onConnected(int peer, Duplex channel);
 
         void onUnreachable(int peer, String why);
@@ -46,10 +66,12 @@ final class Connector {
         this.connectNanos = connectTimeout.toNanos();
     }
 
-    void dial(int peer, InetSocketAddress address) {
-        Callee dial = new Callee(peer, address);
-        wanted.put(peer, dial);
-        waiting.add(dial);
+    /** Does nothing if the peer is being dialled already. */
+    void dial(int peer, InetSocketAddress address, Occasion occasion) {
+        Callee dial = new Callee(peer, address, occasion);
+        if (wanted.putIfAbsent(peer, dial) == null) {
+            waiting.add(dial);
+        }
     }
 
     /** Whether a socket of this rank's is on its way to the peer. */
@@ -74,12 +96,12 @@ final class Connector {
     }
 
     /**
-     * Rises with each answer from a peer that is still being dialled, and while its dial has not had a turn: the peer
-     * is not to blame for that silence.
+     * Rises with each answer from a peer that is still being dialled, and while its first dial has not had a turn: the
+     * peer is not to blame for that silence.
      */
     long pulse(int peer) {
         Callee dial = wanted.get(peer);
-        if (dial != null && dial.attempt == null && !dial.retrying) {
+        if (dial != null && dial.occasion == Occasion.FIRST_USE && dial.attempt == null && !dial.retrying) {
             dial.pulse++;
         }
         return dial == null ? 0 : dial.pulse;
@@ -97,7 +119,9 @@ final class Connector {
     int poll(long now, Handshake handshake, Caller caller) {
         for (int i = waiting.size(); i > 0 && placesTaken < limit; i--) {
             Callee dial = waiting.remove();
-            if (dial.retrying && now - dial.since < RETRY_NANOS) {
+            if (caller.isConnected(dial.peer)) {
+                wanted.remove(dial.peer);
+            } else if (dial.retrying && now - dial.since < RETRY_NANOS) {
                 waiting.add(dial);
             } else {
                 dial.hasPlace = true;
@@ -107,7 +131,8 @@ final class Connector {
             }
         }
         int work = 0;
-        for (int i = active.size(); i > 0; i--) {
+        // A caller that loses a peer aborts its other dials.
+        for (int i = active.size(); i > 0 && !active.isEmpty(); i--) {
             Callee dial = active.remove();
             if (advance(dial, now, handshake, caller)) {
                 work++;
@@ -135,8 +160,8 @@ final class Connector {
             if (verdict == null) {
                 if (dial.isReached() && now - dial.since > GRACE_NANOS) {
                     freePlace(dial);
-                } else if (!dial.isReached() && now - dial.since > connectNanos) {
-                    throw new IOException("no answer within " + connectNanos / 1_000_000 + " ms");
+                } else if (!dial.isReached() && now - dial.since > patienceNanos(dial)) {
+                    throw new IOException("no answer within " + patienceNanos(dial) / 1_000_000 + " ms");
                 }
                 return false;
             }
@@ -145,6 +170,7 @@ final class Connector {
                 // As a rule the peer's own dial is about to arrive. If it dies first, only another attempt finds out.
                 case DEFERRED -> {
                     dial.pulse++;
+                    dial.failures = 0;
                     retry(dial, now);
                 }
                 case MISMATCHED -> fail(dial, caller, "the two disagree about encryption");
@@ -153,13 +179,23 @@ final class Connector {
         } catch (ProtocolException e) {
             fail(dial, caller, Sockets.describe(e));
         } catch (IOException e) {
-            if (dial.isReached() && ++dial.failures < Dial.ATTEMPTS) {
+            boolean outage = dial.occasion == Occasion.BROKEN && !(e instanceof ConnectException);
+            if (outage || (dial.isReached() && ++dial.failures < Dial.ATTEMPTS)) {
                 retry(dial, now);
             } else {
-                fail(dial, caller, Sockets.describe(e) + (dial.isReached() ? "; its token may differ" : ""));
+                boolean stranger = dial.isReached() && dial.occasion == Occasion.FIRST_USE;
+                fail(dial, caller, Sockets.describe(e) + (stranger ? "; its token may differ" : ""));
             }
         }
         return true;
+    }
+
+    private long patienceNanos(Callee dial) {
+        return switch (dial.occasion) {
+            case FIRST_USE -> connectNanos;
+            case CLOSED -> CLOSED_NANOS;
+            case BROKEN -> REDIAL_NANOS;
+        };
     }
 
     private void succeed(Callee dial, Caller caller) {
@@ -173,7 +209,7 @@ final class Connector {
 
     private void retry(Callee dial, long now) {
         hangUp(dial);
-        if (wanted.containsKey(dial.peer)) {
+        if (wanted.get(dial.peer) == dial) {
             dial.retrying = true;
             dial.since = now;
             waiting.add(dial);
@@ -204,6 +240,7 @@ final class Connector {
     private static final class Callee {
         final int peer;
         final InetSocketAddress address;
+        final Occasion occasion;
 
         @Nullable
         Dial attempt;
@@ -214,9 +251,10 @@ final class Connector {
         int failures;
         long pulse;
 
-        Callee(int peer, InetSocketAddress address) {
+        Callee(int peer, InetSocketAddress address, Occasion occasion) {
             this.peer = peer;
             this.address = address;
+            this.occasion = occasion;
         }
 
         boolean isReached() {

@@ -1,5 +1,7 @@
 package dev.reprise.internal.transport.tcp;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
@@ -8,6 +10,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes one authenticated stream, and applies its puts and signals. It never waits for anything but bytes. Small
@@ -22,7 +25,7 @@ final class FrameReader {
     interface Listener {
         void onAckWanted();
 
-        void onAck(int frames) throws ProtocolException;
+        void onAck(int frames, long position) throws ProtocolException;
 
         /** The region is {@link TcpRegion#GONE} if the get is late. */
         void onGet(TcpRegion region, long offset, int bytes) throws ProtocolException;
@@ -35,12 +38,17 @@ final class FrameReader {
         void onMessage(long address, int length);
     }
 
-    private final ChannelIo io;
+    /** The peer has ended its stream on purpose. */
+    static final class HungUpException extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
     private final Regions regions;
     private final Listener listener;
     private final NativeBuffer memory = new NativeBuffer(CAPACITY);
     private final ByteBuffer buffer = Frames.view(memory);
     private final long address = memory.address();
+    private @Nullable ChannelIo io;
     private int head;
     private int tail;
 
@@ -60,10 +68,14 @@ final class FrameReader {
     private long counter;
     private long value;
 
-    FrameReader(ChannelIo io, Regions regions, Listener listener) {
-        this.io = io;
+    FrameReader(Regions regions, Listener listener) {
         this.regions = regions;
         this.listener = listener;
+    }
+
+    /** The stream goes on by this channel, perhaps in the middle of a frame. */
+    void attach(ChannelIo next) {
+        io = next;
     }
 
     long bytesRead() {
@@ -74,7 +86,8 @@ final class FrameReader {
      * Takes a bounded amount from the channel, and returns whether there was any but beats, which should not keep
      * an idle rank awake.
      *
-     * @throws EOFException at the end of the stream, once all before it has been delivered
+     * @throws HungUpException at the end of the stream, once all before it has been delivered
+     * @throws EOFException if the channel ends before the stream does
      * @throws ProtocolException for a frame that breaks the format or its bounds, before it has any effect
      */
     @Boundary
@@ -85,11 +98,6 @@ final class FrameReader {
             more = (missing > 0 && target.isOpen()) ? readPayload() : readFrames();
         }
         return bytesRead - beatBytes != before;
-    }
-
-    /** Throws away what has arrived, and returns whether there was any. */
-    boolean discard() throws IOException {
-        return read(address, CAPACITY) > 0;
     }
 
     void readInto(TcpRegion region, long offset) {
@@ -139,10 +147,9 @@ final class FrameReader {
 
     @Boundary
     private int read(long into, int most) throws IOException {
-        int bytes = io.read(into, most);
+        int bytes = requireNonNull(io).read(into, most);
         if (bytes < 0) {
-            boolean cut = missing > 0 || head < tail;
-            throw cut ? new ProtocolException("a truncated frame, and then its connection closed") : new EOFException();
+            throw new EOFException();
         }
         bytesRead += bytes;
         return bytes;
@@ -168,7 +175,7 @@ final class FrameReader {
 
     /** Acts on the next frame, unless too little of it has arrived. */
     @Boundary
-    private boolean decode() throws ProtocolException {
+    private boolean decode() throws IOException {
         if (tail - head < Frames.HEADER_BYTES) {
             return false;
         }
@@ -199,7 +206,8 @@ final class FrameReader {
                 awaitPayload(length);
             }
             case Frames.GONE -> listener.onReplyEnded();
-            case Frames.ACK -> listener.onAck(length);
+            case Frames.ACK -> listener.onAck(length, word(body, 0));
+            case Frames.END -> throw new HungUpException();
             case Frames.MESSAGE -> listener.onMessage(address + body, length);
             default -> beatBytes += has(Frames.ACKED) ? 0 : Frames.HEADER_BYTES; // It has done its work by arriving.
         }

@@ -1,57 +1,60 @@
 package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.internal.jit.Boundary;
-import dev.reprise.internal.kernel.Copies;
-import dev.reprise.internal.memory.NativeBuffer;
 import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.transport.RemoteMemory;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.net.ProtocolException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes one stream. Frames are staged in a bounded buffer, except for one large payload at a time, which is lent and
- * written from where it lies:
+ * Encodes one stream into a {@link SendBuffer}, and writes it to one channel after another. Frames are staged, except
+ * for a large payload, which is lent and written from where it lies.
  *
- * <pre>
- * head          mark                      tail
- *  │ frames, a head │ ·· lent payload ·· │ later frames │
- * </pre>
- *
- * <p>All is guarded by this object's monitor, because {@link #beat} comes from a thread without the progress lock. The
- * two parts go in two writes, since the JDK's gathering write allocates.
+ * <p>All is guarded by this object's monitor, because {@link #beat} comes from a thread without the progress lock. That
+ * is also why the {@link Greeting} is exchanged here: a rank must show life even if its poller has no time for that.
  */
 final class FrameWriter {
-    private static final int CAPACITY = 2 * Frames.SMALL_BYTES;
+    /** So much may be staged ahead of the socket. A signal has to wait behind all of it. */
+    private static final int MOST_BACKLOG_BYTES = 2 * Frames.SMALL_BYTES;
 
-    private final NativeBuffer memory = new NativeBuffer(CAPACITY);
-    private final ByteBuffer buffer = Frames.view(memory);
-    private final long address = memory.address();
+    private final SendBuffer buffer;
     private @Nullable Duplex channel;
     private @Nullable ChannelIo io;
-    private @Nullable IOException failure;
-    private int head;
-    private int mark;
-    private int tail;
 
-    /** The length of the message that is being written after the tail, or -1. */
+    /** Null once the stream has resumed on the latest channel. */
+    private @Nullable Greeting greeting;
+
+    private @Nullable IOException failure;
+
+    /** The length of the message that is being written after the staged frames, or -1. */
     private int claimed = -1;
 
-    private TcpRegion lender = TcpRegion.GONE;
-    private long lentOffset;
-    private int lentBytes;
-
-    /** Holds the rest of a payload whose region was closed. */
-    private @Nullable NativeBuffer rescued;
-
-    synchronized void attach(Duplex connected, ChannelIo direct) {
-        channel = connected;
-        io = direct;
+    FrameWriter(ChunkPool pool) {
+        buffer = new SendBuffer(pool);
     }
 
-    /** After this nothing is written, and no lent memory is read. */
+    /** Takes the next channel, and how much of the peer's stream came by the earlier ones. */
+    synchronized void attach(Duplex connected, ChannelIo direct, long bytesRead) {
+        channel = connected;
+        io = direct;
+        greeting = new Greeting(bytesRead);
+        failure = null;
+    }
+
+    /** Until the next channel nothing is written, and no lent memory is read. */
     synchronized void detach() {
         channel = null;
+        buffer.rewind();
+    }
+
+    /** Advances the greeting, and returns whether it is over, so that what the channel brings next is frames. */
+    synchronized boolean tryResume() throws IOException {
+        write();
+        if (greeting != null && failure != null) {
+            throw failure;
+        }
+        return greeting == null;
     }
 
     /** Why writing has stopped, if it has. */
@@ -59,26 +62,38 @@ final class FrameWriter {
         return failure;
     }
 
+    /** Whether frames can be written now. */
     synchronized boolean isAttached() {
-        return channel != null;
+        return channel != null && greeting == null;
     }
 
     synchronized boolean isEmpty() {
-        return head == tail && lentBytes == 0 && (channel == null || channel.isFlushed());
+        return buffer.isWritten() && (channel == null || channel.isFlushed());
     }
 
     /** Whether it holds bytes back only because the socket is full. */
     synchronized boolean isStalled() {
-        return !isEmpty() && channel != null && !channel.isHandshaking();
+        return !isEmpty() && isAttached();
     }
 
+    /** Whether a lent payload is still to be written. */
     synchronized boolean isLending() {
-        return lentBytes > 0;
+        return buffer.isLending();
     }
 
-    /** Whether any frame with so much payload fits. A beat leaves the answer true, as it fills only an empty buffer. */
+    /** How many lent payloads it may have to read again. */
+    synchronized int loans() {
+        return buffer.loans();
+    }
+
+    /** Whether a frame that is staged now would cost no write of its own. */
+    synchronized boolean endsInUnwrittenFrame() {
+        return buffer.endsInUnwrittenFrame();
+    }
+
+    /** Whether any frame with so much payload may be staged. */
     synchronized boolean hasRoom(int payloadBytes) {
-        return tail - head + Frames.HEADER_BYTES + Frames.LONGEST_HEAD_BYTES + payloadBytes <= CAPACITY;
+        return buffer.backlog() + Frames.LONGEST_HEAD_BYTES + payloadBytes <= MOST_BACKLOG_BYTES && !buffer.isFull();
     }
 
     /** A frame that is only a header. */
@@ -86,26 +101,37 @@ final class FrameWriter {
         begin(type, flags, length, 0);
     }
 
+    /** It needs no room, or two ranks whose buffers are full would wait for each other. */
+    synchronized void ack(int frames, long bytesRead) {
+        buffer.reserve(Frames.ACK_BYTES);
+        buffer.stageWord(Frames.header(Frames.ACK, 0, frames));
+        buffer.stageWord(bytesRead);
+    }
+
+    /** The peer has read so many bytes of this stream. */
+    synchronized void acknowledge(long position) throws ProtocolException {
+        buffer.acknowledge(position);
+    }
+
     /** Where to write a message's payload, or 0 if it does not fit. Nothing else is staged until {@link #commit}. */
     synchronized long claim(int length) {
         if (!hasRoom(length)) {
             return 0;
         }
-        makeRoom(length);
         claimed = length;
-        return address + tail + Frames.HEADER_BYTES;
+        return reserve(length) + Frames.HEADER_BYTES;
     }
 
     synchronized void commit() {
-        word(Frames.header(Frames.MESSAGE, 0, claimed));
-        tail += claimed;
+        buffer.stageWord(Frames.header(Frames.MESSAGE, 0, claimed));
+        buffer.advance(claimed);
         claimed = -1;
     }
 
     synchronized void signal(int flags, RemoteMemory counters, long counter, long value) {
         begin(Frames.SIGNAL, flags, 0, 0);
         place(counters, counter);
-        word(value);
+        buffer.stageWord(value);
     }
 
     synchronized void get(RemoteMemory target, long from, int length) {
@@ -126,12 +152,11 @@ final class FrameWriter {
             long counter,
             long value) {
         int staged = stagedPart(length);
-
         begin(Frames.PUT, counters == null ? flags : flags | Frames.SIGNALLED, length, staged);
         place(target, to);
         if (counters != null) {
             place(counters, counter);
-            word(value);
+            buffer.stageWord(value);
         }
         payload(source, from, length, staged);
     }
@@ -139,22 +164,23 @@ final class FrameWriter {
     /** The answer to a get. */
     synchronized void reply(int flags, TcpRegion source, long from, int length) {
         int staged = stagedPart(length);
-
         begin(Frames.REPLY, flags, length, staged);
         payload(source, from, length, staged);
     }
 
-    /** Whether a payload would be staged rather than lent. */
-    synchronized boolean copies(int length) {
-        return length <= Frames.SMALL_BYTES && hasRoom(length);
+    /** Whether a payload is staged rather than lent. */
+    static boolean copies(int length) {
+        return length <= Frames.SMALL_BYTES;
     }
 
-    /** Stops reading a region that is being closed. A reply that has begun must go on, so its rest is copied. */
+    /** Stops reading a region that is being closed. A reply that has begun must go on, so it is copied. */
     synchronized void release(TcpRegion region) {
-        if (lentBytes > 0 && lender == region && rescued == null) {
-            rescued = new NativeBuffer(lentBytes);
-            Copies.copy(region.address() + lentOffset, rescued.address(), lentBytes);
-        }
+        buffer.copyLoansOf(region);
+    }
+
+    /** As {@link SendBuffer#copySomeLoan}. */
+    synchronized boolean copySomeLoan() {
+        return buffer.copySomeLoan();
     }
 
     /** Writes what the socket takes, and returns whether it took any. */
@@ -164,94 +190,55 @@ final class FrameWriter {
             return false;
         }
         try {
-            int bytes = channel.flush() ? 1 : 0;
-            if (lentBytes > 0) {
-                bytes += writeStaged(io, mark);
-                bytes += head == mark ? writeLent(io) : 0;
+            boolean flushed = channel.flush();
+            if (greeting != null && greeting.exchange(channel)) {
+                buffer.skipTo(greeting.peersPosition());
+                greeting = null;
             }
-            bytes += lentBytes == 0 ? writeStaged(io, tail) : 0;
-            return bytes > 0;
+            return (greeting == null && buffer.write(io)) || flushed;
         } catch (IOException e) {
             // The reader reports it, once it has delivered what the peer sent before the connection broke.
             failure = e;
-            channel = null;
+            detach();
             return false;
         }
     }
 
-    /** Gets some bytes to the peer: those that are due, which may be the middle of a frame, or else a beat. */
+    /**
+     * Gets some bytes to the peer: those that are due, which may be the middle of a frame, or else a beat. A beat needs
+     * no room, since nobody may be reading the acknowledgements that would make some.
+     */
     synchronized void beat() {
-        if (channel != null && isEmpty() && claimed < 0) {
-            begin(Frames.BEAT, 0, 0, 0);
+        if (isAttached() && isEmpty() && claimed < 0) {
+            bare(Frames.BEAT, 0, 0);
         }
         write();
     }
 
-    private int writeStaged(ChannelIo out, int end) throws IOException {
-        int bytes = head == end ? 0 : out.write(address + head, end - head);
-        head += bytes;
-        return bytes;
-    }
-
-    private int writeLent(ChannelIo out) throws IOException {
-        int bytes;
-        if (rescued != null) {
-            bytes = out.write(rescued.address() + rescued.bytes() - lentBytes, lentBytes);
-
-        } else {
-            bytes = out.write(lender.address() + lentOffset, lentBytes);
-        }
-        lentOffset += bytes;
-        lentBytes -= bytes;
-        if (lentBytes == 0) {
-            rescued = null;
-        }
-        return bytes;
-    }
-
     /** How much of a payload is copied. The rest is lent. */
-    private int stagedPart(int length) {
-        if (copies(length)) {
-            return length;
-        }
-        return hasRoom(Frames.LEAD_BYTES) ? Frames.LEAD_BYTES : 0;
+    private static int stagedPart(int length) {
+        return copies(length) ? length : Frames.LEAD_BYTES;
     }
 
     private void begin(int type, int flags, int length, int payloadBytes) {
-        makeRoom(payloadBytes);
-        word(Frames.header(type, flags, length));
+        reserve(payloadBytes);
+        buffer.stageWord(Frames.header(type, flags, length));
     }
 
-    private void makeRoom(int payloadBytes) {
-        if (head == tail || tail + Frames.LONGEST_HEAD_BYTES + payloadBytes > CAPACITY) {
-            if (head < tail) {
-                buffer.put(0, buffer, head, tail - head);
-            }
-            mark = Math.max(0, mark - head);
-            tail -= head;
-            head = 0;
-        }
+    /** Leaves space for an acknowledgement to follow the frame in the same write. */
+    private long reserve(int payloadBytes) {
+        return buffer.reserve(Frames.LONGEST_HEAD_BYTES + payloadBytes + Frames.ACK_BYTES);
     }
 
     private void place(RemoteMemory region, long offset) {
-        word(RemoteRegion.idOf(region));
-        word(offset);
-    }
-
-    @Boundary
-    private void word(long value) {
-        buffer.putLong(tail, value);
-        tail += Long.BYTES;
+        buffer.stageWord(RemoteRegion.idOf(region));
+        buffer.stageWord(offset);
     }
 
     private void payload(TcpRegion source, long from, int length, int staged) {
-        Copies.copy(source.address() + from, address + tail, staged);
-        tail += staged;
+        buffer.stageCopy(source.address() + from, staged);
         if (staged < length) {
-            mark = tail;
-            lender = source;
-            lentOffset = from + staged;
-            lentBytes = length - staged;
+            buffer.lend(source, from + staged, length - staged);
         }
     }
 }

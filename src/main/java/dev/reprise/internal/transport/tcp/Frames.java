@@ -7,7 +7,7 @@ import java.nio.ByteOrder;
 
 /**
  * The format of an authenticated stream, little-endian. Each frame opens with a header, which words and a payload of
- * {@code length} bytes may follow.
+ * {@code length} bytes may follow. A stream may pass from one channel to the next at any byte; see {@link Greeting}.
  *
  * <pre>
  * header   type:1 flags:1 zero:2 length:4
@@ -19,8 +19,9 @@ import java.nio.ByteOrder;
  * GET                       region offset                            wanted, at most FRAGMENT_BYTES
  * REPLY    ACKED                                                     of the payload, for the oldest open GET
  * GONE                                                               0: that GET's region has been closed
- * ACK                                                                how many more ACKED frames have landed
+ * ACK                       bytes read of the other stream           how many more ACKED frames have landed
  * MESSAGE                                                            of the payload, at most MESSAGE_BYTES
+ * END                                                                0: the sender hangs up, so do not dial again
  * </pre>
  */
 final class Frames {
@@ -32,6 +33,7 @@ final class Frames {
     static final int GONE = 6;
     static final int ACK = 7;
     static final int MESSAGE = 8;
+    static final int END = 9;
 
     /** The sender waits to hear that this frame has landed. */
     static final int ACKED = 1;
@@ -40,6 +42,7 @@ final class Frames {
     static final int SIGNALLED = 2;
 
     static final int HEADER_BYTES = 8;
+    static final int ACK_BYTES = HEADER_BYTES + Long.BYTES;
     static final int LONGEST_HEAD_BYTES = HEADER_BYTES + 5 * Long.BYTES;
 
     /** Up to here a copy is cheaper than a second write and an acknowledgement, and no limit applies. */
@@ -92,8 +95,8 @@ final class Frames {
                     case SIGNAL -> within(header, ACKED, 0, 24);
                     case GET -> within(header, 0, FRAGMENT_BYTES, 16);
                     case REPLY -> within(header, ACKED, FRAGMENT_BYTES, 0);
-                    case GONE -> within(header, 0, 0, 0);
-                    case ACK -> within(header, 0, Integer.MAX_VALUE, 0);
+                    case GONE, END -> within(header, 0, 0, 0);
+                    case ACK -> within(header, 0, Integer.MAX_VALUE, 8);
                     case MESSAGE -> within(header, 0, MESSAGE_BYTES, length(header));
 
                     default -> throw new ProtocolException("a frame of unknown type " + type(header));

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  * Acknowledgements, messages and requests go first, and fragments one at a time, so that nothing waits here
  * behind more than one of them.
  *
- *
+ * <p>The source of a large put is free once it need not be read again: when the peer has acknowledged it, or when a
+ * rank with nothing else to do has copied it, whichever comes first. So a short link costs no copy, and a long one no
+ * round trip.
  */
 final class TcpSendQueue {
     private static final int WRITES_PER_PUMP = 4;
@@ -25,11 +27,18 @@ final class TcpSendQueue {
     /** Small puts leave this much of the writer free, so that a stream of them starves nothing. */
     private static final int RESERVED_BYTES = Link.LEAST_FRAME_LIMIT + 1024;
 
+    /** So many bytes are acknowledged with the next frame that goes back, or at the next tick. */
+    private static final int LAZY_ACK_BYTES = 4 << 10;
+
+    /** So many are worth a packet. It is more than a fragment, which asks for its own acknowledgement. */
+    private static final int URGENT_ACK_BYTES = Frames.FRAGMENT_BYTES * 3 / 2;
+
     private record Flush(Completion completion, long ticket) {}
 
     private final int peer;
     private final Limiter limiter;
-    private final FrameWriter writer = new FrameWriter();
+    private final FrameWriter writer;
+    private final FrameReader reader;
 
     private final ArrayDeque<Flush> flushes = new ArrayDeque<>();
     private final ArrayDeque<Fragment> pulls = new ArrayDeque<>();
@@ -37,8 +46,13 @@ final class TcpSendQueue {
 
     private int acksOwed;
 
+    /** How many bytes the last acknowledgement told the peer that this rank had read. */
+    private long bytesReported;
+
     private int repliesOwed;
-    private @Nullable Fragment lent;
+
+    /** The fragments of puts whose sources the writer may still read, oldest first. */
+    private final ArrayDeque<Fragment> lent = new ArrayDeque<>();
 
     /** For each frame whose acknowledgement is due, oldest first: its Fragment, its Flush or its Completion. */
     private final ArrayDeque<Object> unacknowledged = new ArrayDeque<>();
@@ -48,9 +62,11 @@ final class TcpSendQueue {
     /** Whether a put or a signal has been staged since the last frame that will be acknowledged. */
     private boolean unconfirmed;
 
-    TcpSendQueue(int peer, Limiter limiter) {
+    TcpSendQueue(int peer, Limiter limiter, FrameWriter writer, FrameReader reader) {
         this.peer = peer;
         this.limiter = limiter;
+        this.writer = writer;
+        this.reader = reader;
     }
 
     FrameWriter writer() {
@@ -101,16 +117,24 @@ final class TcpSendQueue {
         }
     }
 
-    void acknowledged(int frames) throws ProtocolException {
+    /** Lets the peer free what it keeps for this rank, although no frame goes back. */
+    void tick() {
+        if (unreportedBytes() >= LAZY_ACK_BYTES) {
+            stageAck();
+        }
+    }
+
+    void acknowledged(int frames, long position) throws ProtocolException {
+        writer.acknowledge(position);
+        if (frames > unacknowledged.size() - writer.loans()) {
+            throw new ProtocolException("an acknowledgement for a frame that was not sent");
+        }
         for (int i = 0; i < frames; i++) {
-            Object waiter = unacknowledged.peek();
-            if (waiter == null || (waiter == lent && writer.isLending())) {
-                throw new ProtocolException("an acknowledgement for a frame that was not sent");
+            Object waiter = unacknowledged.remove();
+            if (waiter == lent.peek()) {
+                lent.remove();
             }
-            if (waiter == lent) {
-                lent = null;
-            }
-            settle(unacknowledged.remove(), true);
+            settle(waiter, true);
         }
     }
 
@@ -136,12 +160,10 @@ final class TcpSendQueue {
             stageUrgent();
             moved |= stageFlushes();
             stagePushes();
-            boolean wrote = writer.write();
-            if (lent != null && !writer.isLending()) {
-                limiter.sent(lent);
-                lent = null;
-                moved = true;
+            if (unreportedBytes() >= LAZY_ACK_BYTES && writer.endsInUnwrittenFrame()) {
+                stageAck();
             }
+            boolean wrote = writer.write();
             moved |= wrote;
             if (!wrote || !hasBacklog() || !writer.isEmpty()) {
                 break;
@@ -150,16 +172,38 @@ final class TcpSendQueue {
         return moved;
     }
 
+    /**
+     * For a rank that is idle: takes a step towards freeing the sources of puts that only wait for their
+     * acknowledgement. Returns whether it did.
+     */
+    boolean reclaim() {
+        if (lent.isEmpty() || !pushes.isEmpty() || !writer.isEmpty() || !lendsEndOfTransfer()) {
+            return false;
+        }
+        boolean copied = writer.copySomeLoan();
+        if (writer.loans() > 0) {
+            return copied;
+        }
+        while (!lent.isEmpty()) {
+            limiter.sent(lent.remove());
+        }
+        return true;
+    }
+
     /** Whether {@link #pump} has nothing left to do. */
     boolean isEmpty() {
-        return !hasBacklog() && flushes.isEmpty() && lent == null && writer.isEmpty();
+        return !hasBacklog() && flushes.isEmpty() && writer.isEmpty();
+    }
+
+    /** Whether it has nothing to write, and reads no region. */
+    boolean isIdle() {
+        return isEmpty() && lent.isEmpty() && writer.loans() == 0;
     }
 
     /** Completes everything, with no effect. */
     void abandon() {
         writer.detach();
-        lent = null;
-
+        lent.clear();
         for (ArrayDeque<?> queue : List.of(unacknowledged, unanswered, pushes, pulls, flushes)) {
             while (!queue.isEmpty()) {
                 settle(queue.remove(), false);
@@ -168,7 +212,25 @@ final class TcpSendQueue {
     }
 
     private boolean hasBacklog() {
-        return acksOwed > 0 || !pulls.isEmpty() || !pushes.isEmpty();
+        return owesAck() || !pulls.isEmpty() || !pushes.isEmpty();
+    }
+
+    private boolean owesAck() {
+        return acksOwed > 0 || unreportedBytes() >= URGENT_ACK_BYTES;
+    }
+
+    private long unreportedBytes() {
+        return reader.bytesRead() - bytesReported;
+    }
+
+    /** A copy would gain nothing for a transfer that has more to send, and only waits for a slot. */
+    private boolean lendsEndOfTransfer() {
+        boolean found = false;
+        for (int i = lent.size(); i > 0; i--) {
+            found |= !lent.element().transfer().isQueued();
+            lent.add(lent.remove()); // An iterator would allocate.
+        }
+        return found;
     }
 
     private static boolean isReply(BulkTransfer transfer) {
@@ -220,10 +282,15 @@ final class TcpSendQueue {
         return before - queue.size();
     }
 
+    private void stageAck() {
+        bytesReported = reader.bytesRead();
+        writer.ack(acksOwed, bytesReported);
+        acksOwed = 0;
+    }
+
     private void stageUrgent() {
-        if (acksOwed > 0 && writer.hasRoom(0)) {
-            writer.bare(Frames.ACK, 0, acksOwed);
-            acksOwed = 0;
+        if (owesAck()) {
+            stageAck();
         }
         while (!pulls.isEmpty() && unanswered.size() < Frames.MAX_GETS && canStageFragment()) {
             Fragment fragment = pulls.remove();
@@ -246,7 +313,7 @@ final class TcpSendQueue {
     }
 
     private void stagePushes() {
-        while (lent == null && !pushes.isEmpty() && canStageFragment()) {
+        while (!pushes.isEmpty() && !writer.isLending() && canStageFragment()) {
             stage(pushes.remove());
         }
     }
@@ -268,7 +335,7 @@ final class TcpSendQueue {
                 limiter.dropped(fragment);
                 return;
             }
-            if (writer.copies(bytes)) {
+            if (FrameWriter.copies(bytes)) {
                 writer.reply(0, source, fragment.localOffset(), bytes);
                 limiter.landed(fragment);
                 return;
@@ -286,7 +353,11 @@ final class TcpSendQueue {
                     fragment.isLast() ? transfer.counters() : null,
                     transfer.counter(),
                     transfer.value());
+            if (FrameWriter.copies(bytes)) {
+                limiter.sent(fragment);
+            } else {
+                lent.add(fragment);
+            }
         }
-        lent = fragment;
     }
 }

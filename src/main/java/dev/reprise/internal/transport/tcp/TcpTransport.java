@@ -2,6 +2,7 @@ package dev.reprise.internal.transport.tcp;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.jit.Boundary;
@@ -18,6 +19,7 @@ import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.TransportContext;
 import dev.reprise.internal.transport.limit.Fragment;
 import dev.reprise.internal.transport.limit.Limiter;
+import dev.reprise.internal.transport.tcp.Connector.Occasion;
 import dev.reprise.internal.wire.Log;
 import java.io.EOFException;
 import java.io.IOException;
@@ -40,15 +42,27 @@ import org.jspecify.annotations.Nullable;
  * a frame writes it.
  *
  * <p>{@link ConnectionManager} makes channels. On each, a {@link FrameReader} applies what arrives to the {@link
- * Regions}, and an {@link TcpSendQueue} orders what leaves through a {@link FrameWriter}.
+ * Regions}, and a {@link TcpSendQueue} orders what leaves through a {@link FrameWriter}.
+ *
+ * <p>When a channel breaks, both ends dial again, and the {@link Connection} goes on by the new one. A peer is lost
+ * only if it hangs up, breaks the protocol, or refuses that dial. The port of a process that has ended refuses at once.
  */
 public final class TcpTransport implements ControlTransport {
     private static final long CLOSING_PAUSE_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+
+    /** Beats come at least once a second, so a channel that brings none for this long may have been dropped. */
+    private static final long LONGEST_SILENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** Of a flood of reconnections, only so many are logged, and then one in each thousand. */
+    private static final int MOST_LOGGED = 100;
+
+    private static final String CLOSED = "its connection closed";
 
     private final TransportContext context;
     private final Limiter limiter;
     private final ConnectionManager manager;
     private final Regions regions = new Regions(this::release);
+    private final ChunkPool chunks = new ChunkPool();
     private final ConnectionSet established = new ConnectionSet();
     private final SocketEvents events;
     private final ToIntFunction<Connection> reader = this::read;
@@ -56,9 +70,12 @@ public final class TcpTransport implements ControlTransport {
     private final long[] pulses;
     private final BitSet severed = new BitSet();
 
-    /** Every connection whose send queue is not empty. */
+    /** Every connection whose send queue is not idle. */
     private final ArrayDeque<Connection> busy = new ArrayDeque<>();
 
+    private final long silenceNanos;
+    private long lastCheck = System.nanoTime();
+    private long reconnects;
     private long bytes;
     private long messages;
     private boolean closing;
@@ -71,6 +88,9 @@ public final class TcpTransport implements ControlTransport {
         this.limiter = new Limiter(context.config(), context.size(), Frames.FRAGMENT_BYTES, this::carry);
         this.manager = new ConnectionManager(context, new Channels());
         this.events = new SocketEvents(established, manager.acceptor());
+        this.silenceNanos = Math.min(
+                LONGEST_SILENCE_NANOS,
+                context.config().duration(Setting.HEARTBEAT_TIMEOUT).toNanos() / 3);
     }
 
     @Override
@@ -120,7 +140,8 @@ public final class TcpTransport implements ControlTransport {
         for (int i = busy.size(); i > 0; i--) {
             Connection connection = busy.remove();
             connection.listed = false;
-            if (!severed.get(connection.peer()) && pump(connection)) {
+            if (!severed.get(connection.peer())
+                    && (pump(connection) || (work == 0 && connection.sendQueue().reclaim()))) {
                 work++;
             }
         }
@@ -132,8 +153,20 @@ public final class TcpTransport implements ControlTransport {
         return Optional.of(events);
     }
 
+    /** A silent channel is kept until another has been accepted, since the peer may only be stopped. */
     @Override
     public void checkPeers() {
+        long now = System.nanoTime();
+        // Time in which this rank did not run is not held against its channels.
+        long elapsed = Math.min(now - lastCheck, silenceNanos / 2);
+        lastCheck = now;
+        for (Connection connection : established.all()) {
+            if (connection.fallsSilent(elapsed, silenceNanos)) {
+                manager.dial(connection.peer(), Occasion.BROKEN);
+            }
+            connection.sendQueue().tick();
+            list(connection);
+        }
         manager.lookAtNextPoll();
     }
 
@@ -147,7 +180,7 @@ public final class TcpTransport implements ControlTransport {
     public long pulse(int peer) {
         Connection connection = connections[peer];
         if (connection != null) {
-            pulses[peer] = connection.isEstablished() ? 1 + connection.bytesRead() : -manager.pulse(peer);
+            pulses[peer] = (connection.isEstablished() ? 1 + connection.bytesRead() : 0) - (manager.pulse(peer) << 32);
         }
         return pulses[peer];
     }
@@ -185,6 +218,7 @@ public final class TcpTransport implements ControlTransport {
         counters.accept("tcp.bytes", bytes);
         counters.accept("tcp.messages", messages);
         counters.accept("tcp.connections", established.all().length);
+        counters.accept("tcp.reconnects", reconnects);
         counters.accept("tcp.regions", regions.count());
         manager.report(counters);
         limiter.report(counters);
@@ -227,8 +261,8 @@ public final class TcpTransport implements ControlTransport {
     Connection use(int peer) {
         if (connections[peer] == null && !severed.get(peer)) {
             checkArgument(reaches(peer), "tcp does not reach rank %s", peer);
-            manager.dial(peer);
-            connections[peer] = new Connection(peer, context.handler(), limiter);
+            manager.dial(peer, Occasion.FIRST_USE);
+            connections[peer] = newConnection(peer);
         }
         return connections[peer];
     }
@@ -253,9 +287,13 @@ public final class TcpTransport implements ControlTransport {
         return moved;
     }
 
+    private Connection newConnection(int peer) {
+        return new Connection(peer, context.handler(), limiter, regions, chunks);
+    }
+
     /** Leaves what it has staged to the next poll. */
     private void list(Connection connection) {
-        if (!connection.listed && !connection.sendQueue().isEmpty()) {
+        if (!connection.listed && !connection.sendQueue().isIdle()) {
             connection.listed = true;
             busy.add(connection);
         }
@@ -273,7 +311,7 @@ public final class TcpTransport implements ControlTransport {
 
     private int read(Connection connection) {
         try {
-            if (!connection.read(!closing)) {
+            if (!(connection.isGreeting() ? tryResume(connection) : connection.read(!closing))) {
                 return 0;
             }
             list(connection);
@@ -283,17 +321,38 @@ public final class TcpTransport implements ControlTransport {
         } catch (SSLException e) {
             warn("closed the connection to rank " + connection.peer() + ": " + e.getMessage());
             lose(connection.peer(), true, Sockets.describe(e));
-        } catch (EOFException e) {
-            IOException failure = connection.sendQueue().writer().failure();
-            lose(connection.peer(), true, failure == null ? "its connection closed" : broke(failure));
+        } catch (FrameReader.HungUpException e) {
+            lose(connection.peer(), true, CLOSED);
         } catch (IOException e) {
-            lose(connection.peer(), true, broke(e));
+            redial(connection, e);
         }
         return 1;
     }
 
-    private static String broke(IOException e) {
-        return "its connection broke: " + Sockets.describe(e);
+    private boolean tryResume(Connection connection) throws IOException {
+        if (!connection.tryResume()) {
+            return false;
+        }
+        if (connection.breakage != null && (++reconnects <= MOST_LOGGED || reconnects % 1000 == 0)) {
+            String count = reconnects > MOST_LOGGED ? " (" + reconnects + " so far)" : "";
+            warn("reconnected to rank " + connection.peer() + " after " + connection.breakage + count);
+        }
+        connection.breakage = null;
+        return true;
+    }
+
+    private void redial(Connection connection, IOException seen) {
+        // A reset is reported once. If the writer got it, the reader saw only the channel's end.
+        IOException cause = requireNonNullElse(connection.sendQueue().writer().failure(), seen);
+        boolean closed = cause instanceof EOFException;
+        detach(connection, closed ? CLOSED : "its connection broke (" + Sockets.describe(cause) + ")");
+        manager.dial(connection.peer(), closed ? Occasion.CLOSED : Occasion.BROKEN);
+    }
+
+    private void detach(Connection connection, String why) {
+        connection.detach(why);
+        established.remove(connection);
+        events.interrupt();
     }
 
     private void lose(int peer, boolean wasEstablished, String why) {
@@ -309,10 +368,8 @@ public final class TcpTransport implements ControlTransport {
         for (Connection connection : connections) {
             if (connection != null) {
                 left = true;
-                try {
-                    connection.finish();
-                } catch (IOException e) {
-                    lose(connection.peer(), true, broke(e));
+                if (connection.finish()) {
+                    pump(connection);
                 }
             }
         }
@@ -323,7 +380,7 @@ public final class TcpTransport implements ControlTransport {
      * The kernel fits a send buffer to its link, unless one is set. With no wire to fill, a short one stays in the
      * cache.
      */
-    private void size(int peer, SocketChannel socket) {
+    private void size(int peer, SocketChannel socket, boolean first) {
         boolean local = Sockets.isLocal(socket);
         if (local || context.config().isGiven(Setting.TCP_SEND_BUFFER)) {
             try {
@@ -333,7 +390,7 @@ public final class TcpTransport implements ControlTransport {
                         + Sockets.describe(e)); // On macOS, after a reset.
             }
         }
-        if (!local) {
+        if (!local && first) {
             limiter.fitToLink(peer, Frames.MAX_GETS, System::nanoTime);
         }
     }
@@ -347,7 +404,13 @@ public final class TcpTransport implements ControlTransport {
         @Override
         public boolean isConnected(int peer) {
             Connection connection = connections[peer];
-            return connection != null && connection.isEstablished();
+            return connection != null && connection.isSound();
+        }
+
+        @Override
+        public boolean yieldsToDial(int peer) {
+            Connection connection = connections[peer];
+            return connection == null || connection.yieldsToDial();
         }
 
         @Override
@@ -358,15 +421,17 @@ public final class TcpTransport implements ControlTransport {
         @Override
         public void onConnected(int peer, Duplex channel) {
             Connection waiting = connections[peer];
-            Connection connection = waiting == null ? new Connection(peer, context.handler(), limiter) : waiting;
+            Connection connection = waiting == null ? newConnection(peer) : waiting;
             connections[peer] = connection;
+            if (connection.hasChannel()) {
+                detach(connection, "its connection fell silent");
+            }
+            size(peer, channel.socket(), !connection.isEstablished());
+            connection.attach(channel);
             try {
-                connection.establish(channel, regions);
-                size(peer, channel.socket());
                 established.add(connection);
                 list(connection);
                 events.interrupt();
-
             } catch (IOException e) {
                 throw new UncheckedIOException("tcp cannot set up its connection to rank " + peer, e);
             }
@@ -374,7 +439,12 @@ public final class TcpTransport implements ControlTransport {
 
         @Override
         public void onUnreachable(int peer, String why) {
-            lose(peer, false, why);
+            Connection connection = requireNonNull(connections[peer]);
+            // A channel that is only silent may yet bring the peer's last words. The heartbeat judges that peer.
+            if (!connection.hasChannel()) {
+                String earlier = connection.breakage == null ? "" : connection.breakage + ", and ";
+                lose(peer, connection.isEstablished(), earlier + why);
+            }
         }
     }
 }

@@ -10,17 +10,13 @@ import dev.reprise.internal.memory.Block;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.memory.Span;
-import dev.reprise.internal.net.Duplex;
 import dev.reprise.internal.transport.Route;
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ByteChannel;
-import java.nio.channels.Channels;
-import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -69,7 +65,7 @@ class FrameReaderTest {
             assertThat(decode(stream, seed)).isInstanceOf(EOFException.class);
 
             assertThat(heard)
-                    .containsExactly("wants ack", "get 7+50", "get late", "reply", "reply", "ack 3", "message 9");
+                    .containsExactly("wants ack", "get 7+50", "get late", "reply", "reply", "ack 3 at 70", "message 9");
             assertThat(NativeAccess.get(counters.address())).isEqualTo(6);
             assertThat(read(sink.slice(Long.BYTES, 200))).isEqualTo(Arrays.copyOf(sent, 200));
             assertNothingElseWasWritten();
@@ -83,7 +79,9 @@ class FrameReaderTest {
         for (int seed = 0; seed < 2000; seed++) {
             IOException end = decode(damage(stream, new SplittableRandom(seed)), seed);
 
-            assertThat(end).as("seed %d", seed).isInstanceOfAny(EOFException.class, ProtocolException.class);
+            assertThat(end)
+                    .as("seed %d", seed)
+                    .isInstanceOfAny(EOFException.class, FrameReader.HungUpException.class, ProtocolException.class);
             refused += end instanceof ProtocolException ? 1 : 0;
             assertNothingElseWasWritten();
         }
@@ -121,7 +119,7 @@ class FrameReaderTest {
             writer.get(remote(closed), 7, 50);
             writer.reply(0, from, 160, 40);
             writer.bare(Frames.GONE, 0, 0);
-            writer.bare(Frames.ACK, 0, 3);
+            writer.ack(3, 70);
             NativeAccess.zero(writer.claim(9), 9);
             writer.commit();
         });
@@ -156,34 +154,17 @@ class FrameReaderTest {
     }
 
     private static byte[] encode(Consumer<FrameWriter> frames) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        FrameWriter writer = new FrameWriter();
+        FrameWriter writer = new FrameWriter(new ChunkPool());
         frames.accept(writer);
-        Duplex channel = new Duplex() {
-            @Override
-            public SocketChannel socket() {
-                throw new UnsupportedOperationException();
-            }
-
-            @Override
-            public int read(ByteBuffer into) {
-                return 0;
-            }
-
-            @Override
-            public int write(ByteBuffer from) throws IOException {
-                return Channels.newChannel(bytes).write(from);
-            }
-        };
-        writer.attach(channel, new ChannelIo(channel));
+        MemoryChannel channel = new MemoryChannel(writer, 0);
         writer.write();
-        return bytes.toByteArray();
+        return channel.bytes.toByteArray();
     }
 
     /** Gives the exception that ends the stream. */
     private IOException decode(byte[] stream, long seed) {
-        reader = new FrameReader(
-                new ChannelIo(new Trickle(ByteBuffer.wrap(stream), new SplittableRandom(seed))), regions, new Notes());
+        reader = new FrameReader(regions, new Notes());
+        reader.attach(new ChannelIo(new Trickle(ByteBuffer.wrap(stream), new SplittableRandom(seed))));
         try {
             while (true) {
                 reader.poll();
@@ -226,8 +207,8 @@ class FrameReaderTest {
         }
 
         @Override
-        public void onAck(int frames) {
-            heard.add("ack " + frames);
+        public void onAck(int frames, long position) {
+            heard.add("ack " + frames + " at " + position);
         }
 
         @Override

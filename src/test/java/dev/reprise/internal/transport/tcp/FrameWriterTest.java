@@ -1,46 +1,39 @@
 package dev.reprise.internal.transport.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.reprise.internal.memory.NativeBuffer;
-import dev.reprise.internal.net.Duplex;
-import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
-import java.util.ArrayList;
-import java.util.List;
+import dev.reprise.internal.memory.Block;
+import dev.reprise.internal.memory.Pool;
+import dev.reprise.internal.transport.Route;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
+@Timeout(120)
 class FrameWriterTest {
-
     private static final int LARGE = 100_000;
+
+    private final Pool pool = new Pool(Long.MAX_VALUE);
+    private final Block block = pool.allocate(3 * LARGE);
+    private final TcpRegion source = new TcpRegion(1, block.span().address(), 3 * LARGE, _ -> {});
+    private final RemoteRegion target = new RemoteRegion(2);
+    private final FrameWriter writer = new FrameWriter(new ChunkPool());
+
+    @AfterEach
+    void free() {
+        block.release();
+        pool.close();
+    }
 
     @Test
     void aLentPayloadFollowsOneWriteThatEndsInItsLead() {
-        List<Integer> writes = new ArrayList<>();
-        FrameWriter writer = new FrameWriter();
-        Duplex channel = new Duplex() {
-            @Override
-            public SocketChannel socket() {
-                throw new AssertionError();
-            }
-
-            @Override
-            public int read(ByteBuffer into) {
-                throw new AssertionError();
-            }
-
-            @Override
-            public int write(ByteBuffer from) {
-                writes.add(from.remaining());
-                from.position(from.limit());
-                return writes.getLast();
-            }
-        };
-        writer.attach(channel, new ChannelIo(channel));
-        NativeBuffer memory = new NativeBuffer(LARGE);
-        TcpRegion source = new TcpRegion(1, memory.address(), LARGE, _ -> {});
-        RemoteRegion target = new RemoteRegion(2);
+        MemoryChannel channel = new MemoryChannel(writer, 0);
 
         writer.reply(0, source, 0, LARGE);
         writer.write();
@@ -52,7 +45,67 @@ class FrameWriterTest {
 
         int lead = Frames.LEAD_BYTES;
         int rest = LARGE - lead;
-        assertThat(writes).containsExactly(8 + lead, rest, 24 + lead, rest, 80 + lead, rest);
-        Reference.reachabilityFence(memory);
+        assertThat(channel.writes).containsExactly(8 + lead, rest, 24 + lead, rest, 80 + lead, rest);
+    }
+
+    @Test
+    void everyChannelGetsTheSameBytesThoughSourcesChangeOnceTheyAreFree() throws IOException {
+        SplittableRandom random = new SplittableRandom(1);
+        ByteArrayOutputStream stream = new ByteArrayOutputStream();
+        MemoryChannel channel = new MemoryChannel(writer, 0);
+        int acknowledged = 0;
+        for (int step = 0; step < 400; step++) {
+            if (writer.loans() == 0) {
+                Route.fill(block.span(), step);
+            }
+            channel.bytes.reset();
+            writer.put(0, source, 0, target, 0, random.nextInt(3 * LARGE) >> random.nextInt(4), null, 0, 0);
+            writer.write();
+            channel.bytes.writeTo(stream);
+            switch (random.nextInt(4)) {
+                case 0 -> writer.release(source);
+                case 1 -> writer.copySomeLoan();
+                case 2 -> acknowledged = stream.size();
+                default -> acknowledged = random.nextInt(acknowledged, stream.size() + 1);
+            }
+            writer.acknowledge(acknowledged);
+
+            int read = random.nextInt(acknowledged, stream.size() + 1);
+            channel = new MemoryChannel(writer, read);
+            assertThat(writer.tryResume()).isTrue();
+
+            byte[] rest = Arrays.copyOfRange(stream.toByteArray(), read, stream.size());
+            assertThat(Arrays.mismatch(channel.bytes.toByteArray(), rest))
+                    .as("step %d", step)
+                    .isEqualTo(-1);
+        }
+    }
+
+    @Test
+    void whatIsKeptIsBoundedAndAnAcknowledgementMakesRoom() throws IOException {
+        MemoryChannel channel = new MemoryChannel(writer, 0);
+        while (writer.claim(Frames.MESSAGE_BYTES) != 0) {
+            writer.commit();
+            writer.write();
+        }
+        int kept = channel.bytes.size();
+        assertThat(kept).isBetween(SendBuffer.MOST_KEPT_BYTES * 9 / 10, SendBuffer.MOST_KEPT_BYTES);
+
+        writer.beat();
+        assertThat(channel.bytes.size()).as("a beat passes all the same").isEqualTo(kept + Frames.HEADER_BYTES);
+
+        writer.acknowledge(kept);
+        assertThat(writer.hasRoom(Frames.MESSAGE_BYTES)).isTrue();
+    }
+
+    @Test
+    void aPeerThatClaimsBytesThatWereNeverSentIsRefused() {
+        writer.signal(0, target, 0, 1);
+        MemoryChannel channel = new MemoryChannel(writer, 33);
+
+        assertThatThrownBy(writer::tryResume)
+                .isInstanceOf(ProtocolException.class)
+                .hasMessageContaining("has read 33 bytes, and not 0 to 32");
+        assertThat(channel.writes).isEmpty();
     }
 }

@@ -15,14 +15,20 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 
-/** Stands between the ranks of a job on tcp. It keeps what they say, and can flip one bit of it. */
+/** Stands between the ranks of a job on tcp. It keeps what they say, and can flip a bit or break connections. */
 final class Relay implements AutoCloseable {
     private final ByteArrayOutputStream seen = new ByteArrayOutputStream();
-    private final List<Closeable> sockets = new CopyOnWriteArrayList<>();
+    private final Set<Closeable> sockets = ConcurrentHashMap.newKeySet();
     private long flipAt = Long.MAX_VALUE;
+    private LongSupplier lives = () -> Long.MAX_VALUE;
+    private boolean recording = true;
+    private int resets;
+    private volatile int generation;
 
     /** A rank's transports, whose address is one of this relay's. */
     Transports open(TransportContext context) {
@@ -47,6 +53,21 @@ final class Relay implements AutoCloseable {
         flipAt = seen.size() + bytes;
     }
 
+    /** Resets each new connection once it has carried so many bytes, both ways together. It then keeps none. */
+    synchronized void resetAfter(LongSupplier bytes) {
+        lives = bytes;
+        recording = false;
+    }
+
+    synchronized int resets() {
+        return resets;
+    }
+
+    /** As a NAT that has lost its table: nothing passes on the present connections, and neither end is told. */
+    synchronized void forgetConnections() {
+        generation++;
+    }
+
     @Override
     public void close() {
         sockets.forEach(Sockets::close);
@@ -59,10 +80,12 @@ final class Relay implements AutoCloseable {
             inBackground(listener, () -> {
                 while (true) {
                     Socket near = listener.accept();
-                    Socket far = new Socket(rank.getAddress(), rank.getPort());
-                    sockets.addAll(List.of(near, far));
-                    inBackground(far, () -> copy(near, far));
-                    inBackground(near, () -> copy(far, near));
+                    try {
+                        new Wire(near, new Socket(rank.getAddress(), rank.getPort())).start();
+                    } catch (IOException rankHasGone) {
+                        near.close();
+                        throw rankHasGone;
+                    }
                 }
             });
             return new WireWriter()
@@ -74,22 +97,78 @@ final class Relay implements AutoCloseable {
         }
     }
 
-    private Void copy(Socket from, Socket to) throws IOException {
-        to.setTcpNoDelay(true);
-        byte[] buffer = new byte[1 << 16];
-        for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
-            note(buffer, count);
-            to.getOutputStream().write(buffer, 0, count);
+    /** One connection. */
+    private final class Wire implements Closeable {
+        private final Socket near;
+        private final Socket far;
+        private final int born = generation;
+        private long life;
+
+        Wire(Socket near, Socket far) {
+            this.near = near;
+            this.far = far;
+            synchronized (Relay.this) {
+                life = lives.getAsLong();
+            }
         }
-        to.shutdownOutput();
-        return null;
+
+        void start() throws IOException {
+            sockets.add(this);
+            for (Socket socket : List.of(near, far)) {
+                socket.setTcpNoDelay(true);
+                socket.setSoLinger(true, 0);
+            }
+            inBackground(this, () -> copy(near, far));
+            inBackground(this, () -> copy(far, near));
+        }
+
+        private Void copy(Socket from, Socket to) throws IOException {
+            byte[] buffer = new byte[1 << 16];
+            try {
+                for (int count; (count = from.getInputStream().read(buffer)) >= 0 && born == generation; ) {
+                    note(buffer, count);
+                    int passed = spend(count);
+                    to.getOutputStream().write(buffer, 0, passed);
+                    if (passed < count) {
+                        close();
+                    }
+                }
+                if (born == generation) {
+                    to.shutdownOutput();
+                }
+            } catch (IOException broken) {
+                if (born == generation) {
+                    throw broken;
+                }
+            }
+            return null;
+        }
+
+        /** Returns how many of the bytes pass before the reset. */
+        private int spend(int count) {
+            synchronized (Relay.this) {
+                int passed = Math.clamp(life, 0, count);
+                resets += life >= 0 && life < count ? 1 : 0;
+                life -= count;
+                return passed;
+            }
+        }
+
+        @Override
+        public void close() {
+            sockets.remove(this);
+            Sockets.close(near);
+            Sockets.close(far);
+        }
     }
 
     private synchronized void note(byte[] buffer, int count) {
         if (flipAt >= seen.size() && flipAt - seen.size() < count) {
             buffer[(int) (flipAt - seen.size())] ^= 4;
         }
-        seen.write(buffer, 0, count);
+        if (recording) {
+            seen.write(buffer, 0, count);
+        }
     }
 
     /** A break is passed on, as a router would. */

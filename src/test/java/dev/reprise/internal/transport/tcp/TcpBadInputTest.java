@@ -133,19 +133,18 @@ class TcpBadInputTest extends TcpFixture {
                 Arguments.of("unknown type 77", words(77)),
                 Arguments.of("never registered", words(Frames.header(Frames.GET, 0, 8), 1L << 40, 0)),
                 Arguments.of("a reply to no get", words(Frames.header(Frames.REPLY, 0, 8), 0)),
-                Arguments.of("a frame that was not sent", words(Frames.header(Frames.ACK, 0, 1))),
-                Arguments.of("a truncated frame", words(Frames.header(Frames.SIGNAL, 0, 0), 0)));
+                Arguments.of("a frame that was not sent", words(Frames.header(Frames.ACK, 0, 1), 0)),
+                Arguments.of("has read 1000 bytes", words(Frames.header(Frames.ACK, 0, 0), 1000)));
     }
 
     @ParameterizedTest
     @MethodSource("badFrames")
-    void aBadFrameFromAPeerEndsThatConnectionAlone(String complaint, byte[] frame) throws IOException {
+    void aBadFrameFromAPeerEndsThatConnectionAlone(String complaint, byte[] frame) {
         open(3);
         greet(0, 1);
         greet(2, 0);
 
         inject(2, 0, frame);
-        tcp(2).find(0).channel().shutdownOutput();
         cluster.pollUntil("both ends notice", () -> losses.size() == 2);
 
         assertThat(losses.getFirst())
