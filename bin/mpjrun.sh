@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts a program on this host, with the options and the three leading arguments of MPJ Express's launcher.
+# Starts a program with the options and the three leading arguments of MPJ Express's launcher.
 set -euo pipefail
 script=$0
 while [[ -L $script ]]; do
@@ -7,5 +7,5 @@ while [[ -L $script ]]; do
   [[ $target == /* ]] && script=$target || script=$(dirname "$script")/$target
 done
 [[ $script == */* ]] || script=./$script
-# The ranks are processes, unless a later -dev says multicore.
-exec "${script%/*}/reprise" -dev niodev "$@"
+# The ranks are processes on this host, unless a later -dev or -machinesfile says otherwise.
+exec "${script%/*}/reprise" -dev local "$@"

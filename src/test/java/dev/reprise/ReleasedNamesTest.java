@@ -28,7 +28,12 @@ import picocli.CommandLine.Model.CommandSpec;
 class ReleasedNamesTest {
     @Test
     void commandsKeepTheirFlags() throws IOException {
-        assertThat(commands()).containsAll(released("command "));
+        List<String> commands = commands();
+        // A flag that was required may become optional, since every old command gives it.
+        assertThat(released("command "))
+                .filteredOn(line -> !commands.contains(line))
+                .allMatch(line -> line.endsWith(", required")
+                        && commands.stream().anyMatch(now -> now.startsWith(line.replace("required", "default"))));
     }
 
     @Test

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** A JVM that takes this one's place, as {@code exec} would: it gets the streams, and does not outlive this one. */
@@ -14,13 +15,14 @@ final class ChildJvm {
     private ChildJvm() {}
 
     /** Returns its exit status. */
-    static int run(List<String> java, Path folder, OrphanReaper reaper) throws IOException {
+    static int run(List<String> java, Map<String, String> environment, Path folder, OrphanReaper reaper)
+            throws IOException {
         List<String> command = new ArrayList<>(reaper.guard(0));
         command.addAll(java);
-        Process child = new ProcessBuilder(command)
-                .directory(folder.toAbsolutePath().toFile())
-                .inheritIO()
-                .start();
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
+        Process child =
+                builder.directory(folder.toAbsolutePath().toFile()).inheritIO().start();
         reaper.enrol(0, child);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(child), "reprise-shutdown"));
         int status = child.onExit().join().exitValue();

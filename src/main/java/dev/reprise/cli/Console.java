@@ -34,16 +34,20 @@ final class Console {
 
     private final Sink out;
     private final Sink err;
+    private final boolean tagged;
     private final List<Thread> pumps = new ArrayList<>();
     private final AtomicLong writes = new AtomicLong();
     private final Map<Integer, String> uncaught = new ConcurrentHashMap<>();
 
-    Console(OutputStream out, OutputStream err) {
+    /** With {@code tagged}, each line of a rank begins with its number. */
+    Console(OutputStream out, OutputStream err, boolean tagged) {
+        this.tagged = tagged;
         this.out = new Sink(out);
         this.err = new Sink(err);
     }
 
     void follow(int rank, InputStream stdout, InputStream stderr) {
+        uncaught.remove(rank); // That was the process which this one replaces.
         pumps.add(Thread.ofPlatform().daemon().name("reprise-stdout").start(() -> pump(rank, stdout, out)));
         pumps.add(Thread.ofPlatform().daemon().name("reprise-stderr").start(() -> pump(rank, stderr, err)));
     }
@@ -88,6 +92,8 @@ final class Console {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         ByteArrayOutputStream whole = new ByteArrayOutputStream();
         byte[] buffer = new byte[READ_BYTES];
+        byte[] tag = (tagged ? "[" + rank + "] " : "").getBytes(StandardCharsets.US_ASCII);
+        boolean split = false;
         try (source) {
             for (int count = source.read(buffer); count >= 0; count = source.read(buffer)) {
                 int start = 0;
@@ -96,23 +102,29 @@ final class Console {
                         line.write(buffer, start, end - start);
                         start = end;
                         if (sink == out || !Arrays.equals(line.toByteArray(), INCUBATOR_WARNING)) {
+                            whole.write(tag, 0, split ? 0 : tag.length);
                             line.writeTo(whole);
                         }
                         if (sink == err) {
                             noteUncaught(rank, line);
                         }
                         line.reset();
+                        split = false;
                     }
                 }
                 line.write(buffer, start, count - start);
                 if (line.size() > LONGEST_LINE) {
+                    whole.write(tag, 0, split ? 0 : tag.length);
                     line.writeTo(whole);
                     line.reset();
+                    split = true;
                 }
                 write(sink, whole.toByteArray());
                 whole.reset();
             }
-            write(sink, line.toByteArray());
+            whole.write(tag, 0, split || line.size() == 0 ? 0 : tag.length);
+            line.writeTo(whole);
+            write(sink, whole.toByteArray());
         } catch (IOException e) {
             System.getLogger("dev.reprise").log(System.Logger.Level.WARNING, "some of a rank's output is lost: {0}", e);
         }

@@ -8,16 +8,16 @@ import dev.reprise.internal.config.Setting;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
- * Runs a job as processes on this host. Each has this JVM's class path and environment, and finds the others with
- * {@code Reprise.join()}.
+ * Runs a job as processes, by default on this host. Each has this JVM's class path and environment, and finds the
+ * others with {@code Reprise.join()}.
  *
  * {@snippet :
  * int status = Launch.of(4).environment("REPRISE_SYNC", "pscw").run(Ranks.class.getName(), List.of("--csv"));
@@ -25,6 +25,7 @@ import java.util.Map;
  */
 public final class Launch {
     private static final int MOST_RANKS = 4096;
+    private static final String A_WEEK = "10080m";
 
     private final int ranks;
     private final List<String> classPath = new ArrayList<>(List.of(System.getProperty("java.class.path", "")));
@@ -34,6 +35,10 @@ public final class Launch {
     private OutputStream err = System.err;
     private boolean bind = true;
     private boolean keepGoing;
+    private boolean tagOutput;
+    private int restarts;
+    private Debugger debugger = Debugger.NONE;
+    private List<Machine> placement = List.of();
 
     private Launch(int ranks) {
         this.ranks = ranks;
@@ -92,71 +97,80 @@ public final class Launch {
         return this;
     }
 
+    /** How many ranks that are killed, or lost with their host, are started again. By default none is. */
+    @CanIgnoreReturnValue
+    public Launch restarts(int restarts) {
+        checkArgument(restarts >= 0, "the number of restarts is %s, not 0 or more", restarts);
+        this.restarts = restarts;
+        return this;
+    }
+
+    /** Whether each line of output begins with its rank. */
+    @CanIgnoreReturnValue
+    Launch tagOutput(boolean tagOutput) {
+        this.tagOutput = tagOutput;
+        return this;
+    }
+
+    /** Makes one rank wait for a debugger, and the others for that rank. */
+    void debug(Debugger debugger) {
+        this.debugger = debugger;
+        String timeout = Setting.JOIN_TIMEOUT.variable();
+        if (System.getenv().getOrDefault(timeout, "").isBlank()) {
+            environment.putIfAbsent(timeout, A_WEEK);
+        }
+    }
+
+    void spread(HostList hosts) {
+        placement = hosts.place(ranks);
+    }
+
     /**
      * Returns the job's exit status, once every rank has ended and its output has been passed on.
      *
      * @param program the name of a main class, or the path of a {@code .java} file
      */
     public int run(String program, List<String> arguments) throws IOException {
-        return run((path, scratch) -> Program.prepare(program, path, scratch), arguments);
+        return run((path, scratch) -> Program.prepare(program, path, scratch), Path.of(program), arguments);
     }
 
     /** As {@link #run}, for the main class of a jar. */
     public int runJar(Path jar, List<String> arguments) throws IOException {
-        return run((path, _) -> Program.ofJar(jar, path), arguments);
+        return run((path, _) -> Program.ofJar(jar, path), jar, arguments);
     }
 
     /** As {@link #run}, for {@code module} or {@code module/class}. */
     public int runModule(String module, List<String> arguments) throws IOException {
-        return run((path, _) -> Program.ofModule(module, path), arguments);
+        return run((path, _) -> Program.ofModule(module, path), Path.of(""), arguments);
     }
 
     private interface Preparation {
         Program prepare(String classPath, Path scratch) throws IOException;
     }
 
-    private int run(Preparation program, List<String> arguments) throws IOException {
+    private int run(Preparation program, Path origin, List<String> arguments) throws IOException {
+        checkDebugging();
         try (OrphanReaper reaper = OrphanReaper.start();
-                RendezvousServer server = RendezvousServer.onLoopback(ranks)) {
+                RendezvousServer server = RendezvousServer.onLoopback(ranks);
+                Hosts hosts = new Hosts()) {
             Program main = program.prepare(String.join(File.pathSeparator, classPath), reaper.scratch());
-            List<List<String>> bindings = bind ? Cores.bindings(ranks) : List.of();
-            List<String> java = RankJvm.command(ranks, !bindings.isEmpty(), jvmOptions, main, environment);
-            Path token = Files.writeString(reaper.file("token"), server.token());
-            Path aborts = Files.createFile(reaper.file("aborts"));
-            try (Supervisor supervisor = new Supervisor(new Console(out, err), keepGoing, aborts)) {
-                for (int rank = 0; rank < ranks; rank++) {
-                    List<String> command = new ArrayList<>(reaper.guard(rank));
-                    command.addAll(bindings.isEmpty() ? List.of() : bindings.get(rank));
-                    command.addAll(java);
-                    command.addAll(arguments);
-                    Map<String, String> identity = new HashMap<>(server.environment(rank));
-                    identity.put(
-                            Setting.TOKEN_FILE.variable(),
-                            token.toAbsolutePath().toString());
-                    identity.put(
-                            Setting.ABORT_FILE.variable(),
-                            aborts.toAbsolutePath().toString());
-                    Process process = start(command, rank, identity);
-                    supervisor.add(process);
-                    reaper.enrol(rank, process);
-                }
-                return supervisor.await(exit -> {
-                    reaper.release(exit.rank());
-                    server.ended(exit.rank(), exit.how());
-                });
+            JobSpec job = new JobSpec(ranks, bind, jvmOptions, main, arguments, environment, debugger, server.token());
+            hosts.open(placement, job, origin, server.port(), reaper);
+            try (Supervisor supervisor =
+                    new Supervisor(hosts, server, new Console(out, err, tagOutput), keepGoing, restarts)) {
+                return supervisor.run(ranks);
             }
         }
     }
 
-    private Process start(List<String> command, int rank, Map<String, String> identity) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().putAll(environment);
-        builder.environment().remove(Setting.TOKEN.variable()); // It is another job's.
-        builder.environment().putAll(identity);
-        Process process = builder.redirectInput(
-                        rank == 0 ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE)
-                .start();
-        process.getOutputStream().close();
-        return process;
+    private void checkDebugging() {
+        boolean crowded =
+                placement.isEmpty() ? ranks > 1 : Set.copyOf(placement).size() < ranks;
+        for (String option : jvmOptions) {
+            checkArgument(
+                    !crowded || !Debugger.takesFixedPort(option),
+                    "%s would go to every rank, but only one can listen at that port: use --debug RANK[:PORT]",
+                    option);
+        }
     }
 }

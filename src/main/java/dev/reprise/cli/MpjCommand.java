@@ -5,8 +5,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.Splitter;
 import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.NetworkInterface;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +20,8 @@ final class MpjCommand {
             .splitToList("-np -dev -cp -classpath -wdir -machinesfile"
                     + " -dport -mpjport -sport -psl -headnodeip -mxboardnum");
 
-    private static final List<String> DEVICES = List.of("multicore", "niodev", "hybdev", "mxdev", "native");
+    /** The last is not MPJ Express's: it is the default of {@code mpjrun.sh}, which keeps to this host. */
+    private static final List<String> DEVICES = List.of("multicore", "niodev", "hybdev", "mxdev", "native", "local");
 
     private final Map<String, String> options = new HashMap<>();
     private final List<String> jvmOptions = new ArrayList<>();
@@ -68,21 +67,27 @@ final class MpjCommand {
         String device = options.getOrDefault("-dev", "multicore");
         checkArgument(DEVICES.contains(device), "there is no device %s; the devices are %s", device, DEVICES);
         boolean threads = device.equals("multicore");
-        if (!threads && options.containsKey("-machinesfile")) {
-            requireOnlyThisHost(Path.of(options.get("-machinesfile")));
-        }
+        Path machines = Path.of(options.getOrDefault("-machinesfile", "machines"));
+        boolean spread = !threads
+                && (options.containsKey("-machinesfile") || (!device.equals("local") && Files.isRegularFile(machines)));
+        String folder = options.get("-wdir");
         String path = options.getOrDefault("-cp", Program.defaultClassPath());
         if (program.getFirst().endsWith(".jar")) {
             path = program.getFirst() + File.pathSeparator + path;
+            if (spread) { // The jar has another path on other hosts, so they get the name of its class.
+                Path jar = Path.of(options.getOrDefault("-wdir", "")).resolve(program.getFirst());
+                program.set(0, Program.ofJar(jar, "").words().getLast());
+            }
         }
         List<String> words = new ArrayList<>(List.of("run", "-n", options.getOrDefault("-np", "1"), "-cp", path));
         if (threads) {
             words.add("--threads");
+        } else if (spread) {
+            words.addAll(List.of("--hostfile", machines.toAbsolutePath().toString()));
         }
         words.addAll(jvmOptions);
         words.add("mpi.MpjMain");
         words.addAll(program);
-        String folder = options.get("-wdir");
         return folder == null ? Main.execute(words, here) : runIn(Path.of(folder), words);
     }
 
@@ -98,23 +103,7 @@ final class MpjCommand {
                 Main.class.getName()));
         command.addAll(words);
         try (OrphanReaper reaper = OrphanReaper.start()) {
-            return ChildJvm.run(command, folder, reaper);
+            return ChildJvm.run(command, Map.of(), folder, reaper);
         }
-    }
-
-    private static void requireOnlyThisHost(Path machines) throws IOException {
-        for (String line : Files.readAllLines(machines)) {
-            String host = line.replaceFirst("#.*", "").strip();
-            checkArgument(
-                    host.isEmpty() || isThisHost(InetAddress.getByName(host)),
-                    "%s names %s, and this starts ranks on one host only; for several, use mpiexec or srun with:"
-                            + " reprise java mpi.MpjMain CLASS",
-                    machines,
-                    host);
-        }
-    }
-
-    private static boolean isThisHost(InetAddress address) throws IOException {
-        return address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null;
     }
 }

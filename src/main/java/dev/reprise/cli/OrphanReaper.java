@@ -23,6 +23,8 @@ import java.util.Optional;
  *
  * <p>On systems other than Linux, a small JVM takes the shell's place, and the launcher writes each id once the rank
  * has started.
+ *
+ * <p>The ssh processes of a job on several hosts are listed in the same way, under negative numbers.
  */
 final class OrphanReaper implements AutoCloseable {
     private static final String WATCH = """
@@ -76,12 +78,8 @@ final class OrphanReaper implements AutoCloseable {
     }
 
     /** Takes a rank that has ended off the list, since its process id may be given to another. */
-    void release(int rank) {
-        try {
-            Files.deleteIfExists(entry(rank));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    void release(int rank) throws IOException {
+        Files.deleteIfExists(entry(rank));
     }
 
     @Override
@@ -94,9 +92,9 @@ final class OrphanReaper implements AutoCloseable {
         return folder.resolve(rank + ".pid");
     }
 
-    /** With {@code -p}, bash runs nothing that the environment names. */
-    private static List<String> bash(String script, String name, Path argument) {
-        return List.of("bash", "-p", "-c", script, name, argument.toString());
+    /** With these options, bash runs nothing that the environment names, nor {@code .bashrc} as it would under sshd. */
+    static List<String> bash(String script, String name, Object argument) {
+        return List.of("bash", "--norc", "-p", "-c", script, name, argument.toString());
     }
 
     private static List<String> java(Path folder) {

@@ -81,6 +81,17 @@ record Program(List<String> words) {
         return new Program(classPath, name);
     }
 
+    String classPath() {
+        return words.get(words.indexOf("-cp") + 1);
+    }
+
+    /** The same program on another class path. */
+    Program on(String classPath) {
+        List<String> all = new ArrayList<>(words);
+        all.set(words.indexOf("-cp") + 1, classPath);
+        return new Program(all);
+    }
+
     /** The same program as so many threads of one JVM. */
     Program asThreads(int ranks) {
         List<String> all = new ArrayList<>(words);
@@ -110,7 +121,7 @@ record Program(List<String> words) {
     }
 
     /** Expands {@code lib/*}, as the {@code java} command does. */
-    private static List<Path> entries(String classPath) throws IOException {
+    static List<Path> entries(String classPath) throws IOException {
         List<Path> entries = new ArrayList<>();
         for (String text : Splitter.on(File.pathSeparator).split(classPath)) {
             // On Windows no path may hold a star.

@@ -99,10 +99,7 @@ final class RankJvm {
     /** With {@code linked}, the JVM has the modules of a linked archive. {@code bin/reprise} gives the same. */
     static List<String> basicCommand(boolean linked) {
         return new ArrayList<>(List.of(
-                java(),
-                linked ? VectorModule.LATER : VectorModule.AT_START,
-                "--enable-native-access=ALL-UNNAMED",
-                "-XX:+PerfDisableSharedMem")); // Its file would outlive a rank that is killed.
+                java(), linked ? VectorModule.LATER : VectorModule.AT_START, "--enable-native-access=ALL-UNNAMED"));
     }
 
     /** The archive that fits a JVM with these options. A wrong guess costs time alone, since the JVM checks. */

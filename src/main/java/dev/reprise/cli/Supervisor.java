@@ -3,16 +3,19 @@ package dev.reprise.cli;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.reprise.api.CancelledException;
 import dev.reprise.api.PeerFailedException;
+import dev.reprise.cli.Host.Exit;
+import dev.reprise.cli.Host.Signal;
+import dev.reprise.internal.bootstrap.RendezvousServer;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.SequencedSet;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
@@ -20,50 +23,35 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
-/** Watches the processes of a job, ends them when one fails or the launcher is told to stop, and gives the verdict. */
+/**
+ * Watches the processes of a job on all its hosts, replaces those that are lost, ends them when one fails or the
+ * launcher is told to stop, and gives the verdict.
+ */
 final class Supervisor implements AutoCloseable {
     private static final Duration TIME_TO_REPORT = Duration.ofSeconds(5);
     private static final Duration TIME_TO_DIE = Duration.ofSeconds(1);
     private static final Duration LONGEST_SHUTDOWN = Duration.ofSeconds(15);
 
-    sealed interface Event {}
+    private sealed interface Event {}
 
-    private enum Order implements Event {
-        /** The launcher has had SIGINT, SIGTERM or SIGHUP. */
-        SHUT_DOWN,
-        TERMINATE,
-        KILL
-    }
+    private record Ended(Host.Rank process) implements Event {}
 
-    /** The end of a rank. Java, like a shell, gives death by a signal as 128 plus its number. */
-    record Exit(int rank, int status) implements Event {
-        private static final int SIGNALLED = 128;
-        private static final int LAST_SIGNAL = 64;
+    private record Order(Signal signal) implements Event {}
 
-        boolean bySignal() {
-            return status > SIGNALLED && status <= SIGNALLED + LAST_SIGNAL;
-        }
-
-        String how() {
-            return bySignal() ? "was killed by signal " + (status - SIGNALLED) : "exited with status " + status;
-        }
-
-        @Override
-        public String toString() {
-            return "rank " + rank + " " + how();
-        }
-    }
-
+    private final Hosts hosts;
+    private final RendezvousServer server;
     private final Console console;
     private final boolean keepGoing;
+    private int restarts;
 
-    /** A rank that aborts first adds its number to this file, since no exit status tells an abort from a failure. */
-    private final Path aborts;
+    private final SortedMap<Integer, Host.Rank> running = new TreeMap<>();
 
-    private final SortedMap<Integer, Process> running = new TreeMap<>();
+    /** The exits that bear on the job's status, in order. That of a rank which was replaced or dismissed does not. */
     private final List<Exit> exits = new ArrayList<>();
+
+    private final SequencedSet<Integer> aborted = new LinkedHashSet<>();
+    private final Set<Integer> dismissed = new HashSet<>();
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final CountDownLatch closed = new CountDownLatch(1);
     private final Thread hook = new Thread(this::shutDown, "reprise-shutdown");
@@ -71,32 +59,27 @@ final class Supervisor implements AutoCloseable {
     private boolean ending;
     private boolean shuttingDown;
 
-    Supervisor(Console console, boolean keepGoing, Path aborts) {
-        this.aborts = aborts;
+    Supervisor(Hosts hosts, RendezvousServer server, Console console, boolean keepGoing, int restarts) {
+        this.hosts = hosts;
+        this.server = server;
         this.console = console;
         this.keepGoing = keepGoing;
+        this.restarts = restarts;
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    /** Takes the next rank. */
-    void add(Process process) {
-        int rank = running.size();
-        running.put(rank, process);
-        console.follow(rank, process.getInputStream(), process.getErrorStream());
-        // Not Process.onExit, which waits for the process's streams to be free.
-        Thread.ofPlatform().daemon().name("reprise-exit").start(() -> events.add(new Exit(rank, statusOf(process))));
-    }
-
-    /** Returns the job's exit status once every rank has ended. */
-    int await(Consumer<Exit> listener) {
+    /** Starts so many ranks, and returns the job's exit status once all have ended. */
+    int run(int size) throws IOException {
+        for (int rank = 0; rank < size; rank++) {
+            start(rank, rank == 0);
+        }
         while (!running.isEmpty()) {
             // A switch over both would be linked here, which takes a twentieth of a short job's time.
             Event event = Uninterruptibles.takeUninterruptibly(events);
-            if (event instanceof Exit exit) {
-                listener.accept(exit);
-                note(exit);
+            if (event instanceof Ended ended) {
+                note(ended.process().collect());
             } else {
-                obey((Order) event);
+                obey(((Order) event).signal());
             }
         }
         console.drain();
@@ -105,7 +88,7 @@ final class Supervisor implements AutoCloseable {
 
     @Override
     public void close() {
-        signalAll(ProcessHandle::destroyForcibly);
+        obey(Signal.KILL);
         closed.countDown();
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
@@ -114,43 +97,81 @@ final class Supervisor implements AutoCloseable {
         }
     }
 
-    private void obey(Order order) {
-        switch (order) {
-            case SHUT_DOWN -> {
-                shuttingDown = true;
-                running.values().forEach(process -> process.toHandle().destroy());
-                order(Order.KILL, TIME_TO_REPORT);
-            }
-            case TERMINATE -> {
-                terminated = List.copyOf(running.keySet());
-                signalAll(ProcessHandle::destroy);
-                order(Order.KILL, TIME_TO_DIE);
-            }
-            case KILL -> signalAll(ProcessHandle::destroyForcibly);
+    private void start(int rank, boolean input) throws IOException {
+        Host.Rank process = hosts.start(rank, input);
+        running.put(rank, process);
+        console.follow(rank, process.out(), process.err());
+        Thread.ofPlatform().daemon().name("reprise-exit").start(() -> {
+            process.awaitEnd();
+            events.add(new Ended(process));
+        });
+    }
+
+    private void obey(Signal signal) {
+        running.values().forEach(process -> process.signal(signal));
+        if (signal == Signal.SHUT_DOWN) {
+            shuttingDown = true;
+            order(Signal.KILL, TIME_TO_REPORT);
+        } else if (signal == Signal.TERMINATE) {
+            terminated = List.copyOf(running.keySet());
+            order(Signal.KILL, TIME_TO_DIE);
         }
     }
 
-    private void note(Exit exit) {
-        running.remove(exit.rank());
-        exits.add(exit);
-        if (exit.status() == 0 || shuttingDown) {
+    private void note(Exit exit) throws IOException {
+        int rank = exit.rank();
+        running.remove(rank);
+        aborted.addAll(exit.aborted());
+        if (dismissed.contains(rank)) {
+            server.ended(rank, exit.how());
             return;
         }
-        if (keepGoing && !ending && !aborted().contains(exit.rank())) {
-            console.say(exit.toString());
-        } else if (!ending) {
-            ending = true;
-            order(Order.TERMINATE, TIME_TO_REPORT);
+        boolean bearable = !ending && !shuttingDown && !aborted.contains(rank);
+        if (bearable && exit.isLoss() && restarts > 0 && !anyEndedByItself() && hosts.anyLeft()) {
+            restarts--;
+            console.say(describe(exit) + "; starting a replacement, with " + restarts + " more allowed");
+            server.replace(rank);
+            start(rank, false);
+            return;
         }
+        exits.add(exit);
+        if (exit.status() == 0 && server.isElastic()) {
+            dismissOutsiders();
+        }
+        server.ended(rank, exit.how());
+        if (exit.status() == 0 || ending || shuttingDown) {
+            return;
+        }
+        if (bearable && (keepGoing || (exit.isLoss() && server.isElastic()))) {
+            console.say(describe(exit));
+        } else {
+            ending = true;
+            order(Signal.TERMINATE, TIME_TO_REPORT);
+        }
+    }
+
+    /** The job is done, so it will never take in a late replacement, or a stopped rank that it has given up on. */
+    private void dismissOutsiders() {
+        running.forEach((rank, process) -> {
+            if (server.isOutside(rank) && dismissed.add(rank)) {
+                process.signal(Signal.KILL);
+            }
+        });
+    }
+
+    private boolean anyEndedByItself() {
+        return exits.stream().anyMatch(exit -> !exit.isLoss());
+    }
+
+    private String describe(Exit exit) {
+        return hosts.nameOf(exit.rank()) + " "
+                + (aborted.contains(exit.rank()) ? "aborted the job with status " + exit.status() : exit.how());
     }
 
     private int verdict() {
         Optional<Exit> first = cause();
         if (first.isPresent() && (ending || console.uncaught(first.get().rank()).isPresent())) {
-            String failure = (aborted().contains(first.get().rank())
-                            ? "rank " + first.get().rank() + " aborted the job with status "
-                                    + first.get().status()
-                            : first.get().toString())
+            String failure = describe(first.get())
                     + console.uncaught(first.get().rank())
                             .map(cause -> ": " + cause)
                             .orElse("");
@@ -165,11 +186,10 @@ final class Supervisor implements AutoCloseable {
 
     /** The exit that gives the job its status, unless all went well. */
     private Optional<Exit> cause() {
-        boolean survived = keepGoing && exits.stream().anyMatch(exit -> !exit.bySignal());
+        boolean survived = (keepGoing || server.isElastic()) && anyEndedByItself();
         Optional<Exit> failure = exits.stream()
-                .filter(exit -> exit.status() != 0 && !(survived && exit.bySignal()))
+                .filter(exit -> exit.status() != 0 && !(survived && exit.isLoss()))
                 .min(Comparator.comparing(this::isConsequence));
-        List<Integer> aborted = aborted();
         // Without --keep-going, an abort may be no more than a fatal error handler's answer to an earlier failure.
         boolean failedFirst = !keepGoing
                 && failure.filter(exit -> !aborted.contains(exit.rank()) && !isConsequence(exit))
@@ -178,53 +198,28 @@ final class Supervisor implements AutoCloseable {
                 ? failure
                 : exits.stream()
                         .filter(exit -> exit.rank() == aborted.getFirst())
-                        .findFirst();
-    }
-
-    /** The ranks that have aborted, in the order in which they did. */
-    private List<Integer> aborted() {
-        try {
-            return Files.readAllLines(aborts).stream().map(Integer::valueOf).toList();
-        } catch (NoSuchFileException e) {
-            return List.of(); // Something has cleared the temporary folder, and a rank that aborts says so.
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+                        .findFirst()
+                        .or(() -> failure);
     }
 
     /** A rank that throws tells its peers as it unwinds, so they may well exit before it does. */
     private boolean isConsequence(Exit exit) {
-        return console.uncaught(exit.rank())
-                .map(cause -> cause.contains(CancelledException.class.getName())
-                        || cause.contains(PeerFailedException.class.getName()))
-                .orElse(terminated.contains(exit.rank()));
+        return exit.hostLoss() == null
+                && console.uncaught(exit.rank())
+                        .map(cause -> cause.contains(CancelledException.class.getName())
+                                || cause.contains(PeerFailedException.class.getName()))
+                        .orElse(terminated.contains(exit.rank()));
     }
 
-    /** Signals through the handles, because {@link Process#destroy} would also cut off the last output. */
-    private void signalAll(Consumer<ProcessHandle> signal) {
-        for (Process process : running.values()) {
-            List<ProcessHandle> descendants = process.descendants().toList();
-            signal.accept(process.toHandle());
-            descendants.forEach(signal);
-        }
-    }
-
-    private void order(Order order, Duration delay) {
+    private void order(Signal signal, Duration delay) {
         CompletableFuture.delayedExecutor(delay.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
-                .execute(() -> events.add(order));
+                .execute(() -> events.add(new Order(signal)));
     }
 
+    /** The launcher has had SIGINT, SIGTERM or SIGHUP. */
     private void shutDown() {
-        events.add(Order.SHUT_DOWN);
+        events.add(new Order(Signal.SHUT_DOWN));
         // If the time runs out, the reaper takes over.
         var _ = Uninterruptibles.awaitUninterruptibly(closed, LONGEST_SHUTDOWN);
-    }
-
-    private static int statusOf(Process process) {
-        try {
-            return process.waitFor();
-        } catch (InterruptedException e) {
-            throw new AssertionError("nobody else knows this thread", e);
-        }
     }
 }

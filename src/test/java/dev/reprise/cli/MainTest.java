@@ -27,6 +27,12 @@ class MainTest {
             run -n 2 --nope App     | reprise run: Unknown option: '--nope'
             run -n 2 Absent.java    | reprise run: Absent.java: no such file
             run -n 2 no.such.Main   | reprise run: there is no class no.such.Main on the class path
+            run -n 2 --debug 2 App  | reprise run: --debug names rank 2, but the ranks are 0 to 1
+            run -n 2 --debug App A  | reprise run: --debug takes RANK or RANK:PORT
+            run -n 2 --restarts=-1 A | reprise run: the number of restarts is -1
+            run -n 2 -x NO_SUCH App | reprise run: -x NO_SUCH: there is no such variable
+            run --threads -H localhost App | reprise run: --hosts, --hostfile, --restarts and --tag-output need
+            run -n 2 -agentlib:jdwp=transport=dt_socket,server=y,address=5005 A | reprise run: -agentlib:jdwp=
             """)
     void aMistakeGetsOneLineAndStatusTwo(String arguments, String message) {
         assertThat(execute(arguments.split(" "))).isEqualTo(2);

@@ -182,6 +182,55 @@ class RunCommandTest {
         assertThat(temporary).isEmptyDirectory();
     }
 
+    @Test
+    void tagsMarkEveryLineEvenTheLastOneThatIsNotEnded() throws Exception {
+        run("--hosts", "localhost:2", "--tag-output", Started.PROBE, "chatter");
+
+        assertThat(job.result()).hasSize(2 * Probe.CHATTER_LINES);
+        assertThat(job.out()).containsOnly("[0] " + "0".repeat(10_000), "[1] " + "1".repeat(10_000));
+    }
+
+    @Test
+    void onlyTheDebuggedRankWaitsForADebuggerAndJpsListsTheOthers() throws Exception {
+        run("-n", "2", "--debug", "1:0", "--profile", Started.PROBE, "hang");
+        job.descendantsAfter(2);
+
+        assertThat(job.out())
+                .satisfiesExactlyInAnyOrder(
+                        line -> assertThat(line).startsWith("0 is process"),
+                        line -> assertThat(line).startsWith("Listening for transport dt_socket at address"));
+        assertThat(proc(pidOf(0), "environ")).contains("REPRISE_PROFILE=on\0", "REPRISE_JOIN_TIMEOUT=10080m\0");
+        try (Started jps = new Started(folder, System.getProperty("java.home") + "/bin/jps")) {
+            assertThat(jps.result()).contains(pidOf(0) + " Probe");
+        }
+    }
+
+    @Test
+    void lostRanksAreReplacedUntilTheRestartsRunOut() throws Exception {
+        run("-n", "1", "--restarts", "2", Started.PROBE, "hang");
+        for (int life = 1; life <= 3; life++) {
+            job.descendantsAfter(life);
+            ProcessHandle.of(Long.parseLong(job.out().getLast().replace("0 is process ", "")))
+                    .orElseThrow()
+                    .destroyForcibly();
+        }
+
+        assertThat(job.status()).isEqualTo(137);
+        assertThat(job.err())
+                .containsExactly(
+                        "reprise: rank 0 was killed by signal 9; starting a replacement, with 1 more allowed",
+                        "reprise: rank 0 was killed by signal 9; starting a replacement, with 0 more allowed",
+                        "reprise: rank 0 was killed by signal 9");
+    }
+
+    @Test
+    void aRankThatFailsByItselfIsNotReplaced() throws Exception {
+        run("-n", "1", "--restarts", "2", Started.PROBE, "3");
+
+        assertThat(job.status()).isEqualTo(3);
+        assertThat(job.err()).containsExactly("reprise: rank 0 exited with status 3");
+    }
+
     private void run(String... arguments) throws IOException {
         run(Map.of(), arguments);
     }

@@ -213,11 +213,11 @@ class ThreadsTest {
             App -np                                   | -np needs a value
             -dev warp App                             | there is no device warp
             -dev niodev -machinesfile FOLDER/none App | none: no such file
-            -dev niodev -machinesfile FOLDER/far App  | names 192.0.2.1, and this starts ranks on one host only
+            -dev niodev -machinesfile FOLDER/bad App  | bad:2: '-x' is not a host
             -np 2000 App                              | the number of threads is 2000, not 1 to 1024
             """)
     void aMistakeGetsOneLine(String arguments, String message) throws Exception {
-        Files.writeString(folder.resolve("far"), "localhost\n192.0.2.1\n");
+        Files.writeString(folder.resolve("bad"), "localhost\n-x\n");
         try (Started job = ide(
                 Starter.class, arguments.replace("FOLDER", folder.toString()).split(" "))) {
             assertThat(job.status()).isNotZero();

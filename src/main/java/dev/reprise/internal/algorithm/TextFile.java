@@ -25,7 +25,7 @@ import java.util.function.Function;
  *
  * @param name what errors call it
  */
-record TextFile(String name, List<Line> lines) {
+public record TextFile(String name, List<Line> lines) {
     static final int MAX_BYTES = 256 << 10;
     static final int MAX_LINE_CHARS = 1000;
 
@@ -34,13 +34,13 @@ record TextFile(String name, List<Line> lines) {
     private static final CharMatcher SPACE = CharMatcher.whitespace().or(CharMatcher.is(BYTE_ORDER_MARK));
 
     /** One line that says something. {@code typed} has the letter case that a file's name needs. */
-    record Line(String file, int number, String text, String typed) {
+    public record Line(String file, int number, String text, String typed) {
         String origin() {
             return file + ":" + number;
         }
 
         /** Hands the text to a parser, and puts the file and line before its complaint. */
-        void parse(Consumer<String> parser) {
+        public void parse(Consumer<String> parser) {
             read(_ -> {
                 parser.accept(text);
                 return this;
@@ -61,7 +61,7 @@ record TextFile(String name, List<Line> lines) {
         }
     }
 
-    static TextFile read(Path file) {
+    public static TextFile read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             return decode(file.toString(), in);
         } catch (NoSuchFileException e) {
