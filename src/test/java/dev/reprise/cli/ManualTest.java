@@ -46,28 +46,42 @@ class ManualTest {
     private Path folder;
 
     /** A program of the tutorial, the command that the page gives for it, and the output that the page shows. */
-    private record Lesson(String program, List<String> command, List<String> output) {}
+    record Lesson(String program, List<String> command, List<String> output) {
+        /** Takes the command and the output from the last two groups of a match. */
+        static Lesson of(String program, MatchResult console) {
+            return new Lesson(
+                    program,
+                    List.of(console.group(console.groupCount() - 1).split(" ", -1)),
+                    console.group(console.groupCount()).lines().toList());
+        }
+
+        /** Saves the program under the name that ends the command, and returns the command for that file. */
+        List<String> saveIn(Path folder) throws IOException {
+            List<String> words = new ArrayList<>(command);
+            words.add(Files.writeString(folder.resolve(words.removeLast()), program)
+                    .toString());
+            return words;
+        }
+    }
+
+    /** The lesson that runs the first program on the hosts alpha and beta. {@link SshTest} has hosts for it. */
+    static Lesson onTwoHosts() throws IOException {
+        MatchResult console = matches(TUTORIAL, "```console\n\\$ (.* --hosts .*)\n([^`]*)```").stream()
+                .collect(onlyElement());
+        return Lesson.of(lessons().findFirst().orElseThrow().getPayload().program(), console);
+    }
 
     static Stream<Named<Lesson>> lessons() throws IOException {
         List<MatchResult> found = matches(TUTORIAL, "```java\n([^`]*)```\n\n```console\n\\$ (.*)\n([^`]*)```");
         assertThat(found).as("programs that have a command").hasSameSizeAs(matches(TUTORIAL, "void main\\("));
-        return found.stream()
-                .map(each -> named(
-                        each.group(2),
-                        new Lesson(
-                                each.group(1),
-                                List.of(each.group(2).split(" ", -1)),
-                                each.group(3).lines().toList())));
+        return found.stream().map(each -> named(each.group(2), Lesson.of(each.group(1), each)));
     }
 
     @ParameterizedTest
     @MethodSource("lessons")
     @Tag("slow")
     void eachProgramOfTheTutorialPrintsWhatThePageShows(Lesson lesson) throws Exception {
-        List<String> command = new ArrayList<>(lesson.command());
-        Path source = Files.writeString(folder.resolve(command.removeLast()), lesson.program());
-        command.add(source.toString());
-        try (Started job = new Started(folder, command.toArray(String[]::new))) {
+        try (Started job = new Started(folder, lesson.saveIn(folder).toArray(String[]::new))) {
             assertThat(job.result()).isEqualTo(lesson.output());
         }
     }

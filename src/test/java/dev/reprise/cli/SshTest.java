@@ -122,6 +122,17 @@ class SshTest {
     }
 
     @Test
+    void theTutorialsSumRunsOnTwoHosts() throws Exception {
+        ManualTest.Lesson lesson = ManualTest.onTwoHosts();
+
+        start(lesson.saveIn(work).stream()
+                .map(word -> word.replace("alpha:", NEAR + ":").replace("beta:", "far:"))
+                .toList());
+
+        assertThat(job.result()).isEqualTo(lesson.output());
+    }
+
+    @Test
     void argumentsAndSettingsArriveAsTypedAndOnlyClassesLeaveTheWorkingFolder() throws Exception {
         Files.writeString(work.resolve("private.txt"), "not for other hosts");
         Files.writeString(work.resolve("Echo.java"), """
