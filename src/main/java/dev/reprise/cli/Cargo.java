@@ -210,9 +210,15 @@ final class Cargo {
             this.onlyClasses = onlyClasses;
         }
 
+        /** A search for classes keeps to folders that could be packages, and follows no link to a data set. */
         @Override
         public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-            return isHidden(folder) ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
+            boolean noPackage = !folder.equals(root)
+                    && (Files.isSymbolicLink(folder)
+                            || !String.valueOf(folder.getFileName()).matches("\\p{javaJavaIdentifierStart}.*"));
+            return isHidden(folder) || (onlyClasses && noPackage)
+                    ? FileVisitResult.SKIP_SUBTREE
+                    : FileVisitResult.CONTINUE;
         }
 
         @Override
