@@ -10,24 +10,19 @@ import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Op;
 import dev.reprise.api.Plan;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds back a step's updates until their gradients are averaged over all ranks. A trainer offers each trained
- * parameter once a step, in an order that differs from JVM to JVM; plans may start in any order, so that is no matter.
+ * parameter once a step, in an order that differs from JVM to JVM, so the plans list them in the order of the block.
  */
 final class AveragingOptimizer extends Optimizer {
     private final Communicator world;
     private final Block block;
     private final Optimizer original;
-    private final long bucketBytes;
 
-    private final List<Bucket> buckets = new ArrayList<>();
-    private final Map<String, Bucket> bucketById = new HashMap<>();
+    private @Nullable Gradients gradients;
     private List<Weight> weights = List.of();
     private int missing;
 
@@ -39,12 +34,11 @@ final class AveragingOptimizer extends Optimizer {
 
     private @Nullable Plan headcount;
 
-    AveragingOptimizer(Communicator world, Block block, Optimizer original, long bucketBytes) {
+    AveragingOptimizer(Communicator world, Block block, Optimizer original) {
         super(Optimizer.sgd()); // Demanded, but only the original's settings are used.
         this.world = world;
         this.block = block;
         this.original = original;
-        this.bucketBytes = bucketBytes;
     }
 
     @Override
@@ -53,12 +47,7 @@ final class AveragingOptimizer extends Optimizer {
             beginStep();
             count(1);
         }
-        Bucket bucket = bucketById.get(parameterId);
-        if (bucket == null) {
-            throw new IllegalStateException(
-                    "'" + weight.getName() + "' was not a parameter of the model's block at the first step");
-        }
-        bucket.add(parameterId, weight, grad);
+        gradients().add(parameterId, weight, grad);
         if (--missing == 0) {
             applyAverages();
         }
@@ -75,7 +64,7 @@ final class AveragingOptimizer extends Optimizer {
                 compareWeights();
                 return;
             }
-            buckets.forEach(Bucket::addNothing);
+            gradients().addNothing();
             applyAverages();
         }
     }
@@ -94,8 +83,7 @@ final class AveragingOptimizer extends Optimizer {
     }
 
     private void applyAverages() {
-        int ranks = awaitCount();
-        buckets.forEach(full -> full.applyAverages(original, ranks));
+        gradients().applyAverages(original, awaitCount());
         // A loop without epochs never joins. This finds its drift too, at a cost that vanishes in a long run.
         if (Long.bitCount(++steps) == 1) {
             compareWeights();
@@ -110,54 +98,38 @@ final class AveragingOptimizer extends Optimizer {
     }
 
     void close() {
-        closeBuckets();
+        if (gradients != null) {
+            gradients.close();
+            gradients = null;
+        }
         if (headcount != null) {
             headcount.close();
         }
     }
 
-    private void closeBuckets() {
-        buckets.forEach(Bucket::close);
-        buckets.clear();
-        bucketById.clear();
-    }
-
-    /** Parameters may be frozen or thawed between steps, and then the buckets are made anew. */
+    /** Parameters may be frozen or thawed between steps, and then the plans are made anew. */
     private void beginStep() {
         if (weights.isEmpty()) {
             weights = Weight.allOf(block);
         }
-        if (weights.stream()
-                .anyMatch(weight -> weight.isTrained()
-                        != bucketById.containsKey(weight.parameter().getId()))) {
-            closeBuckets();
-            pack(weights.stream().filter(Weight::isTrained).toList());
-        }
-        missing = bucketById.size();
-    }
-
-    private void pack(List<Weight> trained) {
-        List<Weight> members = new ArrayList<>();
-        long bytes = 0;
-        for (Weight weight : trained) {
-            if (!members.isEmpty()
-                    && (bytes + weight.bytes() > bucketBytes
-                            || weight.type() != members.getFirst().type())) {
-                addBucket(members);
-                members.clear();
-                bytes = 0;
+        Gradients last = gradients;
+        if (last == null
+                || weights.stream()
+                        .anyMatch(weight -> weight.isTrained()
+                                != last.has(weight.parameter().getId()))) {
+            gradients = null;
+            if (last != null) {
+                last.close();
             }
-            members.add(weight);
-            bytes += weight.bytes();
+            gradients = new Gradients(
+                    world,
+                    weights.stream().filter(Weight::isTrained).toList(),
+                    "gradients of " + Weight.summary(weights));
         }
-        if (!members.isEmpty()) {
-            addBucket(members);
-        }
+        missing = gradients().count();
     }
 
-    private void addBucket(List<Weight> members) {
-        Bucket bucket = new Bucket(world, members, "gradients " + buckets.size() + " of " + Weight.summary(weights));
-        buckets.add(bucket);
-        members.forEach(weight -> bucketById.put(weight.parameter().getId(), bucket));
+    private Gradients gradients() {
+        return requireNonNull(gradients);
     }
 }

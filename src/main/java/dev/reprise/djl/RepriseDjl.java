@@ -27,9 +27,6 @@ import java.util.List;
  * }
  */
 public final class RepriseDjl {
-    /** Large enough to reach full bandwidth, and small enough that one bucket travels while the next is filled. */
-    private static final long BUCKET_BYTES = 4L << 20;
-
     private RepriseDjl() {}
 
     /**
@@ -44,7 +41,23 @@ public final class RepriseDjl {
      * @throws MismatchException if the ranks' parameters differ in name, shape, type or being frozen
      */
     public static Trainer newTrainer(Communicator world, Model model, TrainingConfig config, Shape... inputShapes) {
-        return newTrainer(world, model, config, BUCKET_BYTES, inputShapes);
+        checkArgument(
+                config.getDevices().length == 1,
+                "a rank trains on one device, not on %s; start a rank for each, and choose it with optDevices",
+                Arrays.toString(config.getDevices()));
+        Block block = requireNonNull(model.getBlock(), "the model has no block");
+        AveragingOptimizer optimizer = new AveragingOptimizer(world, block, config.getOptimizer());
+        Trainer trainer = AveragingTrainer.of(model, config, optimizer);
+        try {
+            // The trainer copies the weights to its device as it initializes, so they must be rank 0's by then.
+            block.initialize(model.getNDManager(), model.getDataType(), inputShapes);
+            broadcast(world, Weight.allOf(block));
+            trainer.initialize(inputShapes);
+            return trainer;
+        } catch (RuntimeException e) {
+            trainer.close();
+            throw e;
+        }
     }
 
     /**
@@ -58,27 +71,6 @@ public final class RepriseDjl {
     public static void join(Trainer trainer) {
         checkArgument(trainer instanceof AveragingTrainer, "the trainer is not from RepriseDjl.newTrainer");
         ((AveragingTrainer) trainer).join();
-    }
-
-    static Trainer newTrainer(
-            Communicator world, Model model, TrainingConfig config, long bucketBytes, Shape... inputShapes) {
-        checkArgument(
-                config.getDevices().length == 1,
-                "a rank trains on one device, not on %s; start a rank for each, and choose it with optDevices",
-                Arrays.toString(config.getDevices()));
-        Block block = requireNonNull(model.getBlock(), "the model has no block");
-        AveragingOptimizer optimizer = new AveragingOptimizer(world, block, config.getOptimizer(), bucketBytes);
-        Trainer trainer = AveragingTrainer.of(model, config, optimizer);
-        try {
-            // The trainer copies the weights to its device as it initializes, so they must be rank 0's by then.
-            block.initialize(model.getNDManager(), model.getDataType(), inputShapes);
-            broadcast(world, Weight.allOf(block));
-            trainer.initialize(inputShapes);
-            return trainer;
-        } catch (RuntimeException e) {
-            trainer.close();
-            throw e;
-        }
     }
 
     private static void broadcast(Communicator world, List<Weight> weights) {

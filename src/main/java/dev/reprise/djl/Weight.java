@@ -51,10 +51,6 @@ record Weight(String name, Parameter parameter) {
         return parameter.getArray().size();
     }
 
-    long bytes() {
-        return count() * type().getNumOfBytes();
-    }
-
     @Override
     public String toString() {
         return name + " " + parameter.getArray().getShape() + " " + type() + (isTrained() ? "" : " frozen");

@@ -62,12 +62,10 @@ final class TwoTrainers {
     public static void main(String[] args) throws Exception {
         try (Reprise reprise = Reprise.join()) {
             TwoTrainers checks = new TwoTrainers(reprise.world());
-            for (long bucketBytes : new long[] {1, 300, 1 << 20}) {
-                checks.halfBatchesTrainAsWholeOnes(MOMENTUM, bucketBytes, _ -> false);
-            }
-            checks.halfBatchesTrainAsWholeOnes(ADAM, 300, _ -> false);
-            checks.halfBatchesTrainAsWholeOnes(MOMENTUM, 300, _ -> true);
-            checks.halfBatchesTrainAsWholeOnes(MOMENTUM, 300, step -> step % 6 < 3);
+            checks.halfBatchesTrainAsWholeOnes(MOMENTUM, _ -> false);
+            checks.halfBatchesTrainAsWholeOnes(ADAM, _ -> false);
+            checks.halfBatchesTrainAsWholeOnes(MOMENTUM, _ -> true);
+            checks.halfBatchesTrainAsWholeOnes(MOMENTUM, step -> step % 6 < 3);
             checks.differentModelsAreRefused();
             checks.twoDevicesAreRefused();
             checks.aRankThatStopsEarlyEndsTheOthersStep();
@@ -86,10 +84,10 @@ final class TwoTrainers {
     }
 
     /** The ranks draw different first weights. The lone trainer draws rank 0's. */
-    private void halfBatchesTrainAsWholeOnes(Supplier<Optimizer> optimizer, long bucketBytes, IntPredicate frozenAt) {
+    private void halfBatchesTrainAsWholeOnes(Supplier<Optimizer> optimizer, IntPredicate frozenAt) {
         double[] together;
         try (Model model = model(world.rank(), WIDTH);
-                Trainer trainer = RepriseDjl.newTrainer(world, model, config(optimizer), bucketBytes, INPUT)) {
+                Trainer trainer = RepriseDjl.newTrainer(world, model, config(optimizer), INPUT)) {
             together = train(trainer, world.rank() * BATCH / 2, BATCH / 2, frozenAt);
         }
         double[] ofRankZero = together.clone();
@@ -236,15 +234,15 @@ final class TwoTrainers {
                     .build();
             NDArray weight = manager.zeros(new Shape(1), DataType.FLOAT16);
             parameter.setArray(weight);
-            Bucket bucket = new Bucket(world, List.of(new Weight("w", parameter)), "halves");
-            bucket.add(
+            Gradients gradients = new Gradients(world, List.of(new Weight("w", parameter)), "halves");
+            gradients.add(
                     parameter.getId(),
                     weight,
                     manager.create(new float[] {40_000}).toType(DataType.FLOAT16, false));
-            bucket.applyAverages(
+            gradients.applyAverages(
                     Optimizer.sgd().setLearningRateTracker(Tracker.fixed(1)).build(), 2);
             assertThat(weight.toType(DataType.FLOAT32, true).getFloat(0)).isEqualTo(-40_000);
-            bucket.close();
+            gradients.close();
         }
     }
 
