@@ -1,5 +1,6 @@
 package dev.reprise.internal.profile;
 
+import dev.reprise.api.View;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Edge;
 import dev.reprise.api.Edges;
@@ -9,8 +10,16 @@ import java.util.List;
 public final class Volume {
     private Volume() {}
 
-    /** The larger of what this rank sends and receives. An exchange has its data in its edges. */
+    /** The larger of what this rank sends and receives. Its data may be in edges or tensors. */
     public static long of(Collective collective) {
+        if (collective.tensors().isPresent()) {
+            long bytes = 0;
+            List<View> tensors = collective.tensors().get();
+            for (int i = 0; i < tensors.size(); i++) {
+                bytes += tensors.get(i).byteSize();
+            }
+            return bytes;
+        }
         Edges edges = collective.edges().orElse(null);
         return edges == null
                 ? Math.max(collective.send().byteSize(), collective.recv().byteSize())

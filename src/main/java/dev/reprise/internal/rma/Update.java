@@ -19,6 +19,7 @@ record Update(int code, Kernel kernel) {
 
     static Update of(Datatype type, Op op) {
         int index = OPS.indexOf(op);
+        checkArgument(!op.equals(Op.AVERAGE), "a window combines one pair at a time, so it takes no AVERAGE");
         checkArgument(index >= 0, "a window takes only built-in operations, and '%s' is the program's own", op);
         return of(index * TYPES.size() + type.ordinal());
     }

@@ -50,6 +50,7 @@ class BadAccessTest {
             refuses(() -> window.compareAndSwap(0, 1, peer, 1, LONG), "misaligned");
             refuses(() -> window.accumulate(one.asSlice(0, 4), peer, 0, LONG, Op.SUM), "whole number");
             refuses(() -> window.accumulate(one, peer, 0, LONG, own), "only built-in");
+            refuses(() -> window.accumulate(one, peer, 0, LONG, Op.AVERAGE), "no AVERAGE");
             refuses(() -> window.accumulate(one, peer, 0, DOUBLE, Op.XOR), "bitwise");
             refuses(() -> window.accumulate(one, peer, 0, DOUBLE, Op.SUM), "contradicts");
             refuses(() -> window.fetchAndOp(1, peer, 0, DOUBLE, Op.SUM), "not an integer type");
