@@ -1,5 +1,6 @@
 /* A wire with a delay, between a TUN device in this network namespace and one in another.
- * usage: delay DEVICE OTHER_NAMESPACE_FILE ONE_WAY_MICROSECONDS. Prints a line once both devices exist. */
+ * usage: delay DEVICE OTHER_NAMESPACE_FILE ONE_WAY_MICROSECONDS MEGABITS. The rate holds for each direction, and 0 sets none.
+ * Prints a line once both devices exist. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <linux/if.h>
@@ -17,7 +18,7 @@
 enum { PACKETS = 1024, PACKET_BYTES = 1 << 16 };
 
 typedef struct { long due, bytes; char data[PACKET_BYTES]; } Packet;
-typedef struct { Packet packets[PACKETS]; long head, tail; } Wire;
+typedef struct { Packet packets[PACKETS]; long head, tail, free; } Wire;
 
 static Wire wires[2];
 
@@ -36,20 +37,23 @@ static int device(const char *name) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 4) return fprintf(stderr, "usage: %s DEVICE OTHER_NAMESPACE_FILE ONE_WAY_MICROSECONDS\n", argv[0]), 2;
+    if (argc != 5) return fprintf(stderr, "usage: %s DEVICE OTHER_NAMESPACE_FILE ONE_WAY_MICROSECONDS MEGABITS\n", argv[0]), 2;
     struct pollfd ends[2] = {{.fd = device(argv[1])}};
     if (setns(open(argv[2], O_RDONLY), CLONE_NEWNET) < 0) perror(argv[2]), exit(1);
     ends[1].fd = device(argv[1]);
     prctl(PR_SET_TIMERSLACK, 1000);
     puts("ready"), fflush(stdout);
-    for (long delay = atol(argv[3]) * 1000;;) {
+    for (long delay = atol(argv[3]) * 1000, megabits = atol(argv[4]);;) {
         long wake = now() + 1000000000L;
         for (int from = 0; from < 2; from++) {
             Wire *wire = &wires[from];
             while (wire->tail - wire->head < PACKETS) {
                 Packet *packet = &wire->packets[wire->tail % PACKETS];
                 if ((packet->bytes = read(ends[from].fd, packet->data, PACKET_BYTES)) <= 0) break;
-                packet->due = now() + delay, wire->tail++;
+                /* A packet gets onto the wire once the one before it is through. */
+                long arrived = now();
+                wire->free = (wire->free > arrived ? wire->free : arrived) + (megabits ? packet->bytes * 8000 / megabits : 0);
+                packet->due = wire->free + delay, wire->tail++;
             }
             for (; wire->head < wire->tail; wire->head++) {
                 Packet *packet = &wire->packets[wire->head % PACKETS];
