@@ -31,6 +31,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An allreduce of a list of tensors gives the bits of one buffer that holds them all. */
@@ -74,13 +75,28 @@ class TensorsTest {
         });
     }
 
-    @Test
-    void whenTheyAreCutIntoSlices() {
-        Job.of(3).run(world -> {
+    /** The last of four ranks has arrays, so nothing is pushed to it. */
+    @EveryLink
+    void whenTheyArePushedOverANetwork(Link link) {
+        Job.of(4).over(link).run(world -> {
+            List<View> tensors = IntStream.of(LENGTHS)
+                    .mapToObj(length -> world.rank() == 3
+                            ? View.of(new float[length])
+                            : View.of(world.allocate(FLOAT, length + 3), FLOAT).slice(0, 3, length + 3))
+                    .toList();
+            assertBitsOfOneBuffer(world, tensors, Op.AVERAGE, call -> call.withAlgorithm("ring"));
+            assertBitsOfOneBuffer(world, tensors, Op.SUM, call -> call.withAlgorithm("two-level"));
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SHM", "CHAOS"})
+    void whenTheyAreCutIntoSlices(Link link) {
+        Job.of(3).over(link).run(world -> {
             List<View> tensors = IntStream.of(900_001, 7, 1_400_000)
                     .mapToObj(length -> View.of(world.allocate(FLOAT, length), FLOAT))
                     .toList();
-            assertBitsOfOneBuffer(world, tensors, Op.SUM, call -> call.withAlgorithm("recursive-multiplying-3"));
+            assertBitsOfOneBuffer(world, tensors, Op.SUM, call -> call.withAlgorithm("recursive-doubling"));
         });
     }
 

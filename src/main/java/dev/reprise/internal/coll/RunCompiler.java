@@ -106,7 +106,7 @@ final class RunCompiler {
         List<Shape> shapes = IntStream.range(0, group.size())
                 .mapToObj(rank -> Shapes.regular(
                         facts.kind(), rank, group.size(), facts.bytes(), own.elementBytes(), facts.root(), false, true))
-                .map(shape -> own.input().converted() ? shape.convertingInput() : shape)
+                .map(shape -> own.input().form() == Shape.Form.CONVERTED ? shape.convertingInput() : shape)
                 .toList();
         return Compiler.draftAll(algorithm, facts, shapes, Limits.DEFAULT).stream()
                 .map(Draft::demand)

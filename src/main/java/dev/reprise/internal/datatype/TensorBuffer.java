@@ -2,7 +2,6 @@ package dev.reprise.internal.datatype;
 
 import dev.reprise.internal.kernel.Copies;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class TensorBuffer extends PackedBuffer {
     private final Tensor[] tensors;
 
-    /** The position of each tensor, and at last that of the end. */
-    private final long[] starts;
+    private final Boundaries bounds;
 
     private static final class Tensor {
         final Typemap map;
@@ -30,10 +28,7 @@ public final class TensorBuffer extends PackedBuffer {
     /** No map is empty. */
     public TensorBuffer(List<Typemap> maps) {
         tensors = maps.stream().map(Tensor::new).toArray(Tensor[]::new);
-        starts = new long[tensors.length + 1];
-        for (int i = 0; i < tensors.length; i++) {
-            starts[i + 1] = starts[i] + tensors[i].map.bytes();
-        }
+        bounds = Boundaries.of(maps);
     }
 
     /** Says where the offsets of a tensor's map count from. */
@@ -45,20 +40,20 @@ public final class TensorBuffer extends PackedBuffer {
 
     @Override
     long seek(long position) {
-        int index = indexAt(position);
+        int index = bounds.indexAt(position);
         Tensor tensor = tensors[index];
         segment = tensor.packing == null ? tensor.memory : null;
-        offset = tensor.base + tensor.map.offset() + position - starts[index];
-        return starts[index + 1] - position;
+        offset = tensor.base + tensor.map.offset() + position - bounds.start(index);
+        return bounds.end(index) - position;
     }
 
     @Override
     void read(long position, MemorySegment to, long toAt, long bytes) {
         long at = position;
-        for (int index = indexAt(position); at < position + bytes; index++) {
+        for (int index = bounds.indexAt(position); at < position + bytes; index++) {
             Tensor tensor = tensors[index];
-            long skip = at - starts[index];
-            long length = Math.min(starts[index + 1], position + bytes) - at;
+            long skip = at - bounds.start(index);
+            long length = Math.min(bounds.end(index), position + bytes) - at;
             long target = toAt + at - position;
             if (tensor.packing == null) {
                 Copies.copy(tensor.memory, tensor.base + tensor.map.offset() + skip, to, target, length);
@@ -72,10 +67,10 @@ public final class TensorBuffer extends PackedBuffer {
     @Override
     void write(long position, MemorySegment from, long fromAt, long bytes) {
         long at = position;
-        for (int index = indexAt(position); at < position + bytes; index++) {
+        for (int index = bounds.indexAt(position); at < position + bytes; index++) {
             Tensor tensor = tensors[index];
-            long skip = at - starts[index];
-            long length = Math.min(starts[index + 1], position + bytes) - at;
+            long skip = at - bounds.start(index);
+            long length = Math.min(bounds.end(index), position + bytes) - at;
             long source = fromAt + at - position;
             if (tensor.unpacking == null) {
                 Copies.copy(from, source, tensor.memory, tensor.base + tensor.map.offset() + skip, length);
@@ -84,10 +79,5 @@ public final class TensorBuffer extends PackedBuffer {
             }
             at += length;
         }
-    }
-
-    private int indexAt(long position) {
-        int found = Arrays.binarySearch(starts, position);
-        return found >= 0 ? found : -found - 2;
     }
 }

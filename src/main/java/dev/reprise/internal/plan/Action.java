@@ -2,6 +2,7 @@ package dev.reprise.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.datatype.Boundaries;
 import dev.reprise.internal.datatype.MapCopier;
 import dev.reprise.internal.datatype.PackedMove;
 import dev.reprise.internal.datatype.StridedCopier;
@@ -16,6 +17,7 @@ import dev.reprise.internal.transport.Endpoint;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
 import java.lang.invoke.VarHandle;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A bound {@link Step}: everything that it needs was looked up at setup. None allocates, and none waits. */
@@ -220,6 +222,62 @@ abstract class Action {
                             counter.at(lane),
                             lane.tick,
                             completion));
+        }
+    }
+
+    /**
+     * A push from or into tensors: a put for each run that both sides have in one piece. Operations are not ordered, so
+     * the signal waits until all have landed.
+     */
+    static final class ScatteredPut extends Remote {
+        private final Runs<Registration> source;
+        private final Runs<RemoteMemory> destination;
+        private final Completion puts;
+        private long accepted;
+
+        /** One side: where a place begins among some runs, and the memory of each. */
+        record Runs<M>(Location place, Boundaries bounds, List<M> memory) {}
+
+        ScatteredPut(
+                int target,
+                PeerState partner,
+                Runs<Registration> source,
+                Runs<RemoteMemory> destination,
+                RemoteMemory counters,
+                Location counter) {
+            super(target, partner, counters, counter);
+            this.source = source;
+            this.destination = destination;
+            puts = partner.track(Completion.remote());
+        }
+
+        @Override
+        int perform(Cursor lane) {
+            long before = accepted;
+            while (accepted < lane.length) {
+                long from = source.place.at(lane) + accepted;
+                long to = destination.place.at(lane) + accepted;
+                int own = source.bounds.indexAt(from);
+                int theirs = destination.bounds.indexAt(to);
+                long run = Math.min(source.bounds.end(own) - from, destination.bounds.end(theirs) - to);
+                long bytes = Math.min(run, lane.length - accepted);
+                if (!endpoint.tryPut(
+                        source.memory.get(own),
+                        from - source.bounds.start(own),
+                        destination.memory.get(theirs),
+                        to - destination.bounds.start(theirs),
+                        bytes,
+                        puts)) {
+                    break;
+                }
+                accepted += bytes;
+            }
+            if (accepted < lane.length || !puts.isDone()) {
+                return accepted > before ? MOVED : BLOCKED;
+            }
+            int outcome = outcome(isIssued() || endpoint.trySignal(counters, counter.at(lane), lane.tick, completion));
+            accepted = outcome == DONE ? 0 : accepted;
+            return outcome;
         }
     }
 

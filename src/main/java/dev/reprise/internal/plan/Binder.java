@@ -2,6 +2,7 @@ package dev.reprise.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.internal.datatype.Boundaries;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.memory.NativeAccess;
@@ -12,6 +13,8 @@ import dev.reprise.internal.schedule.Phase;
 import dev.reprise.internal.schedule.Place;
 import dev.reprise.internal.schedule.RmaSchedule;
 import dev.reprise.internal.schedule.Step;
+import dev.reprise.internal.transport.Registration;
+import dev.reprise.internal.transport.RemoteMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -146,6 +149,12 @@ final class Binder {
     private void bindPut(Step.Put put, Lane lane, List<Action> actions) {
         int target = put.to().area().peerOf(rank);
         PeerMemory peer = peer(put.to());
+        Action scattered =
+                packed == null || peer.partner().endpoint().maps() ? null : scatteredPut(put, target, packed);
+        if (scattered != null) {
+            actions.add(scattered);
+            return;
+        }
         Attachment source = own.attachmentOf(put.from().area());
         if (source == null || put.to().area().isShared()) {
             // No transport touches these. The peer is mapped, so this rank copies the data there itself.
@@ -161,6 +170,34 @@ final class Binder {
                 relative(put.to()));
         actions.add(new Action.Put(
                 target, peer.partner(), route, peer.memoryOf(put.counter().area()), relative(put.counter())));
+    }
+
+    /** Null unless the put is from tensors or into them. Its other side may be scratch. */
+    private @Nullable Action scatteredPut(Step.Put put, int target, PackedBinder tensors) {
+        PeerMemory peer = peer(put.to());
+        Action.ScatteredPut.Runs<Registration> source = tensors.sourceRuns(put.from(), target);
+        Action.ScatteredPut.Runs<RemoteMemory> destination = tensors.destinationRuns(put.to());
+        if (source == null && destination == null) {
+            return null;
+        }
+        return new Action.ScatteredPut(
+                target,
+                peer.partner(),
+                source != null
+                        ? source
+                        : oneRun(
+                                put.from(),
+                                requireNonNull(own.attachmentOf(put.from().area()))
+                                        .registrationFor(target)),
+                destination != null
+                        ? destination
+                        : oneRun(put.to(), peer.memoryOf(put.to().area())),
+                peer.memoryOf(put.counter().area()),
+                relative(put.counter()));
+    }
+
+    private <M> Action.ScatteredPut.Runs<M> oneRun(Place place, M memory) {
+        return new Action.ScatteredPut.Runs<>(relative(place), Boundaries.NONE, List.of(memory));
     }
 
     private Action signal(Place counter, int period) {

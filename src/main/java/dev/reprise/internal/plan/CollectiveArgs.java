@@ -177,7 +177,7 @@ public final class CollectiveArgs {
     /** Whether a plan's peers may read and write the output where it lies. */
     boolean isOutputReachable(Routes routes) {
         return (arithmetic == null || !arithmetic.narrows())
-                && (tensors == null ? output.isAllocated() : tensors.arePulled(routes));
+                && (tensors == null ? output.isAllocated() : tensors.areReachable(routes));
     }
 
     /** The shape for messages, which find out for themselves what memory can be reached. */
@@ -197,8 +197,9 @@ public final class CollectiveArgs {
     }
 
     private Shape.Side side(BufferLayout.Side side, boolean reachable) {
-        long bytes = tensors == null ? side.memory().byteSize() : layout.blockBytes();
-        return new Shape.Side(onWire(bytes), side.blocks(), reachable);
+        return tensors == null
+                ? new Shape.Side(onWire(side.memory().byteSize()), side.blocks(), reachable)
+                : new Shape.Side(blockBytes(), null, reachable, Shape.Form.SCATTERED, null);
     }
 
     AgreedFacts facts(DynamicWindow window) {

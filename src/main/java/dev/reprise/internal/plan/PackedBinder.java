@@ -3,6 +3,7 @@ package dev.reprise.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.datatype.Arithmetic;
+import dev.reprise.internal.datatype.Boundaries;
 import dev.reprise.internal.datatype.FlatBuffer;
 import dev.reprise.internal.datatype.PackedBuffer;
 import dev.reprise.internal.datatype.PackedMove;
@@ -12,10 +13,13 @@ import dev.reprise.internal.datatype.TensorBuffer;
 import dev.reprise.internal.datatype.Typemap;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
+import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.Lane;
 import dev.reprise.internal.schedule.Place;
+import dev.reprise.internal.transport.Registration;
+import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.wire.WireReader;
 import dev.reprise.internal.wire.WireWriter;
 import java.lang.foreign.MemorySegment;
@@ -36,11 +40,14 @@ final class PackedBinder {
     private final PackedMoves moves;
     private final FlatBuffer addresses = new FlatBuffer();
 
-    /** For each tensor, where peers may read it. Empty if they may not. */
-    private final List<Attachment> pulled = new ArrayList<>();
+    /** For each tensor, where peers may reach it. Empty if they may not. */
+    private final List<Attachment> attachments = new ArrayList<>();
 
-    /** By rank, the tensors that this rank may read. */
-    private final Map<Integer, TensorBuffer> peersTensors = new HashMap<>();
+    /** By rank, the tensors that this rank may read by address. */
+    private final Map<Integer, TensorBuffer> pulled = new HashMap<>();
+
+    /** By rank, the tensors that a transport may write. */
+    private final Map<Integer, List<RemoteMemory>> pushed = new HashMap<>();
 
     private long sumBytes;
 
@@ -61,7 +68,8 @@ final class PackedBinder {
             tensors.place(i, tensor.buffer().segment(), tensor.buffer().base());
             if (reachable) {
                 Typemap map = tensor.map();
-                pulled.add(window.attach(requireNonNull(tensor.buffer().span()).slice(map.offset(), map.bytes())));
+                attachments.add(
+                        window.attach(requireNonNull(tensor.buffer().span()).slice(map.offset(), map.bytes())));
             }
         }
         moves = new PackedMoves(arithmetic, tensors, tensors);
@@ -75,7 +83,7 @@ final class PackedBinder {
 
     byte[] keysFor(int peer) {
         WireWriter out = new WireWriter();
-        pulled.forEach(tensor -> out.putBytes(tensor.registrationFor(peer).key()));
+        attachments.forEach(tensor -> out.putBytes(tensor.registrationFor(peer).key()));
         return out.toBytes();
     }
 
@@ -84,18 +92,47 @@ final class PackedBinder {
         if (keys.length == 0) {
             return;
         }
-        List<Typemap> maps = requireNonNull(call.tensors()).maps().stream()
-                .<Typemap>map(map -> StridedMap.contiguous(0, map.bytes()))
-                .toList();
-        TensorBuffer tensors = new TensorBuffer(maps);
-        WireReader in = new WireReader(keys);
-        for (int i = 0; i < maps.size(); i++) {
-            tensors.place(
-                    i,
-                    NativeAccess.ALL,
-                    window.partner(peer).open(in.getBytes()).mappedAddress());
+        PeerState partner = window.partner(peer);
+        List<RemoteMemory> opened = new ArrayList<>();
+        for (WireReader in = new WireReader(keys); in.remaining() > 0; ) {
+            opened.add(partner.open(in.getBytes()));
         }
-        peersTensors.put(peer, tensors);
+        if (!partner.endpoint().maps()) {
+            pushed.put(peer, opened);
+            return;
+        }
+        TensorBuffer tensors = new TensorBuffer(maps().stream()
+                .<Typemap>map(map -> StridedMap.contiguous(0, map.bytes()))
+                .toList());
+        for (int i = 0; i < opened.size(); i++) {
+            tensors.place(i, NativeAccess.ALL, opened.get(i).mappedAddress());
+        }
+        pulled.put(peer, tensors);
+    }
+
+    /** This rank's tensors as the source of a push to a peer, or null if the place is not in them. */
+    Action.ScatteredPut.@Nullable Runs<Registration> sourceRuns(Place from, int peer) {
+        return attachments.isEmpty() || !from.area().isUsers()
+                ? null
+                : runs(
+                        from,
+                        attachments.stream()
+                                .map(tensor -> tensor.registrationFor(peer))
+                                .toList());
+    }
+
+    /** A peer's tensors as the destination of a push, or null if the place is not in them. */
+    Action.ScatteredPut.@Nullable Runs<RemoteMemory> destinationRuns(Place to) {
+        List<RemoteMemory> tensors = to.area().isUsers() ? pushed.get(to.area().owner()) : null;
+        return tensors == null ? null : runs(to, tensors);
+    }
+
+    private <M> Action.ScatteredPut.Runs<M> runs(Place place, List<M> memory) {
+        return new Action.ScatteredPut.Runs<>(Location.of(place, MemorySegment.NULL, 0), Boundaries.of(maps()), memory);
+    }
+
+    private List<Typemap> maps() {
+        return requireNonNull(call.tensors()).maps();
     }
 
     /** {@code addressed} finds any place that lies as it is. */
@@ -146,7 +183,7 @@ final class PackedBinder {
             return null;
         }
         if (area.owner() != window.routes().channel().group().rank()) {
-            return peersTensors.get(area.owner());
+            return pulled.get(area.owner());
         }
         return area.kind() == Area.Kind.INPUT ? moves.input() : moves.output();
     }

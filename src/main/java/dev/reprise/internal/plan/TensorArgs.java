@@ -21,8 +21,11 @@ import java.util.List;
 public final class TensorArgs {
     private static final int MOST_TENSORS = 1 << 20;
 
-    /** A peer that reads tensors where they lie needs a key for each. More than these go through slots. */
-    private static final int MOST_PULLED = 4096;
+    /** A peer that reaches tensors where they lie needs a key for each. More than these go through slots. */
+    private static final int MOST_REACHABLE = 4096;
+
+    /** Over a network each tensor is a put of its own, which takes as long as copying about so many bytes. */
+    private static final long LEAST_MEAN_PUSHED_BYTES = 32 << 10;
 
     /** A mismatch spells out the lengths of so many. */
     private static final int MOST_LISTED = 8;
@@ -97,12 +100,14 @@ public final class TensorArgs {
         return buffers;
     }
 
-    /** Whether peers may read them where they lie. A transport moves one run at a time, so all must be mapped. */
-    boolean arePulled(Routes routes) {
-        return tensors.size() <= MOST_PULLED
+    /** Whether peers may pull from them and push into them. */
+    boolean areReachable(Routes routes) {
+        long bytes = tensors.stream().mapToLong(tensor -> tensor.map.bytes()).sum();
+        return tensors.size() <= MOST_REACHABLE
                 && tensors.stream().allMatch(tensor -> tensor.buffer.isAllocated() && tensor.map.isContiguous())
-                && Arrays.stream(routes.channel().group().others())
-                        .allMatch(peer -> routes.endpoint(peer).maps());
+                && (bytes >= tensors.size() * LEAST_MEAN_PUSHED_BYTES
+                        || Arrays.stream(routes.channel().group().others())
+                                .allMatch(peer -> routes.endpoint(peer).maps()));
     }
 
     /** The same on two ranks only if their tensors have the same lengths. */

@@ -1,9 +1,9 @@
 package dev.reprise.internal.profile;
 
-import dev.reprise.api.View;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Edge;
 import dev.reprise.api.Edges;
+import dev.reprise.api.View;
 import java.util.List;
 
 /** How many bytes a collective is said to have. */

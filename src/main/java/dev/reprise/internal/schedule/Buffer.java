@@ -15,18 +15,26 @@ final class Buffer {
     /** Whether peers and transports can access it. */
     final boolean reachable;
 
-    /** See {@link Shape.Side#converted}. */
-    final boolean converted;
+    final Shape.Form form;
 
     Buffer(Area.Kind kind, long base, int unitBytes, boolean reachable) {
-        this(kind, base, unitBytes, reachable, false);
+        this(kind, base, unitBytes, reachable, Shape.Form.FLAT);
     }
 
-    Buffer(Area.Kind kind, long base, int unitBytes, boolean reachable, boolean converted) {
-        this.converted = converted;
+    Buffer(Area.Kind kind, long base, int unitBytes, boolean reachable, Shape.Form form) {
         this.kind = kind;
         this.base = base;
         this.unitBytes = unitBytes;
         this.reachable = reachable;
+        this.form = form;
+    }
+
+    boolean isConverted() {
+        return form == Shape.Form.CONVERTED;
+    }
+
+    /** Whether a transport can take any fragment of it as it lies. Otherwise the fragment is first copied to a room. */
+    boolean isSentAsItLies() {
+        return reachable && form == Shape.Form.FLAT;
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 /**
  * The pass that makes a schedule right for a rank whose input and output are the same memory. Input is read as output;
  * what an earlier round has overwritten by then is read from a snapshot; and a copy onto itself vanishes. Input that
- * is {@linkplain Shape.Side#converted converted} stays input, since the same memory read as output has other values.
+ * is {@linkplain Shape.Form#CONVERTED converted} stays input, since the same memory read as output has other values.
  */
 final class InPlace {
     private final Extent output;
@@ -52,7 +52,7 @@ final class InPlace {
         if (extent.kind() != Area.Kind.INPUT) {
             return extent;
         }
-        Extent renamed = output.contains(extent) && !extent.buffer().converted
+        Extent renamed = output.contains(extent) && !extent.buffer().isConverted()
                 ? new Extent(output.buffer(), extent.start() - output.buffer().base, extent.bytes())
                 : extent;
         return written.overlaps(extent) ? snapshots.of(renamed) : renamed;

@@ -39,7 +39,7 @@ final class LogicalRound {
             return operands.size() == 1
                     && operands.getFirst() instanceof Extent only
                     && only.isSameMemory(result)
-                    && !only.buffer().converted;
+                    && !only.buffer().isConverted();
         }
 
         /** The same operation, with each operand of this rank's replaced. */

@@ -157,7 +157,7 @@ final class Lowering {
     private List<Step> stage(Extent source, int peer, @Nullable Step permit, Place slots, long fragmentBytes) {
         List<Step> steps = new ArrayList<>();
         Place from = placeOf(source);
-        if (!source.buffer().reachable && !mapped.test(peer)) {
+        if (!source.buffer().isSentAsItLies() && !mapped.test(peer)) {
             Place room = memory.room(fragmentBytes);
             steps.add(new Copy(from, room));
             from = room;

@@ -39,9 +39,13 @@ final class Recorder implements ScheduleBuilder {
                 inputBase,
                 unit,
                 shape.input().allocated(),
-                shape.input().converted());
-        Buffer out =
-                new Buffer(Area.Kind.OUTPUT, outputBase, unit, shape.output().allocated());
+                shape.input().form());
+        Buffer out = new Buffer(
+                Area.Kind.OUTPUT,
+                outputBase,
+                unit,
+                shape.output().allocated(),
+                shape.output().form());
         this.output = new Extent(out, sliceOffset, visibleBytes(shape.output()));
         this.input = facts.kind() == Collective.Kind.BROADCAST
                 ? output

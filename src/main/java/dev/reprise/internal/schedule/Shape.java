@@ -29,9 +29,9 @@ public record Shape(int rank, int elementBytes, Side input, Side output, Optiona
         return new Shape(rank, elementBytes, input, output, shift);
     }
 
-    /** The same with an input that is {@linkplain Side#converted converted}, and so out of its peers' reach. */
+    /** The same with an input that is {@link Form#CONVERTED}, and so out of its peers' reach. */
     public Shape convertingInput() {
-        Side converted = new Side(input.bytes, input.blocks, false, true, null);
+        Side converted = new Side(input.bytes, input.blocks, false, Form.CONVERTED, null);
         return new Shape(rank, elementBytes, converted, output, inPlaceShift);
     }
 
@@ -43,25 +43,33 @@ public record Shape(int rank, int elementBytes, Side input, Side output, Optiona
         inPlaceShift.ifPresent(out::putLong);
     }
 
+    /** How the bytes that a schedule names lie in a buffer. */
+    public enum Form {
+        FLAT,
+        /** In several runs. They can be pulled or pushed, but a fragment is gathered before a transport takes it. */
+        SCATTERED,
+        /** As other values, which binding scales or rounds as they are read. Only an input says so. */
+        CONVERTED
+    }
+
     /**
      * One buffer.
      *
      * @param blocks one for each rank, also where all are equal; null if the buffer is one whole
      * @param allocated whether peers and transports can reach it. Otherwise only Copy and Reduce steps of this rank may
      *     touch it, and a Put to a peer that is mapped
-     * @param converted whether binding scales or rounds the values that are read from this input
      * @param edges only in an exchange, whose buffer is its views, as if they were packed one after the other
      */
     public record Side(
             long bytes,
             @Nullable Blocks blocks,
             boolean allocated,
-            boolean converted,
+            Form form,
             @Nullable List<PackedEdge> edges) {
         public static final Side UNUSED = new Side(0, null, true);
 
         public Side(long bytes, @Nullable Blocks blocks, boolean allocated) {
-            this(bytes, blocks, allocated, false, null);
+            this(bytes, blocks, allocated, Form.FLAT, null);
         }
 
         /** The sends or the receives of an exchange. */
@@ -69,7 +77,7 @@ public record Shape(int rank, int elementBytes, Side input, Side output, Optiona
             long bytes = edges.isEmpty()
                     ? 0
                     : edges.getLast().offset() + edges.getLast().bytes();
-            return new Side(bytes, null, edges.stream().anyMatch(PackedEdge::reachable), false, edges);
+            return new Side(bytes, null, edges.stream().anyMatch(PackedEdge::reachable), Form.FLAT, edges);
         }
 
         private static Side read(WireReader in) {

@@ -1,0 +1,40 @@
+package dev.reprise.internal.datatype;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** Where each of some tensors begins and ends, if they are packed one after the other. */
+public final class Boundaries {
+    /** Those of a single run of any length. */
+    public static final Boundaries NONE = new Boundaries(new long[] {0, Long.MAX_VALUE});
+
+    /** The position of each tensor, and at last that of the end. */
+    private final long[] starts;
+
+    private Boundaries(long[] starts) {
+        this.starts = starts;
+    }
+
+    /** No map is empty. */
+    public static Boundaries of(List<Typemap> maps) {
+        long[] starts = new long[maps.size() + 1];
+        for (int i = 0; i < maps.size(); i++) {
+            starts[i + 1] = starts[i] + maps.get(i).bytes();
+        }
+        return new Boundaries(starts);
+    }
+
+    /** The tensor that holds a position. */
+    public int indexAt(long position) {
+        int found = Arrays.binarySearch(starts, position);
+        return found >= 0 ? found : -found - 2;
+    }
+
+    public long start(int index) {
+        return starts[index];
+    }
+
+    public long end(int index) {
+        return starts[index + 1];
+    }
+}
