@@ -40,7 +40,8 @@ class PausedRankTest {
                 .environment("REPRISE_TRANSPORTS", transport)
                 .environment("REPRISE_HEARTBEAT_TIMEOUT", "2s");
 
-        assertThat(outputOf(Sleeper.class, launch)).contains("rank 0 goes on", "rank 1 stops");
+        assertThat(outputOf(Sleeper.class, launch))
+                .contains("rank 0 goes on", "rank 1 stops", "raise REPRISE_HEARTBEAT_TIMEOUT");
     }
 
     @Test
@@ -106,7 +107,9 @@ class PausedRankTest {
                 } else {
                     pause(6);
                 }
-                assertThatThrownBy(world::barrier).isInstanceOf(PeerFailedException.class);
+                assertThatThrownBy(world::barrier)
+                        .isInstanceOf(PeerFailedException.class)
+                        .satisfies(failure -> System.out.println(failure.getMessage()));
                 Throwable refusal = catchThrowable(() -> world.ishrink().await());
                 System.out.println("rank " + world.rank() + (refusal == null ? " goes on" : " stops"));
             }

@@ -1,5 +1,6 @@
 package dev.reprise.internal.profile;
 
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,10 +30,15 @@ final class Delays {
         });
     }
 
-    /** The rank that held up the others most, if any was waited for. */
-    Optional<Integer> slowest() {
+    /**
+     * The rank that held up the others most, if any was waited for. One whose figures are missing is taken to have
+     * waited as long as the others did on average, or it would answer for the delays of all.
+     */
+    Optional<Integer> slowest(BitSet missing) {
+        long usual = ownWaiting.values().stream().mapToLong(Long::longValue).sum() / Math.max(1, ownWaiting.size());
         return longestAwaited.keySet().stream()
-                .max(Comparator.comparingLong(rank -> awaitedNanos(rank) - waitingNanos(rank)));
+                .max(Comparator.comparingLong(
+                        rank -> awaitedNanos(rank) - (missing.get(rank) ? usual : waitingNanos(rank))));
     }
 
     long awaitedNanos(int rank) {

@@ -89,9 +89,9 @@ public final class ProfileTable {
                     grouped(line.bytes),
                     millis(line.nanos),
                     millis(line.waitingNanos),
-                    line.delays.slowest().map(rank -> "rank " + rank).orElse("-")));
+                    line.delays.slowest(missing).map(rank -> "rank " + rank).orElse("-")));
         }
-        text.add(delays.slowest().map(this::verdictOn).orElse("No rank waited for another."));
+        text.add(delays.slowest(missing).map(this::verdictOn).orElse("No rank waited for another."));
         if (!unfinished.isEmpty()) {
             text.add("Still at work, and counted only so far: " + list(unfinished) + ".");
         }
