@@ -38,6 +38,7 @@ public interface Codec<T> {
      * {@return the codec of a record} Its components may be primitives and their boxes, strings, enums, arrays, lists
      * and records. Any of those parts may be null, though the value itself may not. Values are read through the
      * canonical constructor, and lists come back as mutable ones. An object that two parts share is copied twice.
+     * A record may contain its own type, as deep as the thread's stack allows.
      *
      * <p>Two ranks have the same record type if its simple name and its components' names and types are the same, at
      * every depth. No class is ever loaded by a name that a peer sent.

@@ -1,11 +1,15 @@
 package dev.reprise.internal.values;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
 import java.io.DataOutput;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -21,37 +25,42 @@ final class Encoder extends OutputStream implements DataOutput {
     /** Larger arrays would be humongous to G1, which allocates those slowly. */
     private static final int MOST_CHUNK_BYTES = 256 << 10;
 
-    private final List<ByteBuffer> full = new ArrayList<>();
-    private ByteBuffer chunk = ByteBuffer.allocate(FIRST_CHUNK_BYTES);
+    private static final VarHandle SHORT = MethodHandles.byteArrayViewVarHandle(short[].class, BIG_ENDIAN);
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, BIG_ENDIAN);
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, BIG_ENDIAN);
+
+    private final List<MemorySegment> full = new ArrayList<>();
+    private long fullBytes;
+    private byte[] chunk = new byte[FIRST_CHUNK_BYTES];
+    private int position;
 
     long size() {
-        long size = chunk.position();
-        for (ByteBuffer earlier : full) {
-            size += earlier.position();
-        }
-        return size;
+        return fullBytes + position;
     }
 
     void copyTo(MemorySegment target) {
         long offset = 0;
-        for (ByteBuffer earlier : full) {
-            offset += copy(earlier, target, offset);
+        for (MemorySegment earlier : full) {
+            MemorySegment.copy(earlier, 0, target, offset, earlier.byteSize());
+            offset += earlier.byteSize();
         }
-        copy(chunk, target, offset);
+        MemorySegment.copy(chunk, 0, target, JAVA_BYTE, offset, position);
     }
 
-    private static int copy(ByteBuffer chunk, MemorySegment target, long offset) {
-        MemorySegment.copy(MemorySegment.ofBuffer(chunk.duplicate().flip()), 0, target, offset, chunk.position());
-        return chunk.position();
+    /** Takes room for a number, and returns its offset. That may change the chunk, so read the field afterwards. */
+    private int take(int bytes) {
+        if (position > chunk.length - bytes) {
+            nextChunk();
+        }
+        position += bytes;
+        return position - bytes;
     }
 
-    /** The chunk in which the next few bytes fit. */
-    private ByteBuffer room(int bytes) {
-        if (chunk.remaining() < bytes) {
-            full.add(chunk);
-            chunk = ByteBuffer.allocate(Math.min(2 * chunk.capacity(), MOST_CHUNK_BYTES));
-        }
-        return chunk;
+    private void nextChunk() {
+        full.add(MemorySegment.ofArray(chunk).asSlice(0, position));
+        fullBytes += position;
+        chunk = new byte[Math.min(2 * chunk.length, MOST_CHUNK_BYTES)];
+        position = 0;
     }
 
     @Override
@@ -63,8 +72,12 @@ final class Encoder extends OutputStream implements DataOutput {
     public void write(byte[] bytes, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         for (int done = 0; done < length; ) {
-            int piece = Math.min(length - done, room(1).remaining());
-            chunk.put(bytes, offset + done, piece);
+            if (position == chunk.length) {
+                nextChunk();
+            }
+            int piece = Math.min(length - done, chunk.length - position);
+            System.arraycopy(bytes, offset + done, chunk, position, piece);
+            position += piece;
             done += piece;
         }
     }
@@ -76,12 +89,14 @@ final class Encoder extends OutputStream implements DataOutput {
 
     @Override
     public void writeByte(int value) {
-        room(Byte.BYTES).put((byte) value);
+        int offset = take(Byte.BYTES);
+        chunk[offset] = (byte) value;
     }
 
     @Override
     public void writeShort(int value) {
-        room(Short.BYTES).putShort((short) value);
+        int offset = take(Short.BYTES);
+        SHORT.set(chunk, offset, (short) value);
     }
 
     @Override
@@ -91,12 +106,14 @@ final class Encoder extends OutputStream implements DataOutput {
 
     @Override
     public void writeInt(int value) {
-        room(Integer.BYTES).putInt(value);
+        int offset = take(Integer.BYTES);
+        INT.set(chunk, offset, value);
     }
 
     @Override
     public void writeLong(long value) {
-        room(Long.BYTES).putLong(value);
+        int offset = take(Long.BYTES);
+        LONG.set(chunk, offset, value);
     }
 
     @Override
