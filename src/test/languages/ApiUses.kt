@@ -32,6 +32,14 @@ object ApiUses {
         return world.exactSum(ExactSum().add(shuffled.data).add(edges.sends.size + Sync.PSCW.ordinal.toDouble()))
     }
 
+    fun training(weights: FloatArray) {
+        val state = Checkpoint.create().shared(MemorySegment.ofArray(weights))
+        Reprise.runElastic(state) { world ->
+            world.run(Collective.allreduce(listOf(View.of(weights)), Op.AVERAGE).withWireType(Datatype.BFLOAT16))
+            state.commit()
+        }
+    }
+
     fun halves(world: Communicator): String? =
         world.split(world.rank() % 2, 0)?.values(Codec.strings())?.allreduce("a") { left, right -> left + right }
 

@@ -40,6 +40,15 @@ object ApiUses {
     world.exactSum(new ExactSum().add(shuffled.data).add(edges.sends.size + Sync.PSCW.ordinal.toDouble))
   }
 
+  def training(weights: Array[Float]): Unit = {
+    val state = Checkpoint.create.shared(MemorySegment.ofArray(weights))
+    val program: RankProgram = world => {
+      world.run(Collective.allreduce(JavaList.of(View.of(weights)), Op.AVERAGE).withWireType(Datatype.BFLOAT16))
+      state.commit()
+    }
+    Reprise.runElastic(state, program)
+  }
+
   def messages(world: Messaging): Long = {
     val sending: Request[Void] = world.isend(Array(1, 2), 1, 0)
     Request.awaitAll(JavaList.of(sending))
