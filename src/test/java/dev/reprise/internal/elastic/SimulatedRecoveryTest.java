@@ -21,9 +21,10 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** {@code -Dsimulation.seeds=1000} runs more seeds, and {@code -Dsimulation.seed=N} repeats one. */
+/** {@code -Dsimulation.seeds=1000} runs more seeds, and {@code -Dsimulation.seed=N} begins with another. */
 @Timeout(3600)
 class SimulatedRecoveryTest {
+    private static final int SEEDS = Integer.getInteger("simulation.seeds", 25);
     private static final int LOSSES = 20;
     private static final int SAMPLES = 12;
     private static final Duration STEP_TIME = Duration.ofMillis(1);
@@ -100,21 +101,20 @@ class SimulatedRecoveryTest {
                 });
             }
         });
-        assertThat(outcomes.cardinality()).isEqualTo(Long.getLong("simulation.seed") == null ? 2 : 1);
+        assertThat(outcomes.cardinality()).as("both outcomes are met").isEqualTo(2);
     }
 
     private void forEachSeed(LongConsumer test) {
-        Long only = Long.getLong("simulation.seed");
-        (only == null ? LongStream.range(0, Long.getLong("simulation.seeds", 25)) : LongStream.of(only))
-                .forEach(seed -> {
-                    lastStep = Long.MAX_VALUE;
-                    furthestStep = 0;
-                    try {
-                        test.accept(seed);
-                    } catch (AssertionError | RuntimeException e) {
-                        throw new AssertionError("-Dsimulation.seed=" + seed + ": " + e, e);
-                    }
-                });
+        long first = Long.getLong("simulation.seed", 0);
+        for (long seed = first; seed < first + SEEDS; seed++) {
+            lastStep = Long.MAX_VALUE;
+            furthestStep = 0;
+            try {
+                test.accept(seed);
+            } catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("-Dsimulation.seed=" + seed + ": " + e, e);
+            }
+        }
     }
 
     private static List<Process> finishers(SimulatedJob job) {
