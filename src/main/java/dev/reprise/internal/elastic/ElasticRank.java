@@ -50,6 +50,7 @@ public final class ElasticRank implements Driver {
     private @Nullable Throwable failure;
     private @Nullable RuntimeException shutOutBy;
     private boolean ended;
+    private boolean warm;
     private int invitations;
     private long strandedBytes;
 
@@ -143,6 +144,11 @@ public final class ElasticRank implements Driver {
             throw new RepriseException("the job has invited this process " + invitations
                     + " times, but each join has failed; the logs of its ranks tell why");
         }
+        // A job with own state is waiting for this process already, and would gain nothing.
+        if (!warm && live.own().isEmpty()) {
+            warm = true;
+            WarmUp.run(config);
+        }
         try {
             at.apply();
             invitations++;
@@ -222,6 +228,7 @@ public final class ElasticRank implements Driver {
     @Override
     public void runProgram(Communicator world) {
         invitations = 0;
+        warm = true;
         if (strandedBytes > MOST_STRANDED_BYTES) {
             strandedBytes = 0;
             Collector.run();
