@@ -42,10 +42,11 @@ class ExamplesTest {
     void survivorsEndWithTheWeightsOfAnUndisturbedRank(@TempDir Path folder) throws Exception {
         try (Started alone = new Started(folder, Started.REPRISE, "run", "-n", "1", "examples/Survivors.java");
                 Started job = new Started(
-                        folder, Started.REPRISE, "run", "-n", "3", "--keep-going", "examples/Survivors.java")) {
+                        folder, Started.REPRISE, "run", "-n", "3", "--restarts", "1", "examples/Survivors.java")) {
             assertThat(alone.result().getLast()).matches("y = (2\\.99|3\\.00).* x \\+ (1\\.99|2\\.00).*");
             assertThat(job.result())
-                    .contains("step 40: training on 2 ranks", alone.result().getLast());
+                    .anyMatch(line -> line.startsWith("step 40: training on"))
+                    .endsWith(alone.result().getLast());
         }
     }
 

@@ -18,7 +18,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread by which the leader of an elastic job stays in touch with the {@link Lobby}. It lists those who wait there,
+ * The thread by which the leader of an elastic job stays in touch with the {@link Lobby}. It lists those who wait,
  * and refuses one with other state than the job's, so that the job never stops for it.
  */
 final class Usher {

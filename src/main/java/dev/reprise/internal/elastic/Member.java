@@ -202,7 +202,10 @@ final class Member {
         }
         cancelAdmission();
         if (!whole && (status == Status.RETURNED || status == Status.DISTURBED)) {
-            Log.get().log(System.Logger.Level.DEBUG, "the members have changed: {0}", failureText);
+            if (status == Status.DISTURBED && team().communicator().rank() == 0) {
+                String cause = requireNonNull(failure).getMessage();
+                Log.get().log(System.Logger.Level.WARNING, "the job goes back to its last commit: {0}", cause);
+            }
             status = Status.READY;
         }
         long began = driver.nanoTime();
@@ -323,7 +326,7 @@ final class Member {
                 }));
     }
 
-    /** Goes on once all ranks have saved their newest generation. The leader tells by the way whether newcomers wait. */
+    /** Goes on once all ranks have saved their newest generation. The leader also tells whether newcomers wait. */
     private void confirm(Runnable next) {
         newcomersWait[0] = store.hasOwnState() ? 0 : applicants().size();
         driver.run(requireNonNull(world), confirmation, next);
