@@ -31,6 +31,8 @@ public final class Gradients {
             LongFunction<MemorySegment> allocated = count -> world.allocate(Datatype.FLOAT, count);
             switch (args[0]) {
                 case "tensors" -> {
+                    // The JIT takes a core for the first seconds, so this case is timed again below.
+                    timeTensors(world, "allocated, while warming up", allocated, lengths, Op.SUM);
                     for (Op op : List.of(Op.SUM, Op.AVERAGE)) {
                         timeTensors(world, "allocated", allocated, lengths, op);
                         timeTensors(
@@ -51,7 +53,7 @@ public final class Gradients {
                 .mapToObj(length -> View.of(source.apply(length), Datatype.FLOAT))
                 .toList();
         double[] micros =
-                time(world, 2, Collective.allreduce(flat, flat, Datatype.FLOAT, op), Collective.allreduce(tensors, op));
+                time(world, 3, Collective.allreduce(flat, flat, Datatype.FLOAT, op), Collective.allreduce(tensors, op));
         print(
                 world,
                 "%s of %d KiB, %s: flat %.0f us, %d tensors %.0f us, %.2f times as long"

@@ -75,15 +75,25 @@ class TensorsTest {
         });
     }
 
-    /** The last of four ranks has arrays, so nothing is pushed to it. */
+    /** Rank 1 has its tensors in one run, so the ranks' runs differ. Rank 3 has arrays, so nothing is pushed to it. */
     @EveryLink
     void whenTheyArePushedOverANetwork(Link link) {
         Job.of(4).over(link).run(world -> {
-            List<View> tensors = IntStream.of(LENGTHS)
-                    .mapToObj(length -> world.rank() == 3
-                            ? View.of(new float[length])
-                            : View.of(world.allocate(FLOAT, length + 3), FLOAT).slice(0, 3, length + 3))
-                    .toList();
+            View all = View.of(world.allocate(FLOAT, IntStream.of(LENGTHS).sum()), FLOAT);
+            List<View> tensors = new ArrayList<>();
+            int at = 0;
+            for (int length : LENGTHS) {
+                tensors.add(
+                        switch (world.rank()) {
+                            case 1 -> all.slice(0, at, at + length);
+                            case 3 -> View.of(new float[length]);
+                            default ->
+                                View.of(world.allocate(FLOAT, length + 3), FLOAT)
+                                        .slice(0, 3, length + 3);
+                        });
+                at += length;
+            }
+            assertBitsOfOneBuffer(world, tensors, Op.SUM, call -> call.withAlgorithm("recursive-doubling"));
             assertBitsOfOneBuffer(world, tensors, Op.AVERAGE, call -> call.withAlgorithm("ring"));
             assertBitsOfOneBuffer(world, tensors, Op.SUM, call -> call.withAlgorithm("two-level"));
         });

@@ -1,7 +1,6 @@
 package dev.reprise.internal.datatype;
 
 import java.util.Arrays;
-import java.util.List;
 
 /** Where each of some tensors begins and ends, if they are packed one after the other. */
 public final class Boundaries {
@@ -15,11 +14,11 @@ public final class Boundaries {
         this.starts = starts;
     }
 
-    /** No map is empty. */
-    public static Boundaries of(List<Typemap> maps) {
-        long[] starts = new long[maps.size() + 1];
-        for (int i = 0; i < maps.size(); i++) {
-            starts[i + 1] = starts[i] + maps.get(i).bytes();
+    /** No length is 0. */
+    public static Boundaries of(long[] lengths) {
+        long[] starts = new long[lengths.length + 1];
+        for (int i = 0; i < lengths.length; i++) {
+            starts[i + 1] = starts[i] + lengths[i];
         }
         return new Boundaries(starts);
     }

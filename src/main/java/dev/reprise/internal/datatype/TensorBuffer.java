@@ -28,7 +28,7 @@ public final class TensorBuffer extends PackedBuffer {
     /** No map is empty. */
     public TensorBuffer(List<Typemap> maps) {
         tensors = maps.stream().map(Tensor::new).toArray(Tensor[]::new);
-        bounds = Boundaries.of(maps);
+        bounds = Boundaries.of(maps.stream().mapToLong(Typemap::bytes).toArray());
     }
 
     /** Says where the offsets of a tensor's map count from. */

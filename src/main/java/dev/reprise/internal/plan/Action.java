@@ -225,18 +225,47 @@ abstract class Action {
         }
     }
 
+    /** One side of a put: where a place begins among some runs, and the memory of each. */
+    record Runs<M>(Location place, Boundaries bounds, List<M> memory) {
+        boolean holdInOne(Cursor lane) {
+            long at = place.at(lane);
+            return bounds.end(bounds.indexAt(at)) - at >= lane.length;
+        }
+    }
+
+    /** Spares a fragment that lies within one run the way through a room. */
+    static final class UnlessInOneRun extends Action {
+        private final Runs<?> runs;
+        private final Action gathered;
+        private final @Nullable Action direct;
+
+        UnlessInOneRun(Runs<?> runs, Action gathered, @Nullable Action direct) {
+            this.runs = runs;
+            this.gathered = gathered;
+            this.direct = direct;
+        }
+
+        @Override
+        int perform(Cursor lane) {
+            Action chosen = runs.holdInOne(lane) ? direct : gathered;
+            return chosen == null ? DONE : chosen.perform(lane);
+        }
+
+        @Override
+        int peer() {
+            return gathered.peer();
+        }
+    }
+
     /**
-     * A push from or into tensors: a put for each run that both sides have in one piece. Operations are not ordered, so
-     * the signal waits until all have landed.
+     * A put from or into tensors. It takes an operation for each part that both sides have in one run. Operations are
+     * not ordered, so if there are several, the signal waits until all have landed.
      */
     static final class ScatteredPut extends Remote {
         private final Runs<Registration> source;
         private final Runs<RemoteMemory> destination;
-        private final Completion puts;
+        private final Completion parts;
         private long accepted;
-
-        /** One side: where a place begins among some runs, and the memory of each. */
-        record Runs<M>(Location place, Boundaries bounds, List<M> memory) {}
 
         ScatteredPut(
                 int target,
@@ -248,7 +277,7 @@ abstract class Action {
             super(target, partner, counters, counter);
             this.source = source;
             this.destination = destination;
-            puts = partner.track(Completion.remote());
+            parts = partner.track(Completion.remote());
         }
 
         @Override
@@ -261,18 +290,21 @@ abstract class Action {
                 int theirs = destination.bounds.indexAt(to);
                 long run = Math.min(source.bounds.end(own) - from, destination.bounds.end(theirs) - to);
                 long bytes = Math.min(run, lane.length - accepted);
-                if (!endpoint.tryPut(
-                        source.memory.get(own),
-                        from - source.bounds.start(own),
-                        destination.memory.get(theirs),
-                        to - destination.bounds.start(theirs),
-                        bytes,
-                        puts)) {
+                Registration local = source.memory.get(own);
+                RemoteMemory remote = destination.memory.get(theirs);
+                from -= source.bounds.start(own);
+                to -= destination.bounds.start(theirs);
+                if (bytes == lane.length) {
+                    return outcome(isIssued()
+                            || endpoint.tryPutSignal(
+                                    local, from, remote, to, bytes, counters, counter.at(lane), lane.tick, completion));
+                }
+                if (!endpoint.tryPut(local, from, remote, to, bytes, parts)) {
                     break;
                 }
                 accepted += bytes;
             }
-            if (accepted < lane.length || !puts.isDone()) {
+            if (accepted < lane.length || !parts.isDone()) {
                 return accepted > before ? MOVED : BLOCKED;
             }
             int outcome = outcome(isIssued() || endpoint.trySignal(counters, counter.at(lane), lane.tick, completion));
@@ -308,7 +340,7 @@ abstract class Action {
     /** Copies between any two places that this process can address. */
     static final class Copy extends Local {
         /** About a millisecond for each lane, and long enough for the JVM to use stores that bypass the cache. */
-        private static final long BYTES_PER_POLL = 8 << 20;
+        static final long BYTES_PER_POLL = 8 << 20;
 
         /** A socket runs dry, or full, in less than that. */
         private static final long BYTES_PER_NETWORK_POLL = 256 << 10;
@@ -428,7 +460,7 @@ abstract class Action {
 
     /** Combines two places into a third. */
     static final class Reduce extends Local {
-        private static final long BYTES_PER_POLL = 256 << 10;
+        static final long BYTES_PER_POLL = 256 << 10;
 
         private final Kernel kernel;
         private final Location left;
@@ -463,15 +495,13 @@ abstract class Action {
 
     /** Copies or combines places that are positions in packed buffers. */
     static final class Packed extends Local {
-        private static final long BYTES_PER_POLL = 256 << 10;
-
         private final PackedMove move;
         private final Location left;
         private final Location right;
         private final Location out;
 
-        Packed(PackedMove move, int unitBytes, Location left, Location right, Location out) {
-            super(BYTES_PER_POLL / unitBytes * unitBytes);
+        Packed(PackedMove move, long bytesPerPoll, int unitBytes, Location left, Location right, Location out) {
+            super(bytesPerPoll / unitBytes * unitBytes);
             this.move = move;
             this.left = left;
             this.right = right;

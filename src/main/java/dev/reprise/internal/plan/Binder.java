@@ -33,6 +33,9 @@ final class Binder {
     private final int rank;
     private final Map<Integer, PeerMemory> peers = new HashMap<>();
 
+    /** A copy into the room from which the lane's next put is sent, and the index of its action. */
+    private record Gathering(Place from, int action) {}
+
     /** Without a {@code stepProbe}, the actions hold no trace of tracing. */
     Binder(DynamicWindow window, CollectiveArgs call, PlanMemory own, @Nullable Probe stepProbe) {
         this.stepProbe = stepProbe;
@@ -87,6 +90,7 @@ final class Binder {
 
     private BoundLane bind(Lane lane) {
         List<Action> actions = new ArrayList<>();
+        Gathering gathering = null;
         for (Step step : lane.steps()) {
             switch (step) {
                 case Step.Await(Place counter, long lag, Step.Role _) -> {
@@ -96,8 +100,13 @@ final class Binder {
 
                 case Step.Signal(Place counter, Step.Role _, int period) ->
                     actions.add(isOwn(counter) ? new Action.Mark(addressed(counter)) : signal(counter, period));
-                case Step.Put put -> bindPut(put, lane, actions);
+                case Step.Put put -> {
+                    bindPut(put, lane, actions);
+                    bypassRoom(put, gathering, actions);
+                    gathering = null;
+                }
                 case Step.Copy(Place from, Place to) -> {
+                    gathering = to.area().kind() == Area.Kind.PRIVATE ? new Gathering(from, actions.size()) : null;
                     bindCopy(from, to, lane, actions);
                     afterReading(from, actions);
                 }
@@ -149,10 +158,10 @@ final class Binder {
     private void bindPut(Step.Put put, Lane lane, List<Action> actions) {
         int target = put.to().area().peerOf(rank);
         PeerMemory peer = peer(put.to());
-        Action scattered =
-                packed == null || peer.partner().endpoint().maps() ? null : scatteredPut(put, target, packed);
-        if (scattered != null) {
-            actions.add(scattered);
+        Action.Runs<Registration> ownRuns = sourceRuns(put.from(), put);
+        Action.Runs<RemoteMemory> theirRuns = packed == null ? null : packed.destinationRuns(put.to());
+        if (ownRuns != null || theirRuns != null) {
+            actions.add(scatteredPut(put, ownRuns, theirRuns));
             return;
         }
         Attachment source = own.attachmentOf(put.from().area());
@@ -172,14 +181,18 @@ final class Binder {
                 target, peer.partner(), route, peer.memoryOf(put.counter().area()), relative(put.counter())));
     }
 
-    /** Null unless the put is from tensors or into them. Its other side may be scratch. */
-    private @Nullable Action scatteredPut(Step.Put put, int target, PackedBinder tensors) {
+    /** The tensors in which a place lies, if the transport of a put can take it from there. */
+    private Action.@Nullable Runs<Registration> sourceRuns(Place from, Step.Put put) {
+        return packed == null || peer(put.to()).partner().endpoint().maps()
+                ? null
+                : packed.sourceRuns(from, put.to().area().peerOf(rank));
+    }
+
+    /** A side that has no runs is scratch or a slot. */
+    private Action scatteredPut(
+            Step.Put put, Action.@Nullable Runs<Registration> source, Action.@Nullable Runs<RemoteMemory> destination) {
+        int target = put.to().area().peerOf(rank);
         PeerMemory peer = peer(put.to());
-        Action.ScatteredPut.Runs<Registration> source = tensors.sourceRuns(put.from(), target);
-        Action.ScatteredPut.Runs<RemoteMemory> destination = tensors.destinationRuns(put.to());
-        if (source == null && destination == null) {
-            return null;
-        }
         return new Action.ScatteredPut(
                 target,
                 peer.partner(),
@@ -196,8 +209,20 @@ final class Binder {
                 relative(put.counter()));
     }
 
-    private <M> Action.ScatteredPut.Runs<M> oneRun(Place place, M memory) {
-        return new Action.ScatteredPut.Runs<>(relative(place), Boundaries.NONE, List.of(memory));
+    private <M> Action.Runs<M> oneRun(Place place, M memory) {
+        return new Action.Runs<>(relative(place), Boundaries.NONE, List.of(memory));
+    }
+
+    /**
+     * Lets the fragments that need no gathering go straight from their tensor, if the put is from a room that an
+     * earlier step fills from there. The put is the last action so far.
+     */
+    private void bypassRoom(Step.Put put, @Nullable Gathering gathering, List<Action> actions) {
+        Action.Runs<Registration> runs = gathering == null ? null : sourceRuns(gathering.from, put);
+        if (gathering != null && runs != null) {
+            actions.set(gathering.action, new Action.UnlessInOneRun(runs, actions.get(gathering.action), null));
+            actions.add(new Action.UnlessInOneRun(runs, actions.removeLast(), scatteredPut(put, runs, null)));
+        }
     }
 
     private Action signal(Place counter, int period) {

@@ -177,7 +177,9 @@ public final class CollectiveArgs {
     /** Whether a plan's peers may read and write the output where it lies. */
     boolean isOutputReachable(Routes routes) {
         return (arithmetic == null || !arithmetic.narrows())
-                && (tensors == null ? output.isAllocated() : tensors.areReachable(routes));
+                && (tensors == null
+                        ? output.isAllocated()
+                        : !tensors.reachableRuns(routes).isEmpty());
     }
 
     /** The shape for messages, which find out for themselves what memory can be reached. */

@@ -1,7 +1,5 @@
 package dev.reprise.internal.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reprise.internal.datatype.Arithmetic;
 import dev.reprise.internal.datatype.Boundaries;
 import dev.reprise.internal.datatype.FlatBuffer;
@@ -15,6 +13,7 @@ import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.Lane;
 import dev.reprise.internal.schedule.Place;
@@ -28,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,42 +37,59 @@ import org.jspecify.annotations.Nullable;
 final class PackedBinder {
     private final DynamicWindow window;
     private final CollectiveArgs call;
+    private final Arithmetic arithmetic;
     private final PackedMoves moves;
     private final FlatBuffer addresses = new FlatBuffer();
 
-    /** For each tensor, where peers may reach it. Empty if they may not. */
-    private final List<Attachment> attachments = new ArrayList<>();
+    /** The runs of this rank's tensors that peers may reach, if they may. */
+    private final List<Attachment> attachments;
 
     /** By rank, the tensors that this rank may read by address. */
     private final Map<Integer, TensorBuffer> pulled = new HashMap<>();
 
     /** By rank, the tensors that a transport may write. */
-    private final Map<Integer, List<RemoteMemory>> pushed = new HashMap<>();
+    private final Map<Integer, List<RemoteRun>> pushed = new HashMap<>();
 
     private long sumBytes;
 
     private record Operand(PackedBuffer buffer, Location at) {}
 
+    private record RemoteRun(long bytes, RemoteMemory memory) {}
+
     PackedBinder(DynamicWindow window, CollectiveArgs call, Arithmetic arithmetic) {
         this.window = window;
         this.call = call;
+        this.arithmetic = arithmetic;
         TensorArgs given = call.tensors();
+        List<Span> runs = given != null && call.isOutputReachable(window.routes())
+                ? given.reachableRuns(window.routes())
+                : List.of();
+        attachments = runs.stream().map(window::attach).toList();
         if (given == null) {
             moves = new PackedMoves(arithmetic, flat(call.input()), flat(call.output()));
-            return;
+        } else {
+            TensorBuffer tensors = runs.isEmpty() ? asGiven(given) : byAddress(runs, Span::bytes, Span::address);
+            moves = new PackedMoves(arithmetic, tensors, tensors);
         }
+    }
+
+    private static TensorBuffer asGiven(TensorArgs given) {
         TensorBuffer tensors = new TensorBuffer(given.maps());
-        boolean reachable = call.isOutputReachable(window.routes());
         for (int i = 0; i < given.tensors().size(); i++) {
-            TensorArgs.Tensor tensor = given.tensors().get(i);
-            tensors.place(i, tensor.buffer().segment(), tensor.buffer().base());
-            if (reachable) {
-                Typemap map = tensor.map();
-                attachments.add(
-                        window.attach(requireNonNull(tensor.buffer().span()).slice(map.offset(), map.bytes())));
-            }
+            UserBuffer buffer = given.tensors().get(i).buffer();
+            tensors.place(i, buffer.segment(), buffer.base());
         }
-        moves = new PackedMoves(arithmetic, tensors, tensors);
+        return tensors;
+    }
+
+    private static <R> TensorBuffer byAddress(List<R> runs, ToLongFunction<R> bytes, ToLongFunction<R> address) {
+        TensorBuffer tensors = new TensorBuffer(runs.stream()
+                .<Typemap>map(run -> StridedMap.contiguous(0, bytes.applyAsLong(run)))
+                .toList());
+        for (int i = 0; i < runs.size(); i++) {
+            tensors.place(i, NativeAccess.ALL, address.applyAsLong(runs.get(i)));
+        }
+        return tensors;
     }
 
     private static FlatBuffer flat(UserBuffer buffer) {
@@ -83,63 +100,69 @@ final class PackedBinder {
 
     byte[] keysFor(int peer) {
         WireWriter out = new WireWriter();
-        attachments.forEach(tensor -> out.putBytes(tensor.registrationFor(peer).key()));
+        attachments.forEach(run -> out.putLong(run.memory().bytes())
+                .putBytes(run.registrationFor(peer).key()));
         return out.toBytes();
     }
 
-    /** The setup has made sure that the peer's tensors are as long as this rank's. */
+    /** The setup has made sure that the peer's runs are together as long as this rank's tensors. */
     void takeKeys(int peer, byte[] keys) {
         if (keys.length == 0) {
             return;
         }
         PeerState partner = window.partner(peer);
-        List<RemoteMemory> opened = new ArrayList<>();
+        List<RemoteRun> runs = new ArrayList<>();
         for (WireReader in = new WireReader(keys); in.remaining() > 0; ) {
-            opened.add(partner.open(in.getBytes()));
+            runs.add(new RemoteRun(in.getLong(), partner.open(in.getBytes())));
         }
-        if (!partner.endpoint().maps()) {
-            pushed.put(peer, opened);
-            return;
+        if (partner.endpoint().maps()) {
+            pulled.put(peer, byAddress(runs, RemoteRun::bytes, run -> run.memory.mappedAddress()));
+        } else {
+            pushed.put(peer, runs);
         }
-        TensorBuffer tensors = new TensorBuffer(maps().stream()
-                .<Typemap>map(map -> StridedMap.contiguous(0, map.bytes()))
-                .toList());
-        for (int i = 0; i < opened.size(); i++) {
-            tensors.place(i, NativeAccess.ALL, opened.get(i).mappedAddress());
-        }
-        pulled.put(peer, tensors);
     }
 
-    /** This rank's tensors as the source of a push to a peer, or null if the place is not in them. */
-    Action.ScatteredPut.@Nullable Runs<Registration> sourceRuns(Place from, int peer) {
-        return attachments.isEmpty() || !from.area().isUsers()
-                ? null
-                : runs(
-                        from,
-                        attachments.stream()
-                                .map(tensor -> tensor.registrationFor(peer))
-                                .toList());
+    /** This rank's tensors as the source of a put to a peer, or null if a transport cannot take the place from them. */
+    Action.@Nullable Runs<Registration> sourceRuns(Place from, int peer) {
+        Area area = from.area();
+        if (attachments.isEmpty()
+                || !area.isUsers()
+                || (area.kind() == Area.Kind.INPUT && arithmetic.convertsInput())) {
+            return null;
+        }
+        return new Action.Runs<>(
+                positionOf(from),
+                Boundaries.of(attachments.stream()
+                        .mapToLong(run -> run.memory().bytes())
+                        .toArray()),
+                attachments.stream().map(run -> run.registrationFor(peer)).toList());
     }
 
     /** A peer's tensors as the destination of a push, or null if the place is not in them. */
-    Action.ScatteredPut.@Nullable Runs<RemoteMemory> destinationRuns(Place to) {
-        List<RemoteMemory> tensors = to.area().isUsers() ? pushed.get(to.area().owner()) : null;
-        return tensors == null ? null : runs(to, tensors);
+    Action.@Nullable Runs<RemoteMemory> destinationRuns(Place to) {
+        List<RemoteRun> runs = to.area().isUsers() ? pushed.get(to.area().owner()) : null;
+        if (runs == null) {
+            return null;
+        }
+        return new Action.Runs<>(
+                positionOf(to),
+                Boundaries.of(runs.stream().mapToLong(RemoteRun::bytes).toArray()),
+                runs.stream().map(RemoteRun::memory).toList());
     }
 
-    private <M> Action.ScatteredPut.Runs<M> runs(Place place, List<M> memory) {
-        return new Action.ScatteredPut.Runs<>(Location.of(place, MemorySegment.NULL, 0), Boundaries.of(maps()), memory);
-    }
-
-    private List<Typemap> maps() {
-        return requireNonNull(call.tensors()).maps();
+    private static Location positionOf(Place place) {
+        return Location.of(place, MemorySegment.NULL, 0);
     }
 
     /** {@code addressed} finds any place that lies as it is. */
     Action copy(Place from, Place to, Function<Place, Location> addressed) {
         Operand source = operand(from, addressed);
         Operand target = operand(to, addressed);
-        return action(moves.copy(source.buffer, target.buffer), source.at, source.at, target.at);
+        PackedMove move = moves.copy(source.buffer, target.buffer);
+        // A pull is a plain copy, which is quicker in long portions.
+        return from.area().isRemoteTo(rank())
+                ? new Action.Packed(move, Action.Copy.BYTES_PER_POLL, call.unitBytes(), source.at, source.at, target.at)
+                : action(move, source.at, source.at, target.at);
     }
 
     Action reduce(Place left, Place right, Place out, Lane lane, Function<Place, Location> addressed) {
@@ -168,21 +191,23 @@ final class PackedBinder {
     }
 
     private Action action(PackedMove move, Location left, Location right, Location out) {
-        return new Action.Packed(move, call.unitBytes(), left, right, out);
+        return new Action.Packed(move, Action.Reduce.BYTES_PER_POLL, call.unitBytes(), left, right, out);
     }
 
     private Operand operand(Place place, Function<Place, Location> addressed) {
         PackedBuffer packed = packedBufferOf(place.area());
-        return packed == null
-                ? new Operand(addresses, addressed.apply(place))
-                : new Operand(packed, Location.of(place, MemorySegment.NULL, 0));
+        return packed == null ? new Operand(addresses, addressed.apply(place)) : new Operand(packed, positionOf(place));
+    }
+
+    private int rank() {
+        return window.routes().channel().group().rank();
     }
 
     private @Nullable PackedBuffer packedBufferOf(Area area) {
         if (!area.isUsers()) {
             return null;
         }
-        if (area.owner() != window.routes().channel().group().rank()) {
+        if (area.owner() != rank()) {
             return pulled.get(area.owner());
         }
         return area.kind() == Area.Kind.INPUT ? moves.input() : moves.output();

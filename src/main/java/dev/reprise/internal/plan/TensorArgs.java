@@ -9,6 +9,7 @@ import dev.reprise.internal.datatype.Overlaps;
 import dev.reprise.internal.datatype.Typemap;
 import dev.reprise.internal.exposure.Routes;
 import dev.reprise.internal.memory.Pool;
+import dev.reprise.internal.memory.Span;
 import dev.reprise.internal.msg.MessageBuffer;
 import dev.reprise.internal.wire.Hashes;
 import java.lang.foreign.MemorySegment;
@@ -21,10 +22,10 @@ import java.util.List;
 public final class TensorArgs {
     private static final int MOST_TENSORS = 1 << 20;
 
-    /** A peer that reaches tensors where they lie needs a key for each. More than these go through slots. */
+    /** A peer that reaches tensors where they lie needs a key for each run. More than these go through slots. */
     private static final int MOST_REACHABLE = 4096;
 
-    /** Over a network each tensor is a put of its own, which takes as long as copying about so many bytes. */
+    /** Over a network each run is a put of its own, which takes as long as copying about so many bytes. */
     private static final long LEAST_MEAN_PUSHED_BYTES = 32 << 10;
 
     /** A mismatch spells out the lengths of so many. */
@@ -100,14 +101,34 @@ public final class TensorArgs {
         return buffers;
     }
 
-    /** Whether peers may pull from them and push into them. */
-    boolean areReachable(Routes routes) {
-        long bytes = tensors.stream().mapToLong(tensor -> tensor.map.bytes()).sum();
-        return tensors.size() <= MOST_REACHABLE
-                && tensors.stream().allMatch(tensor -> tensor.buffer.isAllocated() && tensor.map.isContiguous())
-                && (bytes >= tensors.size() * LEAST_MEAN_PUSHED_BYTES
-                        || Arrays.stream(routes.channel().group().others())
-                                .allMatch(peer -> routes.endpoint(peer).maps()));
+    /**
+     * The runs of allocated memory that peers may pull from and push into, or none if they may not. Tensors that follow
+     * each other in one allocation make one run.
+     */
+    List<Span> reachableRuns(Routes routes) {
+        List<Span> runs = new ArrayList<>();
+        long bytes = 0;
+        for (Tensor tensor : tensors) {
+            Span memory = tensor.buffer.span();
+            if (memory == null || !tensor.map.isContiguous()) {
+                return List.of();
+            }
+            Span run = memory.slice(tensor.map.offset(), tensor.map.bytes());
+            bytes += run.bytes();
+            if (!runs.isEmpty() && continues(runs.getLast(), run)) {
+                Span last = runs.removeLast();
+                run = new Span(last.block(), last.address(), last.bytes() + run.bytes());
+            }
+            runs.add(run);
+        }
+        boolean pays = bytes >= runs.size() * LEAST_MEAN_PUSHED_BYTES
+                || Arrays.stream(routes.channel().group().others())
+                        .allMatch(peer -> routes.endpoint(peer).maps());
+        return pays && runs.size() <= MOST_REACHABLE ? runs : List.of();
+    }
+
+    private static boolean continues(Span last, Span next) {
+        return last.block().equals(next.block()) && last.address() + last.bytes() == next.address();
     }
 
     /** The same on two ranks only if their tensors have the same lengths. */
