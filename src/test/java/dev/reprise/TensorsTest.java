@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.reprise.api.CancelledException;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
@@ -17,6 +18,7 @@ import dev.reprise.api.Plan;
 import dev.reprise.api.Sync;
 import dev.reprise.api.View;
 import dev.reprise.testing.BufferKind;
+import dev.reprise.testing.Eventually;
 import dev.reprise.testing.EveryLink;
 import dev.reprise.testing.Job;
 import dev.reprise.testing.Link;
@@ -256,6 +258,33 @@ class TensorsTest {
                             .hasMessageContaining("list of tensors");
                 }
             }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SHM", "CHAOS", "TCP"})
+    void aPlanThatIsClosedInMidReplayEndsOnAllRanksAndHoldsNoTensor(Link link) {
+        Job.of(3).over(link).run(world -> {
+            try (Arena arena = Arena.ofShared()) {
+                List<View> tensors = IntStream.of(LENGTHS)
+                        .mapToObj(length -> View.of(world.allocate(FLOAT, length, arena), FLOAT))
+                        .toList();
+                Collective mean = Collective.allreduce(tensors, Op.AVERAGE).withAlgorithm("ring");
+                world.run(mean);
+                try (Plan plan = world.init(mean)) {
+                    plan.run();
+                    if (world.rank() == 0) {
+                        plan.start();
+                    } else {
+                        assertThatThrownBy(() -> {
+                                    plan.run();
+                                    plan.run();
+                                })
+                                .isInstanceOf(CancelledException.class);
+                    }
+                }
+            }
+            Eventually.assertNothingHeld(world, 0);
         });
     }
 
