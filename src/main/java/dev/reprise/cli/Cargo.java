@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import com.google.common.escape.Escaper;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
 import com.google.common.io.MoreFiles;
+import com.google.common.net.PercentEscaper;
 import com.google.common.primitives.Bytes;
 import java.io.BufferedOutputStream;
 import java.io.File;
@@ -43,6 +45,9 @@ import java.util.zip.ZipOutputStream;
  */
 final class Cargo {
     private static final String MODULE_PATH = "--module-path=";
+    /** The JVM is more lenient with a manifest's URLs than {@link URI} is. */
+    private static final Escaper NOT_IN_URI = new PercentEscaper("-._~!$&'()*+,;=:@/%", false);
+
     private static final int MOST_FILES = 200_000;
     private static final long MOST_BYTES = 8L << 30;
 
@@ -93,9 +98,6 @@ final class Cargo {
         for (Source source : requireNonNull(paths.get(path))) {
             Parcel parcel = requireNonNull(parcels.get(source));
             there.add(cache + "/" + parcel.hash() + "/" + parcel.name());
-            if (source.onlyClasses()) {
-                there.add(source.path().toString()); // A host that shares this folder finds the resources in it.
-            }
         }
         return String.join(":", there);
     }
@@ -161,7 +163,7 @@ final class Cargo {
             return Splitter.on(' ')
                     .omitEmptyStrings()
                     .splitToStream(Objects.requireNonNullElse(urls, ""))
-                    .map(base::resolve)
+                    .map(url -> base.resolve(NOT_IN_URI.escape(url)))
                     .filter(url -> "file".equals(url.getScheme()))
                     .map(url -> Path.of(url).normalize())
                     .toList();

@@ -126,7 +126,7 @@ final class Console {
             line.writeTo(whole);
             write(sink, whole.toByteArray());
         } catch (IOException e) {
-            System.getLogger("dev.reprise").log(System.Logger.Level.WARNING, "some of a rank's output is lost: {0}", e);
+            System.getLogger("dev.reprise").log(System.Logger.Level.WARNING, "some of a rank's output is lost: " + e);
         }
     }
 

@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -45,6 +46,10 @@ final class HostAgent {
     static final String GREETING = "reprise-agent";
 
     private static final int BACKLOG = 4096;
+
+    /** Any local user can connect. Beyond so many more connections than ranks, the next waits until one has closed. */
+    private static final int SPARE_VISITS = 128;
+
     private static final Duration LAST_OUTPUT_LIMIT = Duration.ofSeconds(1);
 
     /**
@@ -130,7 +135,7 @@ final class HostAgent {
         ServerSocket rendezvous = new ServerSocket(0, BACKLOG, InetAddress.getLoopbackAddress());
         LocalHost host = new LocalHost(job, brief.ranks(), rendezvous.getLocalPort(), reaper);
         link.send(words(InetAddresses.toAddrString(address)));
-        Multiplexer.spawn(() -> forward(rendezvous));
+        Multiplexer.spawn(() -> forward(rendezvous, new Semaphore(brief.ranks() + SPARE_VISITS)));
         for (List<String> order = link.receive(); !order.getFirst().equals("end"); order = link.receive()) {
             int rank = parseInt(order.get(1));
             Host.Rank process = running.get(rank);
@@ -176,12 +181,17 @@ final class HostAgent {
     }
 
     /** These streams have negative numbers, since the launcher gives out the positive ones. */
-    private void forward(ServerSocket rendezvous) {
+    private void forward(ServerSocket rendezvous, Semaphore room) {
         try {
             for (int stream = -1; ; stream--) {
+                room.acquireUninterruptibly();
                 Socket visitor = rendezvous.accept();
-                link.send(words("visit", stream));
-                link.bridge(visitor, stream);
+                int visit = stream;
+                link.send(words("visit", visit));
+                Multiplexer.spawn(() -> {
+                    link.bridge(() -> visitor, visit);
+                    room.release();
+                });
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.UnknownHostException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A host as the user has named it.
@@ -15,6 +16,21 @@ import java.net.UnknownHostException;
  */
 record Machine(String name, String user, int port, String address) {
     static final Machine HERE = new Machine("localhost", "", 0, "");
+
+    /** A record's own {@code equals} and {@code hashCode} are linked at their first call, which slows every launch. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Machine that
+                && name.equals(that.name)
+                && user.equals(that.user)
+                && port == that.port
+                && address.equals(that.address);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
 
     /** Whether this is the launcher's own host and account, which need no ssh. */
     boolean isHere() {

@@ -3,6 +3,7 @@ package dev.reprise.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.reprise.internal.wire.Log;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -140,16 +142,22 @@ final class Multiplexer {
         spawn(() -> copy(input(stream), sink));
     }
 
-    /** Joins a socket to both directions of a stream. When either end closes its socket, the other's is closed too. */
-    void bridge(Socket socket, int stream) throws IOException {
-        socket.setTcpNoDelay(true);
-        OutputStream sink = socket.getOutputStream();
-        sendAll(socket.getInputStream(), stream);
-        spawn(() -> {
-            InputStream source = input(stream);
+    /**
+     * Joins a socket to both directions of a stream, and returns when that has ended. When either end closes its
+     * socket, the other's is closed too. A socket that fails ends its own stream and nothing else.
+     */
+    void bridge(Callable<Socket> opener, int stream) {
+        InputStream source = input(stream);
+        try (Socket socket = opener.call()) {
+            socket.setTcpNoDelay(true);
+            OutputStream sink = socket.getOutputStream();
+            sendAll(socket.getInputStream(), stream);
             copy(source, sink);
-            copy(source, OutputStream.nullOutputStream()); // If the socket broke first, the sender still wants credit.
-        });
+        } catch (Exception e) {
+            Log.get().log(System.Logger.Level.WARNING, "a connection to the rendezvous was closed: " + e);
+            write(stream, 0, END, 0);
+        }
+        copy(source, OutputStream.nullOutputStream()); // If the socket broke first, the sender still wants credit.
     }
 
     static Thread spawn(Runnable task) {

@@ -119,7 +119,8 @@ final class RemoteHost implements Host {
                 List<Integer> numbers =
                         message.stream().skip(1).map(Integer::valueOf).toList();
                 if (message.getFirst().equals("visit")) {
-                    from.bridge(new Socket(InetAddress.getLoopbackAddress(), rendezvousPort), numbers.getFirst());
+                    Multiplexer.spawn(() -> from.bridge(
+                            () -> new Socket(InetAddress.getLoopbackAddress(), rendezvousPort), numbers.getFirst()));
                 } else {
                     end(new Exit(numbers.get(0), numbers.get(1), numbers.subList(2, numbers.size()), null));
                 }

@@ -47,8 +47,11 @@ final class Supervisor implements AutoCloseable {
 
     private final SortedMap<Integer, Host.Rank> running = new TreeMap<>();
 
-    /** The exits that bear on the job's status, in order. That of a rank which was replaced or dismissed does not. */
+    /** The exits that bear on the job's status, in order. That of a process which is outside the job does not. */
     private final List<Exit> exits = new ArrayList<>();
+
+    /** The lost ranks that do not count for the job's status, unless all are lost. */
+    private final Set<Integer> survivable = new HashSet<>();
 
     private final SequencedSet<Integer> aborted = new LinkedHashSet<>();
     private final Set<Integer> dismissed = new HashSet<>();
@@ -126,28 +129,41 @@ final class Supervisor implements AutoCloseable {
             server.ended(rank, exit.how());
             return;
         }
-        boolean bearable = !ending && !shuttingDown && !aborted.contains(rank);
-        if (bearable && exit.isLoss() && restarts > 0 && !anyEndedByItself() && hosts.anyLeft()) {
+        boolean bearable = exit.status() != 0 && !ending && !shuttingDown && !aborted.contains(rank);
+        if (bearable && exit.isLoss() && canReplace()) {
             restarts--;
             console.say(describe(exit) + "; starting a replacement, with " + restarts + " more allowed");
             server.replace(rank);
             start(rank, false);
             return;
         }
+        boolean elastic = server.isElastic();
+        boolean outside = elastic && server.isOutside(rank);
+        if (bearable && outside && !running.keySet().stream().allMatch(server::isOutside)) {
+            console.say(describe(exit) + "; the job goes on without it");
+            server.ended(rank, exit.how());
+            return;
+        }
+        // Nobody makes up for a member that is lost once the job is done, and it may have been writing the results.
+        boolean forgiven = keepGoing || (elastic && exit.isLoss() && (outside || !anyEndedByItself()));
         exits.add(exit);
-        if (exit.status() == 0 && server.isElastic()) {
+        if (exit.status() == 0 && elastic) {
             dismissOutsiders();
         }
         server.ended(rank, exit.how());
-        if (exit.status() == 0 || ending || shuttingDown) {
-            return;
+        if (forgiven && exit.isLoss()) {
+            survivable.add(rank);
         }
-        if (bearable && (keepGoing || (exit.isLoss() && server.isElastic()))) {
+        if (bearable && forgiven) {
             console.say(describe(exit));
-        } else {
+        } else if (exit.status() != 0 && !ending && !shuttingDown) {
             ending = true;
             order(Signal.TERMINATE, TIME_TO_REPORT);
         }
+    }
+
+    private boolean canReplace() {
+        return restarts > 0 && !anyEndedByItself() && hosts.anyLeft();
     }
 
     /** The job is done, so it will never take in a late replacement, or a stopped rank that it has given up on. */
@@ -186,9 +202,9 @@ final class Supervisor implements AutoCloseable {
 
     /** The exit that gives the job its status, unless all went well. */
     private Optional<Exit> cause() {
-        boolean survived = (keepGoing || server.isElastic()) && anyEndedByItself();
+        boolean survived = anyEndedByItself();
         Optional<Exit> failure = exits.stream()
-                .filter(exit -> exit.status() != 0 && !(survived && exit.isLoss()))
+                .filter(exit -> exit.status() != 0 && !(survived && survivable.contains(exit.rank())))
                 .min(Comparator.comparing(this::isConsequence));
         // Without --keep-going, an abort may be no more than a fatal error handler's answer to an earlier failure.
         boolean failedFirst = !keepGoing

@@ -42,6 +42,26 @@ class MultiplexerTest {
         }
     }
 
+    @Test
+    void aSocketThatCannotBeOpenedEndsItsOwnStreamAndNothingElse() throws IOException {
+        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                Socket near = new Socket(server.getInetAddress(), server.getLocalPort());
+                Socket far = server.accept()) {
+            Multiplexer agent = over(far);
+            Multiplexer launcher = over(near);
+            agent.sendAll(new ByteArrayInputStream(new byte[1 << 20]), -1);
+            launcher.bridge(
+                    () -> {
+                        throw new IOException("too many open files");
+                    },
+                    -1);
+            agent.send(List.of("exit"));
+
+            assertThat(agent.input(-1).read()).isEqualTo(-1);
+            assertThat(launcher.receive()).containsExactly("exit");
+        }
+    }
+
     private static Multiplexer over(Socket socket) throws IOException {
         return new Multiplexer(socket.getInputStream(), socket.getOutputStream(), Duration.ofMinutes(1));
     }

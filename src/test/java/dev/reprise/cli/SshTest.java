@@ -183,7 +183,7 @@ class SshTest {
                 "bash",
                 "-ec",
                 """
-            cd "$0"; mkdir lib; "$1/mpijavac" -d out Hello.java; echo 'Class-Path: lib/library.jar' >manifest
+            cd "$0"; mkdir lib; "$1/mpijavac" -d out Hello.java; echo 'Class-Path: ${x} lib/library.jar' >manifest
             "$2/jar" cf lib/library.jar -C out Library.class; "$2/jar" cfme hello.jar manifest Hello -C out Hello.class
             exec "$1/mpjrun.sh" -np 3 -dev niodev -jar hello.jar
             """,
