@@ -1,8 +1,10 @@
 package dev.reprise.internal.net;
 
 import dev.reprise.internal.wire.Log;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
@@ -12,7 +14,6 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /** Listens, and lets nobody through who does not prove the secret in time. Any thread may call it. */
 public final class Acceptor {
@@ -113,25 +114,9 @@ public final class Acceptor {
         return work;
     }
 
-    /**
-     * Waits until somebody connects, for so long at most, or until a {@link #wakeUp}. For an owner with one polling
-     * thread.
-     */
-    public void await(Duration limit) throws IOException {
-        if (failing) {
-            LockSupport.parkNanos(limit.toNanos()); // The listener stays ready.
-        } else {
-            selector.select(_ -> {}, limit.toMillis());
-        }
-    }
-
     /** Has another selector fire when somebody connects, unless a poll could not accept them now. */
     public synchronized void registerWith(Selector other) throws ClosedChannelException {
         listener.register(other, failing || strangers.size() == mostStrangers ? 0 : SelectionKey.OP_ACCEPT);
-    }
-
-    public void wakeUp() {
-        selector.wakeup();
     }
 
     public synchronized void close() {
@@ -204,7 +189,13 @@ public final class Acceptor {
                 Sockets.close(stranger.channel());
             }
         } catch (IOException e) {
-            reject(stranger, Sockets.describe(e));
+            boolean hungUp = e instanceof EOFException || e instanceof SocketException;
+            if (hungUp && stranger.claim().position() == 0) {
+                // It said nothing: a probe of the port, or a rank that gave up a dial while this one was stopped.
+                Sockets.close(stranger.channel());
+            } else {
+                reject(stranger, Sockets.describe(e));
+            }
         }
         return true;
     }

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Opens connections, a bounded number at a time. Time in its queue is no timeout, and neither is a slow answer from a
- * peer that has been reached: only heartbeats can tell slow from stopped.
+ * peer that has been reached: only heartbeats can tell slow from stopped. A dial that replaces a channel needs no
+ * place, or hosts that are down would keep a live peer waiting.
  */
 final class Connector {
     /** A peer that is reached but silent for this long frees its dial's place, so that it holds up no other. */
@@ -117,16 +118,18 @@ final class Connector {
     }
 
     int poll(long now, Handshake handshake, Caller caller) {
-        for (int i = waiting.size(); i > 0 && placesTaken < limit; i--) {
+        for (int i = waiting.size(); i > 0; i--) {
             Callee dial = waiting.remove();
+            boolean needsPlace = dial.occasion == Occasion.FIRST_USE;
             if (caller.isConnected(dial.peer)) {
                 wanted.remove(dial.peer);
-            } else if (dial.retrying && now - dial.since < RETRY_NANOS) {
+            } else if ((needsPlace && placesTaken == limit) || (dial.retrying && now - dial.since < RETRY_NANOS)) {
                 waiting.add(dial);
             } else {
-                dial.hasPlace = true;
+                dial.hasPlace = needsPlace;
                 dial.since = now;
-                peak = Math.max(peak, ++placesTaken);
+                placesTaken += needsPlace ? 1 : 0;
+                peak = Math.max(peak, placesTaken);
                 active.add(dial);
             }
         }
@@ -158,7 +161,12 @@ final class Connector {
             }
             Handshake.Verdict verdict = dial.attempt.advance();
             if (verdict == null) {
-                if (dial.isReached() && now - dial.since > GRACE_NANOS) {
+                if (dial.isReached() && dial.occasion != Occasion.FIRST_USE && now - dial.since > dial.verdictNanos) {
+                    // This attempt may have been dropped too. Doubling spares a peer that is stopped for hours.
+                    dial.verdictNanos *= 2;
+                    retry(dial, now);
+                    return true;
+                } else if (dial.isReached() && now - dial.since > GRACE_NANOS) {
                     freePlace(dial);
                 } else if (!dial.isReached() && now - dial.since > patienceNanos(dial)) {
                     throw new IOException("no answer within " + patienceNanos(dial) / 1_000_000 + " ms");
@@ -248,6 +256,7 @@ final class Connector {
         boolean hasPlace;
         boolean retrying;
         long since;
+        long verdictNanos = REDIAL_NANOS;
         int failures;
         long pulse;
 

@@ -82,6 +82,11 @@ final class FrameReader {
         return bytesRead;
     }
 
+    /** Whether the frame that is arriving will ask for an acknowledgement. */
+    boolean expectsAckedFrame() {
+        return missing > 0 && has(Frames.ACKED);
+    }
+
     /**
      * Takes a bounded amount from the channel, and returns whether there was any but beats, which should not keep
      * an idle rank awake.

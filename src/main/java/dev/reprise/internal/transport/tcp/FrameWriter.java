@@ -18,6 +18,8 @@ final class FrameWriter {
     /** So much may be staged ahead of the socket. A signal has to wait behind all of it. */
     private static final int MOST_BACKLOG_BYTES = 2 * Frames.SMALL_BYTES;
 
+    private static final int CACHED_CHUNKS = 3;
+
     private final SendBuffer buffer;
     private @Nullable Duplex channel;
     private @Nullable ChannelIo io;
@@ -84,6 +86,11 @@ final class FrameWriter {
     /** How many lent payloads it may have to read again. */
     synchronized int loans() {
         return buffer.loans();
+    }
+
+    /** Whether it keeps so much that further frames would be staged outside the cache. */
+    synchronized boolean outgrowsCache() {
+        return buffer.chunks() >= CACHED_CHUNKS;
     }
 
     /** Whether a frame that is staged now would cost no write of its own. */

@@ -19,13 +19,14 @@ final class Greeting {
 
     /** Goes as far as it can without waiting, and returns whether both words have passed. */
     boolean exchange(Duplex channel) throws IOException {
+        // Reading comes first: that ends a TLS handshake, or finds that the channel has ended in the middle of one.
+        if (theirs.hasRemaining() && channel.read(theirs) < 0) {
+            throw new EOFException();
+        }
         if (mine.hasRemaining()) {
             channel.write(mine);
         }
-        if (!mine.hasRemaining() && channel.read(theirs) < 0) {
-            throw new EOFException();
-        }
-        return !theirs.hasRemaining();
+        return !mine.hasRemaining() && !theirs.hasRemaining();
     }
 
     long peersPosition() {

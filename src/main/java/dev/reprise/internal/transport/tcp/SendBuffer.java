@@ -107,6 +107,10 @@ final class SendBuffer {
         return last.end() - written - Math.max(0, loanEnd - Math.max(written, loanStart));
     }
 
+    int chunks() {
+        return chunks;
+    }
+
     int loans() {
         return loans.size();
     }

@@ -17,6 +17,13 @@ record TcpLink(TcpTransport transport, int peer) implements Link {
         return connection == null ? 0 : connection.sendQueue().writer().claim(bytes);
     }
 
+    /** The peer's frames bring acknowledgements, which free chunks while they are still in the cache. */
+    @Override
+    public boolean favoursAnswer() {
+        Connection connection = transport.find(peer);
+        return connection != null && connection.local && connection.sendQueue().isFarAhead();
+    }
+
     @Override
     public void commit() {
         Connection connection = requireNonNull(transport.find(peer));

@@ -30,8 +30,11 @@ final class TcpSendQueue {
     /** So many bytes are acknowledged with the next frame that goes back, or at the next tick. */
     private static final int LAZY_ACK_BYTES = 4 << 10;
 
-    /** So many are worth a packet. It is more than a fragment, which asks for its own acknowledgement. */
-    private static final int URGENT_ACK_BYTES = Frames.FRAGMENT_BYTES * 3 / 2;
+    /** So many are worth a packet. More would push what the peer keeps out of its cache. */
+    private static final int URGENT_ACK_BYTES = 384 << 10;
+
+    /** Over a short link the acknowledgement comes sooner than this, and a copy would only be in its way. */
+    private static final long COPY_DELAY_NANOS = 30_000;
 
     private record Flush(Completion completion, long ticket) {}
 
@@ -53,6 +56,11 @@ final class TcpSendQueue {
 
     /** The fragments of puts whose sources the writer may still read, oldest first. */
     private final ArrayDeque<Fragment> lent = new ArrayDeque<>();
+
+    /** Whether only acknowledgements have been due since the latest loan, and since when. */
+    private boolean waiting;
+
+    private long waitingSince;
 
     /** For each frame whose acknowledgement is due, oldest first: its Fragment, its Flush or its Completion. */
     private final ArrayDeque<Object> unacknowledged = new ArrayDeque<>();
@@ -180,6 +188,12 @@ final class TcpSendQueue {
         if (lent.isEmpty() || !pushes.isEmpty() || !writer.isEmpty() || !lendsEndOfTransfer()) {
             return false;
         }
+        long now = System.nanoTime();
+        waitingSince = waiting ? waitingSince : now;
+        waiting = true;
+        if (now - waitingSince < COPY_DELAY_NANOS) {
+            return false;
+        }
         boolean copied = writer.copySomeLoan();
         if (writer.loans() > 0) {
             return copied;
@@ -188,6 +202,11 @@ final class TcpSendQueue {
             limiter.sent(lent.remove());
         }
         return true;
+    }
+
+    /** Whether it keeps more than the cache holds, and its next frame would carry no acknowledgement. */
+    boolean isFarAhead() {
+        return unreportedBytes() < LAZY_ACK_BYTES && writer.outgrowsCache();
     }
 
     /** Whether {@link #pump} has nothing left to do. */
@@ -216,7 +235,7 @@ final class TcpSendQueue {
     }
 
     private boolean owesAck() {
-        return acksOwed > 0 || unreportedBytes() >= URGENT_ACK_BYTES;
+        return acksOwed > 0 || (unreportedBytes() >= URGENT_ACK_BYTES && !reader.expectsAckedFrame());
     }
 
     private long unreportedBytes() {
@@ -357,6 +376,7 @@ final class TcpSendQueue {
                 limiter.sent(fragment);
             } else {
                 lent.add(fragment);
+                waiting = false;
             }
         }
     }

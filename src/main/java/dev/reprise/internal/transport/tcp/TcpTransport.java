@@ -380,9 +380,10 @@ public final class TcpTransport implements ControlTransport {
      * The kernel fits a send buffer to its link, unless one is set. With no wire to fill, a short one stays in the
      * cache.
      */
-    private void size(int peer, SocketChannel socket, boolean first) {
-        boolean local = Sockets.isLocal(socket);
-        if (local || context.config().isGiven(Setting.TCP_SEND_BUFFER)) {
+    private void size(Connection connection, SocketChannel socket) {
+        int peer = connection.peer();
+        connection.local = Sockets.isLocal(socket);
+        if (connection.local || context.config().isGiven(Setting.TCP_SEND_BUFFER)) {
             try {
                 Sockets.limitSendBuffer(socket, context.config().bytes(Setting.TCP_SEND_BUFFER));
             } catch (IOException e) {
@@ -390,7 +391,7 @@ public final class TcpTransport implements ControlTransport {
                         + Sockets.describe(e)); // On macOS, after a reset.
             }
         }
-        if (!local && first) {
+        if (!connection.local && !connection.isEstablished()) {
             limiter.fitToLink(peer, Frames.MAX_GETS, System::nanoTime);
         }
     }
@@ -426,7 +427,7 @@ public final class TcpTransport implements ControlTransport {
             if (connection.hasChannel()) {
                 detach(connection, "its connection fell silent");
             }
-            size(peer, channel.socket(), !connection.isEstablished());
+            size(connection, channel.socket());
             connection.attach(channel);
             try {
                 established.add(connection);

@@ -31,7 +31,6 @@ final class MemoryChannel implements Duplex {
     @Override
     public int read(ByteBuffer into) {
         into.putLong(peersPosition);
-        greeted = true;
         return Long.BYTES;
     }
 
@@ -42,6 +41,7 @@ final class MemoryChannel implements Duplex {
             writes.add(count);
             Channels.newChannel(bytes).write(from);
         }
+        greeted = true;
         from.position(from.limit());
         return count;
     }

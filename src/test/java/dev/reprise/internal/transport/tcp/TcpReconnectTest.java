@@ -9,6 +9,15 @@ import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Route;
 import dev.reprise.internal.transport.Route.Far;
 import dev.reprise.internal.transport.Route.Near;
+import dev.reprise.internal.wire.WireWriter;
+import dev.reprise.testing.Certificates;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -96,7 +105,7 @@ class TcpReconnectTest extends TcpFixture {
         }
 
         cluster.pollUntil("the last put", () -> counters.counter(0) == puts);
-        assertThat(tcp(0).find(1).bytesRead()).isBetween(1L, (long) puts / 8 * Frames.ACK_BYTES);
+        assertThat(tcp(0).find(1).bytesRead()).isBetween(1L, (long) puts / 4 * Frames.ACK_BYTES);
     }
 
     @Test
@@ -157,6 +166,76 @@ class TcpReconnectTest extends TcpFixture {
         cluster.pollUntil("the dial is dropped", () -> tcp(0).pulse(1) > 0);
         assertThat(cluster.rank(0).counter("tcp.reconnects")).isZero();
         assertThat(log).isEmpty();
+    }
+
+    @Test
+    void aChannelThatEndsInItsTlsHandshakeIsNoticedAtOnce() {
+        open(2, "tls.key.store", Certificates.VALID.path(), "tls.key.store.password", Certificates.PASSWORD);
+        send(0, 1, new byte[1]);
+        route = new Route(cluster, 0, 1);
+        cluster.pollUntil("rank 1 accepts", () -> tcp(1).find(0) != null);
+        route.target().setPaused(true);
+        cluster.pollUntil("rank 0 has the verdict", tcp(0).find(1)::isGreeting);
+
+        shutDown(1);
+
+        cluster.pollUntil("rank 0 gives up the channel", () -> !tcp(0).find(1).hasChannel());
+        route.target().setPaused(false);
+        cluster.pollUntil("the message", () -> controls.size() == 1);
+        assertThat(losses).isEmpty();
+    }
+
+    @Test
+    void aDialThatIsReachedAndThenDroppedIsMadeAgain() throws IOException {
+        connect();
+        try (ServerSocket blackHole = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
+            byte[] nowhere = new WireWriter()
+                    .putBytes(blackHole.getInetAddress().getAddress())
+                    .putInt(blackHole.getLocalPort())
+                    .toBytes();
+            tcp(0).connect(List.of(tcp(0).address(), nowhere), new byte[1]);
+            route.target().setPaused(true);
+            CompletableFuture<Void> dialledTwice = CompletableFuture.runAsync(() -> {
+                try (Socket _ = blackHole.accept();
+                        Socket second = blackHole.accept()) {
+                    second.shutdownOutput();
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+
+            reset(1);
+
+            cluster.pollUntil("the second dial", dialledTwice::isDone);
+            dialledTwice.join();
+            tcp(0).sever(1);
+            tcp(1).sever(0);
+        }
+    }
+
+    @Test
+    void aRedialDoesNotQueueBehindOtherDials() {
+        open(3, "dials", "1");
+        greet(0, 1);
+        cluster.rank(1).setPaused(true);
+        cluster.rank(2).setPaused(true);
+        reset(1);
+        tcp(1).close(System.nanoTime());
+        send(0, 2, new byte[1]);
+
+        // The dial to rank 2 has the only place, and so few polls end long before it gives that up.
+        cluster.pollAWhile();
+
+        assertThat(losses).singleElement().matches(loss -> loss.peer() == 1);
+        cluster.rank(2).setPaused(false);
+    }
+
+    private void shutDown(int rank) {
+        try {
+            tcp(rank).find(1 - rank).channel().shutdownOutput();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** What that rank had not read is gone. */

@@ -103,11 +103,13 @@ class TlsTest {
         });
     }
 
+    /** A bit in the length of a record may instead stall the connection, which is then replaced. */
     @ParameterizedTest
     @ValueSource(ints = {0, 3, 4, 30, 5000, 100_000, 700_000})
-    void aFlippedBitIsAnExceptionAndReachesNoBuffer(int after) {
+    void aFlippedBitEndsItsConnectionAndReachesNoBuffer(int after) {
         IntFunction<Config> configs = rank -> Config.of(onHost(rank).with("heartbeat.timeout", "3s"));
         AtomicInteger failures = new AtomicInteger();
+        AtomicInteger recoveries = new AtomicInteger();
         try (Relay relay = new Relay()) {
             LocalJob.run(2, configs, relay::open, world -> {
                 world.barrier();
@@ -117,10 +119,11 @@ class TlsTest {
                     if (world.rank() == 0) {
                         relay.flipAfter(after);
                     }
-                    while (true) {
+                    while (world.allreduce(world.counters().get("tcp.reconnects"), Op.SUM) == 0) {
                         world.run(Collective.broadcast(data, LONG, 0));
                         assertAll(data, -1);
                     }
+                    recoveries.incrementAndGet();
                 } catch (PeerFailedException e) {
                     failures.incrementAndGet();
                 }
@@ -128,7 +131,7 @@ class TlsTest {
                         .isSubsetOf((byte) 0, (byte) -1);
             });
         }
-        assertThat(failures).hasValue(2);
+        assertThat(List.of(failures.get(), recoveries.get())).containsExactlyInAnyOrder(0, 2);
     }
 
     @Test
