@@ -87,8 +87,9 @@ class ElasticProcessesTest {
             awaitLine(1, "runs on 3");
             eventually().until(() -> server.isOutside(0));
             signal("CONT", 0);
-            awaitLine(0, "out of the job");
-            eventually().until(() -> !server.isOutside(0));
+            eventually()
+                    .untilAsserted(
+                            () -> assertThat(logs[0]).content().containsPattern("(?s)out of the job.*runs on 4"));
             assertSameBits("training");
         }
     }

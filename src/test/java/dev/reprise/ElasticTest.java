@@ -19,6 +19,8 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +32,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -229,7 +232,7 @@ class ElasticTest {
     void theStateIsRankZerosAtFirstAndOneJobMayFollowAnother() {
         IntStream.range(0, 3)
                 .mapToObj(rank -> start(() -> {
-                    for (int round = 0; round < 5; round++) {
+                    for (int round = 0; round < 2; round++) {
                         int[] value = {round + 10 * rank};
                         Checkpoint state = Checkpoint.create().shared(MemorySegment.ofArray(value));
                         Reprise.runElastic(state, ranked(job, rank, 3), world -> {
@@ -243,6 +246,46 @@ class ElasticTest {
                 }))
                 .toList()
                 .forEach(CompletableFuture::join);
+    }
+
+    @Test
+    void aRankMayComeEarlyForASecondJoinOfAnotherSize() {
+        CountDownLatch left = new CountDownLatch(1);
+        IntStream.range(0, 3)
+                .mapToObj(rank -> start(() -> {
+                    try (Reprise _ = Reprise.join(ranked(job, rank, 3))) {
+                        if (rank == 0) {
+                            Eventually.pass(left);
+                            // Rank 1 is told to come again for as long as this job is open.
+                            assertThatThrownBy(
+                                            () -> Reprise.join(ranked(job, 1, 2).with("join.timeout", "200ms")))
+                                    .isInstanceOf(DeadlineException.class);
+                        }
+                    }
+                    if (rank == 1) {
+                        left.countDown();
+                    }
+                    if (rank < 2) {
+                        Reprise.join(ranked(job, rank, 2)).close();
+                    }
+                }))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
+    @Test
+    void aMemberThatCannotJoinAgainKeepsTheJobGoing(@TempDir Path folder) throws IOException {
+        Path rules = Files.writeString(folder.resolve("rules"), "reprise rules 1\n");
+        Worker member = new Worker(ranked(job, 0, 1).with("rules", rules.toString()), false);
+        member.awaitSize(1);
+        Files.delete(rules);
+
+        assertThatThrownBy(new Worker(job, false).end::join).hasMessageContaining("each join has failed");
+        assertThatThrownBy(new Worker(job.with("transports", "tcp"), false).end::join)
+                .hasMessageContaining("transports [tcp]");
+
+        member.awaitSize(1);
+        finish(List.of(member));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.reprise.internal.bootstrap;
 
 import dev.reprise.api.DeadlineException;
+import dev.reprise.api.RepriseException;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.wire.WireWriter;
@@ -73,9 +74,9 @@ public final class Entrance implements AutoCloseable {
     }
 
     /** Makes this process the leader, or tells of new members: the ranks with which they were started. */
-    public void lead(List<Integer> origins) {
+    public void lead(long foundedAt, List<Integer> origins) {
         if (usher == null) {
-            usher = new Usher(client, own, config, origins);
+            usher = new Usher(client, own, config, foundedAt, origins);
         } else {
             usher.setRoster(origins);
         }
@@ -89,6 +90,14 @@ public final class Entrance implements AutoCloseable {
         }
         client.hangUp();
         deadline = Deadline.after(patience());
+    }
+
+    /** Throws if this process leads a job that was founded while an older one still ran at the same rendezvous. */
+    public void checkSoleJob() {
+        if (usher != null && usher.isOutranked()) {
+            throw new RepriseException("an older job still runs at this rendezvous, so this one was founded by mistake:"
+                    + " start its processes again, and they will join that one");
+        }
     }
 
     /** Those that wait for a rank, oldest first. There are none unless this process leads. */

@@ -26,6 +26,9 @@ final class Lobby {
     static final Outcome ALREADY_STARTED = Outcome.refused("the job has already started, and takes no newcomer unless"
             + " both it and the newcomer call Reprise.runElastic");
 
+    /** Under {@link #SELF}, to the leader of the younger of two jobs that claim this rendezvous. */
+    private static final byte[] OUTRANKED = {1};
+
     private static final int MOST_NEWCOMERS = 4096;
 
     /** After that a newcomer is sent off, since the job may have ended, and it may be needed to found the next. */
@@ -34,6 +37,7 @@ final class Lobby {
     private final JoinRegistry registry;
     private final Map<Long, Newcomer> newcomers = new HashMap<>();
     private @Nullable MessageStream leader;
+    private long leadersFounding;
     private long lastNumber = SELF;
 
     private record Newcomer(MessageStream stream, Deadline deadline) {}
@@ -47,8 +51,9 @@ final class Lobby {
     }
 
     /** The leader's first bytes, and what it sends under {@link #SELF} when they change. */
-    static byte[] roster(Collection<Integer> ranks) {
+    static byte[] roster(long foundedAt, Collection<Integer> ranks) {
         return new WireWriter()
+                .putLong(foundedAt)
                 .putLongs(ranks.stream().mapToLong(rank -> rank).toArray())
                 .toBytes();
     }
@@ -59,13 +64,24 @@ final class Lobby {
 
     void enter(MessageStream stream, Hello hello, byte[] part) throws IOException {
         if (hello.rank() == Hello.LEADER) {
+            long foundedAt = new WireReader(part).getLong();
+            if (leader != null && foundedAt > leadersFounding) {
+                dismiss(stream, message(SELF, OUTRANKED));
+                return;
+            }
+            if (leader != null && foundedAt < leadersFounding) {
+                tellLeader(SELF, OUTRANKED);
+                var _ = serve();
+            }
             setMembers(part);
+            leadersFounding = foundedAt;
             close(); // What an earlier leader has promised is void, so all apply again.
             leader = stream;
         } else if (newcomers.size() == MOST_NEWCOMERS) {
             dismiss(
                     stream,
-                    Outcome.refused(MOST_NEWCOMERS + " newcomers wait for the job already, which is the limit"));
+                    Outcome.refused(MOST_NEWCOMERS + " newcomers wait for the job already, which is the limit")
+                            .bytes());
         } else {
             newcomers.put(++lastNumber, new Newcomer(stream, Deadline.after(WAIT_FOR_LEADER)));
             tellLeader(lastNumber, part);
@@ -131,7 +147,7 @@ final class Lobby {
                 }
                 return newcomer.stream.flush();
             }
-            dismiss(newcomer.stream, refusal);
+            dismiss(newcomer.stream, refusal.bytes());
         } catch (IOException e) {
             Log.get().log(System.Logger.Level.DEBUG, "a newcomer has left the rendezvous", e);
             newcomer.stream.close();
@@ -151,8 +167,8 @@ final class Lobby {
     }
 
     /** The socket has room for a short answer, since nothing long has been sent before it. */
-    private static void dismiss(MessageStream stream, Outcome answer) throws IOException {
-        stream.send(answer.bytes());
+    private static void dismiss(MessageStream stream, byte[] answer) throws IOException {
+        stream.send(answer);
         stream.flush();
         stream.close();
     }
@@ -164,8 +180,9 @@ final class Lobby {
     }
 
     private void setMembers(byte[] roster) {
-        registry.setMembers(Arrays.stream(new WireReader(roster).getLongs())
-                .mapToObj(Ints::checkedCast)
-                .collect(Collectors.toSet()));
+        WireReader in = new WireReader(roster);
+        var _ = in.getLong();
+        registry.setMembers(
+                Arrays.stream(in.getLongs()).mapToObj(Ints::checkedCast).collect(Collectors.toSet()));
     }
 }

@@ -319,7 +319,8 @@ final class RendezvousClient implements Rendezvous {
                     new InetSocketAddress(bindable ? target : null, address.getPort()),
                     params.size(),
                     params.token(),
-                    params.encryption());
+                    params.encryption(),
+                    true);
             portTaken = null;
         } catch (BindException e) {
             // If another rank 0 has it, joining there gets the mistake named.

@@ -41,6 +41,14 @@ public final class RendezvousServer implements AutoCloseable {
     private static final Duration IDLE_PAUSE = Duration.ofMillis(100);
     private static final int TOKEN_BYTES = 32;
 
+    /** A rank that opens a server may have been restarted, and its job's leader needs a moment to dial again. */
+    private static final Duration TIME_TO_BE_FOUND = Duration.ofSeconds(1);
+
+    /** Whether one of the job's processes keeps it, and not a launcher. */
+    private final boolean ofRank;
+
+    private final Deadline firstFounding;
+
     private final String token;
     private final Encryption encryption;
     private final Handshake handshake;
@@ -56,7 +64,10 @@ public final class RendezvousServer implements AutoCloseable {
     private final Lobby lobby;
     private boolean failedOverTls;
 
-    RendezvousServer(InetSocketAddress address, int size, String token, Encryption encryption) throws IOException {
+    RendezvousServer(InetSocketAddress address, int size, String token, Encryption encryption, boolean ofRank)
+            throws IOException {
+        this.ofRank = ofRank;
+        firstFounding = Deadline.after(ofRank ? TIME_TO_BE_FOUND : Duration.ZERO);
         this.encryption = encryption;
         this.token = token;
         registry = new JoinRegistry(size);
@@ -84,7 +95,8 @@ public final class RendezvousServer implements AutoCloseable {
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 size,
                 HexFormat.of().formatHex(token),
-                Encryption.none());
+                Encryption.none(),
+                false);
     }
 
     void publish(AddressFile file) throws IOException {
@@ -248,6 +260,7 @@ public final class RendezvousServer implements AutoCloseable {
         boolean inLobby;
         private Deadline deadline = Deadline.after(SILENCE_LIMIT);
         private @Nullable Hello hello;
+        private byte @Nullable [] part;
         private @Nullable CompletableFuture<Outcome> gathering;
         private boolean answered;
 
@@ -285,20 +298,31 @@ public final class RendezvousServer implements AutoCloseable {
                 byte[] bytes = stream.receive(Hello.MOST_BYTES);
                 hello = bytes == null ? null : Hello.from(bytes);
             }
-            byte[] part = hello == null ? null : stream.receive(MOST_BYTES_OF_A_RANK);
+            if (hello != null && part == null) {
+                part = stream.receive(MOST_BYTES_OF_A_RANK);
+            }
             if (hello == null || part == null) {
                 return;
             }
-            deadline = Deadline.after(hello.patience());
+
             if (hello.isElastic() && hello.rank() >= Hello.LEADER && closeBy == null) {
                 stream.registerWith(selector);
                 lobby.enter(stream, hello, part);
                 inLobby = true;
-            } else if (hello.rank() >= Hello.LEADER || registry.isOutside(hello.rank()) || lobby.hasLeader()) {
+            } else if (hello.rank() >= Hello.LEADER
+                    || registry.isOutside(hello.rank())
+                    || lobby.hasLeader()
+                    || isEarly(hello)) {
                 gathering = CompletableFuture.completedFuture(turnAway(hello));
-            } else {
+            } else if (!hello.isElastic() || firstFounding.hasPassed()) {
                 gathering = registry.enter(hello, part);
+                deadline = Deadline.after(hello.patience());
             }
+        }
+
+        /** Whether it has come for the program's next job, of another size, before rank 0 has closed the last. */
+        private boolean isEarly(Hello comer) {
+            return ofRank && registry.hasStarted() && comer.size() != registry.size();
         }
 
         /** An elastic rank will come again as a newcomer. Any other may just be early for the next job. */

@@ -28,7 +28,9 @@ final class Usher {
     private final RendezvousClient client;
     private final JoinParams own;
     private final Duration silenceLimit;
+    private final long foundedAt;
     private final Thread thread;
+    private volatile boolean outranked;
 
     /** Each commit reads it, and takes no lock for that. */
     private volatile List<Applicant> applicants = List.of();
@@ -38,7 +40,8 @@ final class Usher {
     private List<Integer> roster;
     private @Nullable Selector visit;
 
-    Usher(RendezvousClient client, JoinParams own, Config config, List<Integer> roster) {
+    Usher(RendezvousClient client, JoinParams own, Config config, long foundedAt, List<Integer> roster) {
+        this.foundedAt = foundedAt;
         this.client = client;
         this.own = own;
         this.roster = roster;
@@ -50,10 +53,14 @@ final class Usher {
         return applicants;
     }
 
+    boolean isOutranked() {
+        return outranked;
+    }
+
     synchronized void setRoster(List<Integer> ranks) {
         if (!roster.equals(ranks)) {
             roster = ranks;
-            send(Lobby.SELF, Lobby.roster(ranks));
+            send(Lobby.SELF, Lobby.roster(foundedAt, ranks));
         }
     }
 
@@ -71,7 +78,7 @@ final class Usher {
 
     private void run() {
         boolean warned = false;
-        while (!Thread.currentThread().isInterrupted()) {
+        while (!outranked && !Thread.currentThread().isInterrupted()) {
             try (Selector selector = Selector.open()) {
                 client.dial(own.as(Hello.LEADER, own.size(), Deadline.after(silenceLimit)));
                 warned = false;
@@ -113,7 +120,7 @@ final class Usher {
 
     private synchronized void begin(Selector selector) throws IOException {
         client.stream().registerWith(selector);
-        client.greet(Lobby.roster(roster));
+        client.greet(Lobby.roster(foundedAt, roster));
         visit = selector;
     }
 
@@ -142,7 +149,9 @@ final class Usher {
             long number = in.getLong();
             byte[] content = in.getBytes();
             Guest guest = content.length == 0 ? guests.remove(number) : guests.get(number);
-            if (guest != null) {
+            if (number == Lobby.SELF) {
+                outranked |= content.length > 0;
+            } else if (guest != null) {
                 guest.entry = content;
             } else if (content.length > 0) {
                 consider(number, new WireReader(content));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
+import dev.reprise.api.PeerException;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.bootstrap.Applicant;
 import dev.reprise.internal.engine.PendingEngine;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +72,7 @@ final class Admission {
         for (int i = 0; i < guests.size(); i++) {
             guests.get(i).invite(seats.get(members.size() + i), seats.size());
         }
-        pending = driver.prepare(seats.get(members.rank()), seats.size());
+        pending = attempt(() -> driver.prepare(seats.get(members.rank()), seats.size()));
         awaitGuests(driver.nanoTime(), next);
     }
 
@@ -112,12 +114,21 @@ final class Admission {
 
     private void connect(List<byte[]> entries, Consumer<Team> next) {
         guests.forEach(guest -> guest.admit(entries));
-        Team team = new Team(requireNonNull(pending).complete(entries));
+        Team team = new Team(attempt(() -> requireNonNull(pending).complete(entries)));
         fresh = team;
         tryOut(
                 driver,
                 team,
                 () -> driver.run(members, Collective.barrier().withName("recovery"), () -> next.accept(team)));
+    }
+
+    /** A join reads the settings' files again. If one has gone, that must cost the admission, and not the job. */
+    private static <T> T attempt(Supplier<T> part) {
+        try {
+            return part.get();
+        } catch (RuntimeException e) {
+            throw e instanceof PeerException lost ? lost : new RepriseException(String.valueOf(e.getMessage()), e);
+        }
     }
 
     /** Newcomers do this too. One that cannot be reached must be found before it has a say in any quorum. */

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -80,6 +81,11 @@ record Census(List<Report> reports, List<Integer> seats) {
                 .filter(report -> !report.generations().isEmpty())
                 .map(report -> report.generations().getLast())
                 .min(Comparator.comparingLong(Generation::number));
+    }
+
+    /** The member that was started as rank 0, whose shared state is the job's at first. */
+    OptionalInt firstRank() {
+        return members().filter(member -> reports.get(member).origin() == 0).findFirst();
     }
 
     /** The members that hold the common generation. The others are newcomers. */

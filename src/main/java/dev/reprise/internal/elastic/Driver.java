@@ -32,7 +32,7 @@ interface Driver {
     void leave(Team team);
 
     /** Makes this rank the one that newcomers come to. It has the members' origins. */
-    void lead(List<Integer> origins);
+    void lead(long foundedAt, List<Integer> origins);
 
     /** Makes it any other rank. */
     void follow();

@@ -17,6 +17,7 @@ import dev.reprise.internal.bootstrap.Launchers;
 import dev.reprise.internal.bootstrap.TurnedAway;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.config.Values;
 import dev.reprise.internal.engine.Engine;
 import dev.reprise.internal.engine.Joining;
 import dev.reprise.internal.engine.PendingEngine;
@@ -24,11 +25,14 @@ import dev.reprise.internal.engine.RankLoader;
 import dev.reprise.internal.engine.Team;
 import dev.reprise.internal.engine.Transports;
 import dev.reprise.internal.memory.Collector;
+import dev.reprise.internal.net.Encryption;
 import dev.reprise.internal.types.LiveState;
 import dev.reprise.internal.wire.Log;
+import dev.reprise.internal.wire.WireVersion;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -69,9 +73,16 @@ public final class ElasticRank implements Driver {
         try (Arena arena = Arena.ofShared();
                 Entrance entrance = RankLoader.isInUse()
                         ? null
-                        : Launchers.entrance(config, Store.describe(live)).orElse(null)) {
+                        : Launchers.entrance(config, describe(live, config)).orElse(null)) {
             new ElasticRank(live, config, program, entrance, arena).run();
         }
+    }
+
+    /** All that a newcomer must have in common with the job. A misfit that got further would fail those beside it. */
+    private static String describe(LiveState live, Config config) {
+        return Store.describe(live) + ", with wire version " + WireVersion.CURRENT + ", transports "
+                + new TreeSet<>(Values.transports(config.text(Setting.TRANSPORTS))) + " and encryption "
+                + Encryption.Mode.of(config);
     }
 
     private void run() {
@@ -207,9 +218,9 @@ public final class ElasticRank implements Driver {
     }
 
     @Override
-    public void lead(List<Integer> origins) {
+    public void lead(long foundedAt, List<Integer> origins) {
         if (entrance != null) {
-            entrance.lead(origins);
+            entrance.lead(foundedAt, origins);
         }
     }
 
@@ -250,6 +261,9 @@ public final class ElasticRank implements Driver {
     }
 
     private void commit() {
+        if (entrance != null) {
+            entrance.checkSoleJob();
+        }
         member.commit(() -> {});
         drain();
     }

@@ -53,7 +53,7 @@ final class Member {
     private final Driver driver;
     private final Store store;
     private final String state;
-    private final int origin;
+
     private final Duration patience;
     private final long[] newcomersWait = new long[1];
     private final Collective confirmation =
@@ -76,6 +76,8 @@ final class Member {
     /** Whether a commit has thrown, so that the program has not run its course even if it returns. */
     private boolean recalled;
 
+    private int origin;
+    private long foundedAt;
     private Status status = Status.READY;
     private @Nullable Throwable failure;
     private String failureText = "";
@@ -96,7 +98,9 @@ final class Member {
         team = first;
         seats = first.communicator().size();
         status = Status.READY;
+        foundedAt = founder ? System.currentTimeMillis() : Long.MAX_VALUE;
         if (founder) {
+            origin = first.communicator().rank();
             store.found();
             regroup();
         } else {
@@ -222,6 +226,7 @@ final class Member {
                 failureText,
                 state,
                 origin,
+                foundedAt,
                 store.generations(),
                 applicants.stream().map(Applicant::origin).toList(),
                 driver.nanoTime() - began > patience.toNanos());
@@ -261,8 +266,9 @@ final class Member {
     }
 
     private void announce(Census census) {
+        foundedAt = census.reports().stream().mapToLong(Report::foundedAt).min().orElseThrow();
         if (team().communicator().rank() == 0) {
-            driver.lead(census.reports().stream().map(Report::origin).toList());
+            driver.lead(foundedAt, census.reports().stream().map(Report::origin).toList());
         } else {
             driver.follow();
         }
@@ -270,32 +276,34 @@ final class Member {
 
     /** Gets the members that the job needs or may have, and then runs the program. */
     private void fill(Census census, List<Applicant> applicants, Runnable again) {
-        int waiting = census.leader().applicants().size();
-        if (!store.hasOwnState()) {
-            if (waiting > 0) {
-                admit(Admission.growing(census), applicants);
-            } else {
-                resume(census);
-            }
-            return;
-        }
         Generation common = census.common().orElseThrow();
-        int[] keepers = census.keepers(seats);
-        List<Integer> lost = ranksWhere(rank -> common.number() > 0 && keepers[rank] < 0);
-        List<Integer> vacancies = ranksWhere(rank -> !census.seats().contains(rank));
+        boolean fixed = store.hasOwnState();
+        int[] keepers = fixed ? census.keepers(seats) : new int[0];
+        List<Integer> lost = ranksWhere(rank -> fixed && common.number() > 0 && keepers[rank] < 0);
+        List<Integer> vacancies = ranksWhere(rank -> fixed && !census.seats().contains(rank));
+        // Until its shared state has reached all ranks, only a new rank 0 can stand in for the first.
+        boolean lacksFirst = common.number() == 0
+                && store.hasSharedState()
+                && census.firstRank().isEmpty();
+        int waiting = census.leader().applicants().size();
         if (!lost.isEmpty()) {
             fail(new RepriseException(
                     "the own state of ranks %s is lost, and so is its copy: the job cannot go on from step %s"
                             .formatted(lost, common.step())));
             propose(this::end);
-        } else if (vacancies.isEmpty()) {
-            resume(census);
-        } else if (waiting >= vacancies.size()) {
+        } else if (!fixed && waiting > 0) {
+            admit(Admission.growing(census), applicants);
+        } else if (!vacancies.isEmpty() && waiting >= vacancies.size()) {
             admit(Admission.replacing(census, vacancies), applicants);
+        } else if (vacancies.isEmpty() && !lacksFirst) {
+            resume(census);
         } else if (census.leader().late()) {
-            fail(new DeadlineException(("ranks %s were lost after step %s, and no replacement has come in time (%s sets"
-                            + " the limit); 'reprise run --restarts N' starts them")
-                    .formatted(vacancies, common.step(), Setting.JOIN_TIMEOUT.variable())));
+            String loss = vacancies.isEmpty()
+                    ? "rank 0 was lost before it had handed out the shared state"
+                    : "ranks %s were lost after step %s".formatted(vacancies, common.step());
+            fail(new DeadlineException(
+                    "%s, and no replacement has come in time (%s sets the limit); 'reprise run --restarts N' starts one"
+                            .formatted(loss, Setting.JOIN_TIMEOUT.variable())));
             propose(this::end);
         } else {
             driver.pause(PAUSE_FOR_REPLACEMENTS, again);

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * @param failure what went wrong, if its status tells of a failure
  * @param state describes its checkpoint
  * @param origin the rank with which its process was started
+ * @param foundedAt when the job began, by the wall clock, as far as it knows
  * @param generations those that it holds, oldest first
  * @param applicants the origins of the processes that wait to join, which only the leader knows
  * @param late whether it has waited for replacements as long as it may
@@ -21,6 +22,7 @@ record Report(
         String failure,
         String state,
         int origin,
+        long foundedAt,
         List<Generation> generations,
         List<Integer> applicants,
         boolean late) {
@@ -47,7 +49,7 @@ record Report(
 
     byte[] toBytes() {
         WireWriter out = new WireWriter().putEnum(status).putString(failure).putString(state);
-        out.putInt(origin).putInt(generations.size());
+        out.putInt(origin).putLong(foundedAt).putInt(generations.size());
         generations.forEach(each -> out.putLong(each.number).putLong(each.step).putLongs(widen(each.wards)));
         return out.putLongs(widen(applicants)).putBoolean(late).toBytes();
     }
@@ -59,6 +61,7 @@ record Report(
                 in.getString(),
                 in.getString(),
                 in.getInt(),
+                in.getLong(),
                 Stream.generate(() -> new Generation(in.getLong(), in.getLong(), narrow(in.getLongs())))
                         .limit(in.getInt())
                         .toList(),

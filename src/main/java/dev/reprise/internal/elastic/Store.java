@@ -60,6 +60,10 @@ final class Store {
         return !live.own().isEmpty();
     }
 
+    boolean hasSharedState() {
+        return !live.shared().isEmpty();
+    }
+
     List<Generation> generations() {
         return List.copyOf(generations);
     }
@@ -116,7 +120,7 @@ final class Store {
         pack(live.shared(), target.shared);
         pack(live.own(), target.own);
         return Collective.broadcast(
-                target.shared, Datatype.BYTE, census.holders().getFirst());
+                target.shared, Datatype.BYTE, census.firstRank().orElse(0));
     }
 
     private Collective refill(Communicator world, Census census, Slot target) {

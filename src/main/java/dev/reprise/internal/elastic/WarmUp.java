@@ -5,8 +5,8 @@ import dev.reprise.api.Settings;
 import dev.reprise.internal.bootstrap.RendezvousServer;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
+import dev.reprise.internal.wire.Log;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -32,8 +32,10 @@ final class WarmUp {
             // A process that names its host will need tcp and TLS, and so it does here, since its partner names none.
             play(server, 1, settings.with(Setting.HOST.key(), real.text(Setting.HOST)));
             partner.join();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        } catch (IOException | RuntimeException e) {
+            if (!Thread.currentThread().isInterrupted()) {
+                Log.get().log(System.Logger.Level.WARNING, "this process could not warm up, and joins as it is", e);
+            }
         }
     }
 

@@ -76,7 +76,9 @@ public final class LocalJob {
             while (thread.isAlive()) {
                 try {
                     calmUntil = failures.isEmpty() ? System.nanoTime() : calmUntil;
-                    if (!thread.join(GLANCE) && !failures.isEmpty() && System.nanoTime() - calmUntil > GRACE.toNanos()) {
+                    if (!thread.join(GLANCE)
+                            && !failures.isEmpty()
+                            && System.nanoTime() - calmUntil > GRACE.toNanos()) {
                         threads.forEach(Thread::interrupt);
                     }
                 } catch (InterruptedException e) {

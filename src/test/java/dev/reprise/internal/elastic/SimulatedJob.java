@@ -293,7 +293,7 @@ final class SimulatedJob implements AutoCloseable {
         }
 
         @Override
-        public void lead(List<Integer> origins) {}
+        public void lead(long foundedAt, List<Integer> origins) {}
 
         /** As in the real lobby, those whom a leader has seen apply again when it goes. */
         @Override

@@ -104,6 +104,24 @@ class SimulatedRecoveryTest {
         assertThat(outcomes.cardinality()).as("both outcomes are met").isEqualTo(2);
     }
 
+    @Test
+    void theFirstStateIsRankZerosEvenIfThatIsLostAtOnce() {
+        forEachSeed(seed -> {
+            try (SimulatedJob job = new SimulatedJob(3, seed, Training::new)) {
+                lastStep = 1;
+                Process first = job.processes().getFirst();
+                job.processes().subList(1, 3).forEach(other -> ((Training) other.program).weight[0] = -7);
+                job.timeline.at(job.random.nextLong(8_000_000), () -> first.kill(false));
+                job.timeline.at(50_000_000, () -> job.startNewcomer(0));
+                job.run(() -> {});
+
+                assertThat(finishers(job))
+                        .allSatisfy(process -> assertThat(((Training) process.program).weight)
+                                .containsExactly(1 + gradient(1, 0, 0, 1)));
+            }
+        });
+    }
+
     private void forEachSeed(LongConsumer test) {
         long first = Long.getLong("simulation.seed", 0);
         for (long seed = first; seed < first + SEEDS; seed++) {
