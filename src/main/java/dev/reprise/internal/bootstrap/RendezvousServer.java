@@ -146,6 +146,11 @@ public final class RendezvousServer implements AutoCloseable {
         registry.remove(rank);
     }
 
+    /** Whether all ranks have met here. */
+    public boolean hasStarted() {
+        return registry.hasStarted();
+    }
+
     /** Whether the ranks have come through {@code Reprise.runElastic}. */
     public boolean isElastic() {
         return registry.isElastic();
