@@ -139,6 +139,22 @@ class CodecTest {
         });
     }
 
+    @Test
+    void nestedListsCannotEachClaimTheSameBytes() {
+        ByteBuffer damaged = ByteBuffer.allocate(1_000_000);
+        for (int level = 0; level < 100; level++) {
+            // A tree's label, its list with a length that fits what is left, and the flag of its first child.
+            damaged.putInt(level).put((byte) 1).putInt(900_000).put((byte) 1);
+        }
+        Job.of(1).run(world -> {
+            Values<Object> values = world.values(writing(damaged.array(), Codec.of(Tree.class)));
+            long before = allocatedBytes();
+            assertThatThrownBy(() -> values.allgather("anything")).hasCauseInstanceOf(EOFException.class);
+            // Believing every length would take 360 MB.
+            assertThat(allocatedBytes() - before).isLessThan(50 << 20);
+        });
+    }
+
     private static long allocatedBytes() {
         return ((ThreadMXBean) ManagementFactory.getThreadMXBean()).getCurrentThreadAllocatedBytes();
     }

@@ -175,6 +175,27 @@ class ValuesTest {
         });
     }
 
+    @Test
+    void soDoesAnExceptionThatCannotBeDescribed() {
+        RuntimeException looped = new IllegalStateException("round and round");
+        looped.initCause(new IllegalStateException(looped));
+        RuntimeException mute = new RuntimeException() {
+            @Override
+            public String getMessage() {
+                throw new UnsupportedOperationException();
+            }
+        };
+        Job.of(2).run(world -> {
+            Values<String> strings = world.values(Codec.strings());
+            for (RuntimeException fault : List.of(looped, mute)) {
+                ThrowingCallable call = () -> strings.allreduce("a", (_, _) -> {
+                    throw fault;
+                });
+                assertAllFail(world, call, 0, fault == looped ? "round and round" : "UnsupportedOperationException");
+            }
+        });
+    }
+
     private static void assertAllFail(Communicator world, ThrowingCallable call, int culprit, String words) {
         assertThatThrownBy(call)
                 .isExactlyInstanceOf(RepriseException.class)

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /**
  * Writes an array as its length and its elements. All lengths are read here, and none is believed: a {@link Decoder}
- * must have that many bytes left, and from any other input the array grows only as its elements arrive.
+ * must have that many bytes left. Unless that proves the length, the array grows only as its elements arrive.
  */
 abstract class ArrayCodec implements Codec<Object> {
     static final ArrayCodec BYTES = new OfBytes();
@@ -76,7 +76,8 @@ abstract class ArrayCodec implements Codec<Object> {
         int capacity = Math.min(length, PIECE);
         if (in instanceof Decoder decoder) {
             decoder.require(length * leastElementBytes);
-            capacity = length;
+            // Arrays of objects nest, and each level could claim the same bytes.
+            capacity = element.isPrimitive() ? length : capacity;
         }
         Object array = Array.newInstance(element, capacity);
         for (int done = 0; done < length; ) {

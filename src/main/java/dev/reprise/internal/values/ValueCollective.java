@@ -3,6 +3,7 @@ package dev.reprise.internal.values;
 import static com.google.common.base.Preconditions.checkArgument;
 import static dev.reprise.api.Datatype.BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
@@ -137,7 +138,7 @@ public final class ValueCollective<T> {
             if (block.byteSize() > 0) {
                 long end = block.byteSize() - Integer.BYTES;
                 int count = new Decoder(block.asSlice(end)).readInt();
-                values.ensureCapacity(values.size() + count);
+                values.ensureCapacity(values.size() + (int) Math.clamp(count, 0, end));
                 Decoder in = new Decoder(block.asSlice(0, end));
                 for (int i = 0; i < count; i++) {
                     values.add(codec.read(in));
@@ -181,10 +182,17 @@ public final class ValueCollective<T> {
         throw failure == null ? new RepriseException(message) : new RepriseException(message, failure);
     }
 
+    /** The peers are waiting for this text, so it comes even if the causes form a loop or a toString throws. */
     private static String describe(Throwable thrown) {
-        String text = thrown.toString();
-        String root = Throwables.getRootCause(thrown).toString();
-        return Ascii.truncate(text.contains(root) ? text : text + ", caused by " + root, MOST_CAUSE_CHARS, "...");
+        String text = thrown.getClass().getName();
+        try {
+            text = requireNonNull(thrown.toString());
+            String root = Throwables.getRootCause(thrown).toString();
+            text = text.contains(root) ? text : text + ", caused by " + root;
+        } catch (RuntimeException | Error e) {
+            text += " (describing it threw " + e.getClass().getName() + ")";
+        }
+        return Ascii.truncate(text, MOST_CAUSE_CHARS, "...");
     }
 
     private void run(Collective step, String subject) {
