@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDScope;
+import ai.djl.ndarray.types.DataType;
 import ai.djl.training.optimizer.Optimizer;
 import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
@@ -50,11 +51,15 @@ final class Gradients {
                 .toList();
     }
 
+    /** The mean over all ranks is scaled up if some have no data, and FLOAT16 has too little range for that. */
+    private static DataType copyTypeOf(DataType type) {
+        return type == DataType.FLOAT16 ? DataType.FLOAT32 : type;
+    }
+
     private static Datatype datatypeOf(Weight weight) {
-        return switch (weight.type()) {
+        return switch (copyTypeOf(weight.type())) {
             case FLOAT32 -> Datatype.FLOAT;
             case FLOAT64 -> Datatype.DOUBLE;
-            case FLOAT16 -> Datatype.FLOAT16;
             case BFLOAT16 -> Datatype.BFLOAT16;
             default -> throw new IllegalArgumentException("cannot average the gradient of " + weight);
         };
@@ -76,7 +81,8 @@ final class Gradients {
         weights.put(parameterId, weight);
         try (NDScope _ = new NDScope()) {
             // PyTorch's gradient of an unused parameter is FLOAT32, whatever the parameter is.
-            ByteBuffer bytes = gradient.toType(weight.getDataType(), false).toByteBuffer(true);
+            ByteBuffer bytes =
+                    gradient.toType(copyTypeOf(weight.getDataType()), false).toByteBuffer(true);
             requireNonNull(copies.get(parameterId)).copyFrom(MemorySegment.ofBuffer(bytes));
         }
     }
@@ -96,7 +102,7 @@ final class Gradients {
             NDArray weight = requireNonNull(weights.get(parameterId));
             // The first array may be a view of the copy. The optimizer gets one of its own.
             try (NDArray ofAll = weight.getManager()
-                            .create(NioBuffers.bufferOf(copy), weight.getShape(), weight.getDataType());
+                            .create(NioBuffers.bufferOf(copy), weight.getShape(), copyTypeOf(weight.getDataType()));
                     NDArray corrected = ofAll.mul(correction);
                     NDArray typed = corrected.toType(weight.getDataType(), false);
                     NDArray average = typed.toDevice(weight.getDevice(), false)) {

@@ -78,7 +78,8 @@ final class TwoTrainers {
             checks.oneRankMayEvaluateBetweenSteps();
             checks.otherOptimizerSettingsAreFoundWithoutEpochs();
             checks.aDriftIsFoundAtTheEndOfItsEpoch();
-            checks.largeHalvesHaveAFiniteMean();
+            checks.halvesHaveTheirMean(40_000, 2);
+            checks.halvesHaveTheirMean(0x1p-24f, 1);
             System.out.println("rank " + reprise.world().rank() + " passed");
         }
     }
@@ -226,7 +227,8 @@ final class TwoTrainers {
                 .build();
     }
 
-    private void largeHalvesHaveAFiniteMean() {
+    /** The first so many ranks have this gradient, and any other has no data. */
+    private void halvesHaveTheirMean(float value, int stepping) {
         try (NDManager manager = NDManager.newBaseManager()) {
             Parameter parameter = Parameter.builder()
                     .setName("w")
@@ -238,10 +240,11 @@ final class TwoTrainers {
             gradients.add(
                     parameter.getId(),
                     weight,
-                    manager.create(new float[] {40_000}).toType(DataType.FLOAT16, false));
+                    manager.create(new float[] {world.rank() < stepping ? value : 0})
+                            .toType(DataType.FLOAT16, false));
             gradients.applyAverages(
-                    Optimizer.sgd().setLearningRateTracker(Tracker.fixed(1)).build(), 2);
-            assertThat(weight.toType(DataType.FLOAT32, true).getFloat(0)).isEqualTo(-40_000);
+                    Optimizer.sgd().setLearningRateTracker(Tracker.fixed(1)).build(), stepping);
+            assertThat(weight.toType(DataType.FLOAT32, true).getFloat(0)).isEqualTo(-value);
             gradients.close();
         }
     }
