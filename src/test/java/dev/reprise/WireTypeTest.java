@@ -115,6 +115,19 @@ class WireTypeTest {
     }
 
     @Test
+    void aCallKeepsItsSumsWithinTheMemoryOfAPlan() {
+        Job.of(3).with("memory.limit", "16M").run(world -> {
+            float[] data = new float[5_000_001];
+            Arrays.fill(data, world.rank());
+            world.run(Collective.reduce(data, data, Op.SUM, 0).withWireType(BFLOAT16));
+            world.run(Collective.allreduce(data, Op.AVERAGE).withWireType(FLOAT16));
+            float[] expected = new float[data.length];
+            Arrays.fill(expected, 2);
+            assertThat(Arrays.mismatch(data, expected)).isEqualTo(-1);
+        });
+    }
+
+    @Test
     void halfTheBytesTravel() {
         Job.of(2).over(Link.TCP).run(world -> {
             MemorySegment data = world.allocate(FLOAT, 1 << 20);

@@ -99,7 +99,8 @@ final class PackedCallBuffers extends CallBuffers {
         PackedBuffer out = packedBufferOf(result);
         if (move.reduces()) {
             // The partial sums lie behind the schedule's own scratch.
-            scratch.bytes = Math.max(scratch.bytes, compiled.schedule.scratchBytes() + moves.sumBytes(result.bytes()));
+            long sumBytes = recipe.arithmetic.sumBytes(result.bytes());
+            scratch.bytes = Math.max(scratch.bytes, compiled.schedule.scratchBytes() + sumBytes);
             return new Packed(moves.reduce(left, packedBufferOf(move.right()), out), move.left(), move.right(), result);
         }
         return move.left() == null && liesAsItIs(result)

@@ -4,6 +4,7 @@ import dev.reprise.api.Collective;
 import dev.reprise.api.Op;
 import dev.reprise.internal.algorithm.Catalog;
 import dev.reprise.internal.control.Group;
+import dev.reprise.internal.datatype.Arithmetic;
 import dev.reprise.internal.msg.Send;
 import dev.reprise.internal.plan.CollectiveArgs;
 import dev.reprise.internal.plan.EdgeArgs;
@@ -32,7 +33,10 @@ import org.jspecify.annotations.Nullable;
  * must decide alike, and know nothing else of each other: not whether they work in place, nor their buffers or counts.
  */
 final class RunCompiler {
-    /** In place, an alltoall over messages copies all that it sends. A plan needs only slots. */
+    /**
+     * In place, an alltoall over messages copies all that it sends, and a reduce-scatter keeps a block's wide sums. A
+     * plan needs only slots.
+     */
     private static final long MOST_COPIED_BYTES = 16 << 20;
 
     private final Catalog catalog;
@@ -83,6 +87,10 @@ final class RunCompiler {
         if (collective.kind() == Collective.Kind.ALLTOALL && bytes > MOST_COPIED_BYTES / group.size()) {
             return null;
         }
+        long sumBytes = sumBytesOf(call);
+        if (collective.kind() == Collective.Kind.REDUCE_SCATTER && sumBytes > MOST_COPIED_BYTES) {
+            return null;
+        }
         Algorithm algorithm = select(call, bytes);
         if (algorithm == null) {
             return null;
@@ -96,9 +104,19 @@ final class RunCompiler {
         AgreedFacts facts = facts(call, bytes, true, false);
         Draft draft = Draft.write(algorithm, facts, shape, hostShapes);
         List<LogicalSchedule> slices = Draft.maySlice(facts, Limits.DEFAULT)
-                ? draft.slices(demandOfAll(algorithm, facts, shape))
+                ? draft.slices(demandOfAll(algorithm, facts, shape).merge(new ResourceNeeds(0, sumBytes, 0, 0)))
                 : List.of(draft.logical());
         return MessageLowering.of(slices, facts, Send.EAGER_BYTES);
+    }
+
+    /**
+     * The scratch for a wide sum, which a call keeps for a whole fold and a plan only for a fragment. Slicing the call
+     * to bound it changes no bit, since each such sum is made in rank order.
+     */
+    private long sumBytesOf(CollectiveArgs call) {
+        Arithmetic arithmetic = call.arithmetic();
+        boolean inParts = call.collective().kind() == Collective.Kind.ALLREDUCE && !asksForAlgorithm(call.collective());
+        return arithmetic == null ? 0 : arithmetic.sumBytes(call.blockBytes() / (inParts ? group.size() : 1));
     }
 
     /** What the ranks of a plan would agree on. It depends on nothing that this rank does not know. */

@@ -102,6 +102,11 @@ public record Arithmetic(
         return call.kind() == Kind.SCAN || call.kind() == Kind.EXCLUSIVE_SCAN;
     }
 
+    /** The memory for the partial sums of a fold that covers so many bytes at a time. Two ranks have none. */
+    public long sumBytes(long foldBytes) {
+        return wide && ranks > 2 ? 2 * foldBytes : 0;
+    }
+
     /** Whether the buffers hold floats that the schedule sees as 16-bit ones. */
     public boolean narrows() {
         return wireType != type;

@@ -87,12 +87,7 @@ public final class PackedMoves {
                         output);
     }
 
-    /** The memory that the partial sums of a fold need, if it covers so many bytes at a time. */
-    public long sumBytes(long foldBytes) {
-        return wideSum == null ? 0 : wideSum.sumBytes(foldBytes);
-    }
-
-    /** Says where the {@link #sumBytes} are. */
+    /** Says where the {@link Arithmetic#sumBytes} are. */
     public void placeSums(MemorySegment in, long at) {
         if (wideSum != null) {
             wideSum.sums.place(in, at);

@@ -32,11 +32,6 @@ final class WideSum {
         ofTotal = arithmetic.divisor() == 1 ? null : Scaling.over(Datatype.FLOAT, arithmetic.divisor(), pieceBytes);
     }
 
-    /** A fold of one step hands nothing on. */
-    long sumBytes(long foldBytes) {
-        return arithmetic.ranks() > 2 ? 2 * foldBytes : 0;
-    }
-
     PackedMove nextStep(PackedBuffer left, PackedBuffer right, PackedBuffer out) {
         int stepsOfFold = arithmetic.ranks() - 1;
         boolean first = steps % stepsOfFold == 0;

@@ -166,7 +166,7 @@ final class PackedBinder {
     }
 
     Action reduce(Place left, Place right, Place out, Lane lane, Function<Place, Location> addressed) {
-        long needed = moves.sumBytes(lane.fragmentBytes());
+        long needed = arithmetic.sumBytes(lane.fragmentBytes());
         if (needed > sumBytes) {
             // One lane folds at a time, so all can share these.
             sumBytes = needed;
