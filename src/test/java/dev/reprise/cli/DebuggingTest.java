@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import mpi.MPI;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -190,19 +191,20 @@ class DebuggingTest {
         }
     }
 
-    /** Rank 0, which would print the table, dies without a word. */
+    /** Rank 0, which would print the table, dies. The others close at once, mostly before they have noticed. */
     public static final class Halting {
         public static void main(String[] args) {
             try (Reprise reprise = Reprise.join()) {
                 Communicator world = reprise.world();
-                try {
-                    world.barrier();
-                    if (world.rank() == 0) {
-                        Runtime.getRuntime().halt(9);
-                    }
-                    world.barrier();
-                } catch (PeerFailedException e) {
-                    System.out.println(e.getMessage());
+                long first = world.allreduce(
+                        world.rank() == 0 ? ProcessHandle.current().pid() : 0, Op.SUM);
+                if (world.rank() == 0) {
+                    IntStream.range(1, world.size()).forEach(peer -> world.receive(new byte[0], peer, 0));
+                    Runtime.getRuntime().halt(9);
+                }
+                world.send(new byte[0], 0, 0);
+                while (ProcessHandle.of(first).isPresent()) {
+                    Thread.onSpinWait();
                 }
             }
         }

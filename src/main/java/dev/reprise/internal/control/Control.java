@@ -295,7 +295,7 @@ public final class Control {
             case ANSWER -> diagnostics.onAnswer(peer, message);
             case PROBE -> deadlocks.onProbe(peer, message);
             case BLOCKED -> deadlocks.onBlocked(peer, message);
-            case PROFILE_WANTED, PROFILE -> onProfileMessage(peer, type, message);
+            case PROFILE_WANTED, PROFILE, PROFILE_TAKEN -> onProfileMessage(peer, type, message);
         }
     }
 
@@ -306,6 +306,8 @@ public final class Control {
             Log.get().log(System.Logger.Level.WARNING, problem);
         } else if (type == MessageType.PROFILE) {
             profiles.onProfile(peer, message);
+        } else if (type == MessageType.PROFILE_TAKEN) {
+            profiles.onTaken(peer);
         } else {
             profiles.onWanted(peer);
         }

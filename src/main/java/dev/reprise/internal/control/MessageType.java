@@ -28,7 +28,9 @@ enum MessageType {
     /** The sender is about to print the profile, and lacks the receiver's figures. */
     PROFILE_WANTED,
     /** The sender's figures for the profile. */
-    PROFILE;
+    PROFILE,
+    /** The sender has those figures. */
+    PROFILE_TAKEN;
 
     static final List<MessageType> ALL = List.of(values());
 

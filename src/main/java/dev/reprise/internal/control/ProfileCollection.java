@@ -25,6 +25,7 @@ final class ProfileCollection {
     private final Tallies tallies;
     private final ProfileTable table;
     private int sentTo = NOBODY;
+    private int takenBy = NOBODY;
 
     /** The ranks below this have sent their profiles, or never will. */
     private int settled;
@@ -39,10 +40,12 @@ final class ProfileCollection {
 
     /** This rank is leaving, for that cause. Called without the lock, and takes at most half of the limit. */
     void finish(Progress progress, Failure cause, long limitNanos) {
-        if (!progress.lockedGet(this::handIn)) {
+        long patience = Math.min(PATIENCE.toNanos(), limitNanos / 6);
+        progress.await(this::handIn, patience, false);
+        if (progress.lockedGet(this::collector) != self) {
             return;
         }
-        long patience = Math.min(PATIENCE.toNanos(), limitNanos / 4);
+        progress.locked(() -> table.add(self, tallies.snapshot(true)));
         if (cause.kind() != Failure.Kind.PEER_FAILED) {
             progress.await(this::isComplete, patience, false);
         }
@@ -57,20 +60,33 @@ final class ProfileCollection {
 
     void onProfile(int peer, WireReader message) {
         table.add(peer, RankProfile.read(message));
+        peers.send(peer, MessageType.PROFILE_TAKEN.begin());
     }
 
-    /** Gives this rank's profile to the collector, and tells whether that is this rank. */
+    void onTaken(int collector) {
+        takenBy = collector;
+    }
+
+    /**
+     * Sends this rank's profile to the collector, and tells whether nothing more is to be done about that. It is
+     * repeated until then, since the collector may have died unnoticed, and the next one must get the profile.
+     */
     private boolean handIn() {
-        int collector = 0;
-        while (peers.failureOf(collector) != null) {
-            collector++;
-        }
+        int collector = collector();
         if (collector == self) {
-            table.add(self, tallies.snapshot(true));
-        } else {
-            send(collector, true);
+            return true;
         }
-        return collector == self;
+        send(collector, true);
+        return takenBy == collector || peers.hasSaidItsLastWord(collector);
+    }
+
+    /** A rank that was lost before it became known here is absent, but does not count as failed. */
+    private int collector() {
+        int rank = 0;
+        while (peers.failureOf(rank) != null || (peers.absenceOf(rank) != null && !peers.hasSaidItsLastWord(rank))) {
+            rank++;
+        }
+        return rank;
     }
 
     private void send(int collector, boolean finished) {
