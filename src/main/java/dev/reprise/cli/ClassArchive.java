@@ -73,12 +73,15 @@ final class ClassArchive {
 
     /** The archive for a JVM whose class path begins with this one's. */
     static ClassArchive of(Kind kind) {
-        Path cache = Optional.ofNullable(System.getenv("XDG_CACHE_HOME"))
-                .map(Path::of)
-                .filter(Path::isAbsolute)
-                .orElse(Path.of(System.getProperty("user.home"), ".cache"));
+        // The scripts look under HOME, which need not be the folder that Java finds in the user's account.
+        Path home = folderIn("HOME").orElse(Path.of(System.getProperty("user.home")));
+        Path cache = folderIn("XDG_CACHE_HOME").orElse(home.resolve(".cache"));
         return new ClassArchive(
                 cache.resolve("reprise").resolve("classes"), System.getProperty("java.class.path", ""), kind);
+    }
+
+    private static Optional<Path> folderIn(String variable) {
+        return Optional.ofNullable(System.getenv(variable)).map(Path::of).filter(Path::isAbsolute);
     }
 
     /** The options with which a JVM uses the archive, which is made if need be; none if there can be no archive. */

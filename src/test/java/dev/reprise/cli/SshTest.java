@@ -71,7 +71,7 @@ class SshTest {
             echo "* $(<host.pub)" >known_hosts
             printf '%%s\\n' >sshd_config "HostKey $0/host" "AuthorizedKeysFile $0/user.pub" 'StrictModes no' \\
               'PidFile none' 'PermitRootLogin yes' 'PermitUserRC no' \\
-              "SetEnv HOME=$0/home XDG_CACHE_HOME=$0/home/cache JAVA_TOOL_OPTIONS=-Djava.io.tmpdir=$0/tmp"
+              "SetEnv HOME=$0/home JAVA_TOOL_OPTIONS=-Djava.io.tmpdir=$0/tmp"
             printf '%%s\\n' >ssh_config 'Host far' 'HostName %2$s' 'Host behind' 'HostName %1$s' 'ProxyJump far' \\
               'Host locked' 'HostName %2$s' 'Port 2201' 'Host bare' 'HostName %2$s' 'Port 2202' \\
               'Host closed' 'HostName %2$s' 'Port 2203' 'Host *' "IdentityFile $0/user" 'IdentitiesOnly yes' \\
@@ -113,6 +113,7 @@ class SshTest {
         List<String> first = job.result();
         assertThat(job.err()).allMatch(line -> line.startsWith("Picked up JAVA_TOOL_OPTIONS"));
         assertThat(Files.readAllLines(folder.resolve("logins"))).hasSize(1);
+        assertThat(folder.resolve("home/.cache/reprise/classes")).isNotEmptyDirectory();
         Map<Path, Object> kept = cachedJars();
 
         run(example);
@@ -361,7 +362,7 @@ class SshTest {
     private static Stream<ProcessHandle> remoteProcesses() {
         return ProcessHandle.allProcesses()
                 .filter(process -> process.info().command().orElse("").matches(".*/(java|bash)"))
-                .filter(process -> proc(process, "environ").contains("XDG_CACHE_HOME=" + folder.resolve("home")));
+                .filter(process -> proc(process, "environ").contains("HOME=" + folder.resolve("home")));
     }
 
     private static String proc(ProcessHandle process, String file) {
@@ -374,7 +375,7 @@ class SshTest {
 
     private static Map<Path, Object> cachedJars() throws IOException {
         Map<Path, Object> inodes = new HashMap<>();
-        try (Stream<Path> files = Files.walk(folder.resolve("home/cache/reprise/files"))) {
+        try (Stream<Path> files = Files.walk(folder.resolve("home/.cache/reprise/files"))) {
             for (Path jar :
                     files.filter(file -> file.toString().endsWith(".jar")).toList()) {
                 inodes.put(jar, Files.getAttribute(jar, "unix:ino"));
