@@ -162,8 +162,9 @@ final class Supervisor implements AutoCloseable {
         }
     }
 
+    /** A job that is not elastic takes a replacement only until its ranks have met. */
     private boolean canReplace() {
-        return restarts > 0 && !anyEndedByItself() && hosts.anyLeft();
+        return restarts > 0 && (server.isElastic() || !server.hasStarted()) && !anyEndedByItself() && hosts.anyLeft();
     }
 
     /** The job is done, so it will never take in a late replacement, or a stopped rank that it has given up on. */

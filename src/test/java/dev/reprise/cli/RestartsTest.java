@@ -44,6 +44,14 @@ class RestartsTest {
         }
     }
 
+    @Test
+    void aJobThatIsNotElasticGetsNoReplacementAndKeepsItsCause() throws Exception {
+        try (Started job = run("not-elastic")) {
+            assertThat(job.status()).isEqualTo(KILLED);
+            assertThat(job.err().getLast()).startsWith("reprise: rank 0 was killed by signal 9");
+        }
+    }
+
     private Started run(String story) throws IOException {
         return new Started(
                 folder,
@@ -68,6 +76,14 @@ class RestartsTest {
             Path died = Path.of(args[1]);
             if (Files.exists(died)) {
                 System.exit(3);
+            }
+            if (args[0].equals("not-elastic")) {
+                try (Reprise reprise = Reprise.join()) {
+                    if (first) {
+                        Runtime.getRuntime().halt(KILLED);
+                    }
+                    reprise.world().barrier();
+                }
             }
             Checkpoint state = Checkpoint.create().shared(MemorySegment.ofArray(new long[1]));
             Reprise.runElastic(state, _ -> {
