@@ -16,8 +16,11 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.LongConsumer;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -25,12 +28,24 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(3600)
 class SimulatedRecoveryTest {
     private static final int SEEDS = Integer.getInteger("simulation.seeds", 25);
+    private static final Logger LOG = Logger.getLogger("dev.reprise");
     private static final int LOSSES = 20;
     private static final int SAMPLES = 12;
     private static final Duration STEP_TIME = Duration.ofMillis(1);
 
     private long lastStep;
     private long furthestStep;
+
+    /** Each of the thousands of losses would log a warning. */
+    @BeforeEach
+    void silenceTheLog() {
+        LOG.setFilter(_ -> false);
+    }
+
+    @AfterEach
+    void restoreTheLog() {
+        LOG.setFilter(null);
+    }
 
     @Test
     void aSolverWithOwnStateEndsWithTheSameBits() {
