@@ -156,7 +156,7 @@ final class Job {
 
     /** Under {@code reprise run --keep-going}, an exit alone would leave the other ranks running. */
     private static void tellLauncher() throws IOException {
-        String file = System.getenv("REPRISE_ABORT_FILE");
+        String file = System.getenv("REPRISE_OUTCOME_FILE");
         String rank = System.getenv("REPRISE_RANK");
         if (file != null && rank != null) {
             // A stream, because a channel would refuse a thread that has been interrupted.

@@ -45,12 +45,14 @@ interface Host {
      *
      * @param status Java, like a shell, gives death by a signal as 128 plus its number
      * @param aborted the ranks of its host that had aborted the job by then, in order
+     * @param finished the last members of an elastic job that had ended well by then, as far as its host knows
      * @param hostLoss why its host is out of reach, if that was its end
      */
     record Exit(
             int rank,
             int status,
             List<Integer> aborted,
+            List<Integer> finished,
             @Nullable String hostLoss) {
         private static final int SIGNALLED = 128;
         private static final int LAST_SIGNAL = 64;

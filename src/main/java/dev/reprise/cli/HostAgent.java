@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  *   launcher ─► start RANK STREAM             input and output are STREAM, and errors STREAM + 1
  *   launcher ─► SIGNAL RANK
  *   agent    ─► visit STREAM                  a connection to the rendezvous, which the launcher keeps
- *   agent    ─► exit RANK STATUS ABORTED...
+ *   agent    ─► exit RANK STATUS N ABORTED... FINISHED...      N counts the aborted
  *   launcher ─► end
  * </pre>
  *
@@ -171,8 +171,10 @@ final class HostAgent {
                 Host.Exit exit = child.collect();
                 // The last output goes first, unless nobody reads it or the rank's child holds the pipe open.
                 pumps.forEach(pump -> Uninterruptibles.joinUninterruptibly(pump, LAST_OUTPUT_LIMIT));
-                List<String> message = new ArrayList<>(words("exit", rank, exit.status()));
+                List<String> message = new ArrayList<>(
+                        words("exit", rank, exit.status(), exit.aborted().size()));
                 message.addAll(words(exit.aborted().toArray()));
+                message.addAll(words(exit.finished().toArray()));
                 link.send(message);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

@@ -1,12 +1,12 @@
 package dev.reprise.cli;
 
+import dev.reprise.internal.bootstrap.OutcomeFile;
 import dev.reprise.internal.bootstrap.RendezvousServer;
 import dev.reprise.internal.config.Setting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,9 +23,7 @@ final class LocalHost implements Host {
     private final List<List<String>> bindings;
     private final List<String> java;
     private final Path token;
-
-    /** A rank that aborts first adds its number to this file, since no exit status tells an abort from a failure. */
-    private final Path aborts;
+    private final OutcomeFile outcomes;
 
     /** Each rank's index in {@link #bindings}, which its replacement inherits. */
     private final Map<Integer, Integer> shares = new HashMap<>();
@@ -39,7 +37,7 @@ final class LocalHost implements Host {
         bindings = job.bind() ? Cores.bindings(ranks) : List.of();
         java = java(job.jvmOptions());
         token = Files.writeString(reaper.file("token"), job.token()).toAbsolutePath();
-        aborts = Files.createFile(reaper.file("aborts")).toAbsolutePath();
+        outcomes = new OutcomeFile(Files.createFile(reaper.file("outcomes")).toAbsolutePath());
     }
 
     @Override
@@ -63,7 +61,7 @@ final class LocalHost implements Host {
         environment.remove(Setting.TOKEN.variable()); // It is another job's.
         environment.putAll(RendezvousServer.environment(rank, job.size(), rendezvousPort));
         environment.put(Setting.TOKEN_FILE.variable(), token.toString());
-        environment.put(Setting.ABORT_FILE.variable(), aborts.toString());
+        environment.put(Setting.OUTCOME_FILE.variable(), outcomes.path().toString());
         Process process = builder.start();
         reaper.enrol(rank, process);
         return new Child(rank, process);
@@ -77,14 +75,6 @@ final class LocalHost implements Host {
         List<String> options = new ArrayList<>(job.debugger().jvmOptions());
         options.addAll(job.jvmOptions());
         return java(options);
-    }
-
-    private List<Integer> aborted() throws IOException {
-        try {
-            return Files.readAllLines(aborts).stream().map(Integer::valueOf).toList();
-        } catch (NoSuchFileException e) {
-            return List.of(); // Something has cleared the temporary folder, and a rank that aborts says so.
-        }
     }
 
     final class Child implements Rank {
@@ -119,7 +109,7 @@ final class LocalHost implements Host {
         @Override
         public Exit collect() throws IOException {
             reaper.release(rank);
-            return new Exit(rank, process.exitValue(), aborted(), null);
+            return new Exit(rank, process.exitValue(), outcomes.aborted(), outcomes.finished(), null);
         }
 
         /** Signals through the handles, because {@link Process#destroy} would also cut off the last output. */

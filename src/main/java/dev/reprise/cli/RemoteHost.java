@@ -122,7 +122,13 @@ final class RemoteHost implements Host {
                     Multiplexer.spawn(() -> from.bridge(
                             () -> new Socket(InetAddress.getLoopbackAddress(), rendezvousPort), numbers.getFirst()));
                 } else {
-                    end(new Exit(numbers.get(0), numbers.get(1), numbers.subList(2, numbers.size()), null));
+                    int split = 3 + numbers.get(2);
+                    end(new Exit(
+                            numbers.get(0),
+                            numbers.get(1),
+                            numbers.subList(3, split),
+                            numbers.subList(split, numbers.size()),
+                            null));
                 }
             }
         } catch (IOException | RuntimeException e) {
@@ -145,7 +151,7 @@ final class RemoteHost implements Host {
 
     private synchronized void lose(String cause) {
         loss = cause;
-        List.copyOf(running.keySet()).forEach(rank -> end(new Exit(rank, LOST, List.of(), cause)));
+        List.copyOf(running.keySet()).forEach(rank -> end(new Exit(rank, LOST, List.of(), List.of(), cause)));
     }
 
     /** Of the launcher's own variables, only the settings of Reprise, UCX and the JVM make sense on another host. */

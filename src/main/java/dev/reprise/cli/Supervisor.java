@@ -10,9 +10,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedSet;
 import java.util.Set;
@@ -53,12 +55,16 @@ final class Supervisor implements AutoCloseable {
     /** The lost ranks that do not count for the job's status, unless all are lost. */
     private final Set<Integer> survivable = new HashSet<>();
 
+    /** Each rank's latest loss, also if it was replaced. */
+    private final Map<Integer, Exit> losses = new HashMap<>();
+
     private final SequencedSet<Integer> aborted = new LinkedHashSet<>();
     private final Set<Integer> dismissed = new HashSet<>();
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final CountDownLatch closed = new CountDownLatch(1);
     private final Thread hook = new Thread(this::shutDown, "reprise-shutdown");
     private List<Integer> terminated = List.of();
+    private List<Integer> finished = List.of();
     private boolean ending;
     private boolean shuttingDown;
 
@@ -86,6 +92,9 @@ final class Supervisor implements AutoCloseable {
             }
         }
         console.drain();
+        if (!keepGoing && !ending && !shuttingDown) {
+            countLateLosses();
+        }
         return verdict();
     }
 
@@ -125,9 +134,15 @@ final class Supervisor implements AutoCloseable {
         int rank = exit.rank();
         running.remove(rank);
         aborted.addAll(exit.aborted());
+        if (!exit.finished().isEmpty()) {
+            finished = exit.finished();
+        }
         if (dismissed.contains(rank)) {
             server.ended(rank, exit.how());
             return;
+        }
+        if (exit.isLoss()) {
+            losses.put(rank, exit);
         }
         boolean bearable = exit.status() != 0 && !ending && !shuttingDown && !aborted.contains(rank);
         if (bearable && exit.isLoss() && canReplace()) {
@@ -159,6 +174,18 @@ final class Supervisor implements AutoCloseable {
         } else if (exit.status() != 0 && !ending && !shuttingDown) {
             ending = true;
             order(Signal.TERMINATE, TIME_TO_REPORT);
+        }
+    }
+
+    /** Only now is it sure which losses the job has outlived, since a member may die before any has exited. */
+    private void countLateLosses() {
+        for (int rank : finished) {
+            Exit loss = losses.get(rank);
+            if (loss != null && exits.stream().noneMatch(exit -> exit.rank() == rank && !exit.isLoss())) {
+                console.say(describe(loss) + " after the job's last step, so its results may be missing");
+                survivable.remove(rank);
+                exits.add(loss);
+            }
         }
     }
 

@@ -15,6 +15,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the launcher makes of lost ranks and their replacements. */
 @Tag("slow")
@@ -29,6 +31,15 @@ class RestartsTest {
         try (Started job = run("lost-after")) {
             assertThat(job.status()).isEqualTo(KILLED);
             assertThat(job.err()).containsExactly("reprise: rank 0 was killed by signal 9");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void itFailsTheJobEvenIfNoOtherRankHasExitedYet(int restarts) throws Exception {
+        try (Started job = run("lost-first", restarts)) {
+            assertThat(job.status()).isEqualTo(KILLED);
+            assertThat(job.err().getLast()).startsWith("reprise: rank 0 was killed by signal 9 after the job's last");
         }
     }
 
@@ -53,6 +64,10 @@ class RestartsTest {
     }
 
     private Started run(String story) throws IOException {
+        return run(story, 1);
+    }
+
+    private Started run(String story, int restarts) throws IOException {
         return new Started(
                 folder,
                 Map.of(),
@@ -62,7 +77,7 @@ class RestartsTest {
                         "-n",
                         "2",
                         "--restarts",
-                        "1",
+                        Integer.toString(restarts),
                         "-cp",
                         Started.TEST_CLASSES,
                         Rank.class.getName(),
@@ -94,7 +109,20 @@ class RestartsTest {
                 }
                 state.commit();
             });
-            if (first) {
+            if (args[0].equals("lost-first")) {
+                if (first) {
+                    Files.writeString(
+                            died.resolveSibling("pid"),
+                            Long.toString(ProcessHandle.current().pid()));
+                    Files.move(died.resolveSibling("pid"), died);
+                    Runtime.getRuntime().halt(KILLED);
+                }
+                while (!Files.exists(died)
+                        || ProcessHandle.of(Long.parseLong(Files.readString(died)))
+                                .isPresent()) {
+                    Thread.sleep(10);
+                }
+            } else if (first) {
                 if (args[0].equals("lost-after")) {
                     // The launcher takes an exit off the reaper's list, beside the token, as it deals with it.
                     Path peer = Path.of(System.getenv("REPRISE_TOKEN_FILE")).resolveSibling("1.pid");

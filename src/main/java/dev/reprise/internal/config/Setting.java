@@ -42,7 +42,7 @@ public enum Setting {
     RENDEZVOUS,
     TOKEN,
     TOKEN_FILE,
-    ABORT_FILE,
+    OUTCOME_FILE,
     JOIN_TIMEOUT("120s", Values::duration);
 
     private final String fallback;

@@ -42,8 +42,12 @@ interface Driver {
     /** Runs the program, and then calls {@link Member#onProgramEnd}. */
     void runProgram(Communicator world);
 
-    /** The job is over on all ranks. It remains to call {@link Member#leave}. */
-    void onEnd(@Nullable Throwable failure);
+    /**
+     * The job is over on all ranks. It remains to call {@link Member#leave}.
+     *
+     * @param origins the ranks with which its last members were started
+     */
+    void onEnd(@Nullable Throwable failure, List<Integer> origins);
 
     /** This rank is no member any more, and holds no state. The job may be going on without it. */
     void onShutOut(RuntimeException cause);

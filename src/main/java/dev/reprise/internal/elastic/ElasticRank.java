@@ -14,6 +14,7 @@ import dev.reprise.api.Request;
 import dev.reprise.internal.bootstrap.Applicant;
 import dev.reprise.internal.bootstrap.Entrance;
 import dev.reprise.internal.bootstrap.Launchers;
+import dev.reprise.internal.bootstrap.OutcomeFile;
 import dev.reprise.internal.bootstrap.TurnedAway;
 import dev.reprise.internal.config.Config;
 import dev.reprise.internal.config.Setting;
@@ -30,6 +31,7 @@ import dev.reprise.internal.types.LiveState;
 import dev.reprise.internal.wire.Log;
 import dev.reprise.internal.wire.WireVersion;
 import java.lang.foreign.Arena;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.TreeSet;
@@ -269,11 +271,15 @@ public final class ElasticRank implements Driver {
     }
 
     @Override
-    public void onEnd(@Nullable Throwable verdict) {
+    public void onEnd(@Nullable Throwable verdict, List<Integer> origins) {
         ended = true;
         failure = verdict;
         if (entrance != null) {
             entrance.announceEnd();
+        }
+        if (verdict == null) {
+            config.optional(Setting.OUTCOME_FILE)
+                    .ifPresent(file -> new OutcomeFile(Path.of(file)).addFinished(origins));
         }
     }
 

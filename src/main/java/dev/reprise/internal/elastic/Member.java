@@ -82,6 +82,9 @@ final class Member {
     private @Nullable Throwable failure;
     private String failureText = "";
 
+    /** The origins of the members at the latest census. */
+    private List<Integer> origins = List.of();
+
     /** With own state, the job's size. */
     private int seats;
 
@@ -231,6 +234,7 @@ final class Member {
                 applicants.stream().map(Applicant::origin).toList(),
                 driver.nanoTime() - began > patience.toNanos());
         Census.take(driver, requireNonNull(world), report, census -> {
+            origins = census.reports().stream().map(Report::origin).toList();
             if (reachesVerdict(census)) {
                 propose(this::end);
             } else if (census.common().isEmpty()) {
@@ -268,7 +272,7 @@ final class Member {
     private void announce(Census census) {
         foundedAt = census.reports().stream().mapToLong(Report::foundedAt).min().orElseThrow();
         if (team().communicator().rank() == 0) {
-            driver.lead(foundedAt, census.reports().stream().map(Report::origin).toList());
+            driver.lead(foundedAt, origins);
         } else {
             driver.follow();
         }
@@ -346,7 +350,7 @@ final class Member {
     }
 
     private void end() {
-        driver.onEnd(status == Status.FAILED ? failure : null);
+        driver.onEnd(status == Status.FAILED ? failure : null, origins);
     }
 
     private void shutOut(RepriseException cause) {

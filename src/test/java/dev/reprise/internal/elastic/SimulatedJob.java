@@ -318,7 +318,7 @@ final class SimulatedJob implements AutoCloseable {
         }
 
         @Override
-        public void onEnd(Throwable verdict) {
+        public void onEnd(Throwable verdict, List<Integer> origins) {
             ended = true;
             failure = verdict;
             member.leave();
