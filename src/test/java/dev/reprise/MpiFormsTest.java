@@ -91,8 +91,9 @@ class MpiFormsTest {
 
     @Test
     void arraysOfTwoTypesAreRefused() {
-        assertThatThrownBy(() -> Collective.allgather(new int[1], new long[2]))
-                .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageContainingAll("int[]", "long[]");
+        Job.of(2)
+                .run(world -> assertThatThrownBy(() -> world.run(Collective.allgather(new int[1], new long[2])))
+                        .isInstanceOf(IllegalArgumentException.class)
+                        .hasMessageContainingAll("int[]", "long[]"));
     }
 }
