@@ -106,7 +106,7 @@ public final class Control {
         return profiler;
     }
 
-    /** A debugger may hold that rank for any time, so only its exit or a lost connection counts as its failure. */
+    /** A debugger may hold that rank, so it may stay silent far longer than the heartbeat timeout. */
     public void excuseSilence(int peer) {
         peers.excuseSilence(peer);
     }

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * flooded, and fails every communicator that includes it. Ranks are world ranks here.
  */
 final class Peers {
+    /** A rank at a breakpoint looks just like one whose host has vanished, so even that wait must end. */
+    private static final int TIMEOUTS_UNDER_A_DEBUGGER = 100;
+
     private final int self;
     private final Messenger messenger;
     private final Profiler profiler;
@@ -261,23 +264,29 @@ final class Peers {
                 peer.probationNanos = peer.silentNanos > timeout.toNanos() / 2
                         ? timeout.toNanos()
                         : Math.max(0, peer.probationNanos - elapsedNanos);
-                if (!wasOverdue && peer.silentNanos > timeout.toNanos()) {
-                    onOverdue(peer, timeout);
+                if (peer.silentNanos > timeout.toNanos()) {
+                    onOverdue(peer, timeout, wasOverdue);
                 }
             }
         }
     }
 
-    private void onOverdue(Peer peer, Duration timeout) {
-        String silence = "rank " + self + " has had no heartbeat from it for " + timeout.toMillis() / 1000.0 + " s";
-        if (peer.debuggable) {
-            String notice = "rank " + peer.rank + " may be held by a debugger, so the job waits for it: " + silence;
-            Log.get().log(System.Logger.Level.WARNING, notice);
-        } else {
-            String why = silence + "; it is stopped or cut off. To allow longer pauses, raise "
+    private void onOverdue(Peer peer, Duration timeout, boolean wasOverdue) {
+        int timeouts = peer.debuggable ? TIMEOUTS_UNDER_A_DEBUGGER : 1;
+        if (peer.silentNanos / timeouts > timeout.toNanos()) {
+            String why = silenceOf(timeout.multipliedBy(timeouts))
+                    + "; it is stopped or cut off. To allow longer pauses, raise "
                     + Setting.HEARTBEAT_TIMEOUT.variable();
             onFailed(Failure.peerFailed(peer.rank, why), false);
+        } else if (!wasOverdue) {
+            String notice =
+                    "rank " + peer.rank + " may be held by a debugger, so the job waits for it: " + silenceOf(timeout);
+            Log.get().log(System.Logger.Level.WARNING, notice);
         }
+    }
+
+    private String silenceOf(Duration length) {
+        return "rank " + self + " has had no heartbeat from it for " + length.toMillis() / 1000.0 + " s";
     }
 
     private void giveUp(Peer peer, Failure cause, boolean gone) {

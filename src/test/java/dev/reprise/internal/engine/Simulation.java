@@ -9,6 +9,7 @@ import dev.reprise.api.Request;
 import dev.reprise.api.Settings;
 import dev.reprise.internal.algorithm.Catalog;
 import dev.reprise.internal.config.Config;
+import dev.reprise.internal.config.Setting;
 import dev.reprise.internal.control.Control;
 import dev.reprise.internal.memory.Pool;
 import dev.reprise.internal.msg.Messenger;
@@ -20,6 +21,7 @@ import dev.reprise.internal.wire.Failure;
 import dev.reprise.internal.wire.Hashes;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -134,6 +136,10 @@ public final class Simulation implements AutoCloseable {
 
         public Handover handover() {
             return engine.progress().handover();
+        }
+
+        public Duration heartbeatTimeout() {
+            return CONFIG.duration(Setting.HEARTBEAT_TIMEOUT);
         }
 
         public int number() {

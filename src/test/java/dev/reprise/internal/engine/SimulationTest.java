@@ -6,15 +6,19 @@ import static dev.reprise.testing.LongBuffers.fill;
 import static dev.reprise.testing.LongBuffers.sum;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.reprise.api.Collective;
 import dev.reprise.api.Communicator;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.LockMode;
 import dev.reprise.api.PeerFailedException;
 import dev.reprise.api.Plan;
+import dev.reprise.api.Request;
 import dev.reprise.internal.engine.Simulation.Network;
 import dev.reprise.internal.engine.Simulation.Rank;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,6 +36,34 @@ class SimulationTest {
     @Test
     void aSeedDecidesEverything() {
         assertThat(new Casualties(7).run()).isEqualTo(new Casualties(7).run()).isNotEqualTo(new Casualties(8).run());
+    }
+
+    @Test
+    void theWaitForARankUnderADebuggerIsLongButEnds() {
+        try (Simulation simulation = new Simulation(2, Network.UNRULY, 1)) {
+            simulation.run(rank -> rank.await(rank.world().irun(Collective.barrier()), _ -> {}));
+            Rank waiter = simulation.ranks().getFirst();
+            waiter.engine().control().excuseSilence(1);
+            simulation.cut(rank -> rank == 1, false);
+            Request<Void> barrier = waiter.world().irun(Collective.barrier());
+            long began = simulation.now();
+
+            assertThatThrownBy(() -> {
+                        while (!barrier.test()
+                                && simulation.now() - began
+                                        < Duration.ofHours(1).toNanos()) {
+                            simulation.at(simulation.now() + 200_000_000, 0, waiter::tick);
+                            simulation.run(_ -> {});
+                        }
+                        if (barrier.test()) {
+                            barrier.await();
+                        }
+                    })
+                    .isInstanceOf(PeerFailedException.class)
+                    .hasMessageContaining("REPRISE_HEARTBEAT_TIMEOUT");
+            assertThat(Duration.ofNanos(simulation.now() - began).dividedBy(waiter.heartbeatTimeout()))
+                    .isEqualTo(100);
+        }
     }
 
     /** {@code -Dsimulation.seed=N} repeats one. */
