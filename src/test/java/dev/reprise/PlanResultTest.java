@@ -17,7 +17,6 @@ import dev.reprise.testing.Job;
 import dev.reprise.testing.Link;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,35 +25,35 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PlanResultTest {
     private static final int BYTES = 8 << 20;
 
+    /** Rank 2 never starts, so the gather cannot finish before it is cancelled, however fast rank 1's block arrives. */
     @ParameterizedTest
     @ValueSource(strings = {"TCP", "CHAOS"})
     void noPeerWritesTheBufferAfterAwaitHasThrown(Link link) {
-        MemorySegment sevens = MemorySegment.ofArray(new byte[BYTES]).fill((byte) 7);
-        AtomicInteger thrown = new AtomicInteger();
-        Job.of(2).over(link).run(world -> {
-            MemorySegment buffer = world.allocate(Datatype.BYTE, BYTES);
+        MemorySegment sevens = MemorySegment.ofArray(new byte[3 * BYTES]).fill((byte) 7);
+        Job.of(3).over(link).run(world -> {
+            MemorySegment block = world.allocate(Datatype.BYTE, BYTES).fill((byte) 1);
+            MemorySegment all = world.allocate(Datatype.BYTE, 3 * BYTES);
             for (int round = 0; round < 10; round++) {
-                boolean refilled = false;
-                try (Plan plan = world.init(Collective.broadcast(buffer, Datatype.BYTE, 0))) {
-                    buffer.fill((byte) (1 - world.rank()));
-                    plan.start();
-                    while (world.rank() == 1 && buffer.get(JAVA_BYTE, 0) == 0 && !plan.test()) {
-                        Thread.onSpinWait();
-                    }
-                    if (world.rank() == 1) {
+                all.fill((byte) 0);
+                try (Plan plan = world.init(Collective.gather(block, all, Datatype.BYTE, 0))) {
+                    if (world.rank() == 0) {
+                        plan.start();
+                        while (all.get(JAVA_BYTE, BYTES) == 0) {
+                            plan.test();
+                        }
                         plan.cancel();
+                        assertThatThrownBy(plan::await).isInstanceOf(CancelledException.class);
+                    } else if (world.rank() == 1) {
+                        assertThat(catchThrowable(plan::run))
+                                .matches(thrown -> thrown == null || thrown instanceof CancelledException);
                     }
-                    if (catchThrowable(plan::await) instanceof CancelledException && world.rank() == 1) {
-                        buffer.fill((byte) 7);
-                        refilled = true;
-                        thrown.incrementAndGet();
-                    }
+                    all.fill((byte) 7);
+                    world.barrier();
                 }
                 world.barrier();
-                assertThat(refilled ? buffer.mismatch(sevens) : -1).isEqualTo(-1);
+                assertThat(all.mismatch(sevens)).isEqualTo(-1);
             }
         });
-        assertThat(thrown).hasPositiveValue();
     }
 
     @Test
