@@ -17,6 +17,7 @@ import dev.reprise.testing.Job;
 import dev.reprise.testing.Link;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,6 +53,30 @@ class PlanResultTest {
                 }
                 world.barrier();
                 assertThat(all.mismatch(sevens)).isEqualTo(-1);
+            }
+        });
+    }
+
+    /** The network reads a source late, and the fragments go from the buffer itself, or else through two rooms. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void noFragmentIsReadAfterItsSourceHasBeenReused(boolean allocated) {
+        int count = 200_000;
+        Job.of(2).over(Link.CHAOS).run(world -> {
+            MemorySegment buffer = allocated && world.rank() == 0
+                    ? world.allocate(Datatype.LONG, count)
+                    : MemorySegment.ofArray(new long[count]);
+            try (Plan plan = world.init(Collective.broadcast(buffer, Datatype.LONG, 0))) {
+                for (int round = 0; round < 20; round++) {
+                    MemorySegment sent =
+                            MemorySegment.ofArray(new Random(round).longs(count).toArray());
+                    if (world.rank() == 0) {
+                        buffer.copyFrom(sent);
+                    }
+                    plan.run();
+                    assertThat(world.rank() == 0 ? -1 : buffer.mismatch(sent)).isEqualTo(-1);
+                    buffer.fill((byte) 0);
+                }
             }
         });
     }

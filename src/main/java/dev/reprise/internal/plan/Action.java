@@ -2,22 +2,16 @@ package dev.reprise.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.reprise.internal.datatype.Boundaries;
 import dev.reprise.internal.datatype.MapCopier;
 import dev.reprise.internal.datatype.PackedMove;
 import dev.reprise.internal.datatype.StridedCopier;
-import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.kernel.Kernel;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.schedule.Step;
-import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
-import dev.reprise.internal.transport.Registration;
-import dev.reprise.internal.transport.RemoteMemory;
 import java.lang.invoke.VarHandle;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A bound {@link Step}: everything that it needs was looked up at setup. None allocates, and none waits. */
@@ -129,187 +123,6 @@ abstract class Action {
         @Override
         int peer() {
             return owner;
-        }
-    }
-
-    /**
-     * An operation of a transport. It is done once this rank's memory is free, so a finished replay leaves none to
-     * withdraw.
-     */
-    abstract static sealed class Remote extends Action {
-        final Endpoint endpoint;
-        final Completion completion;
-        final RemoteMemory counters;
-        final Location counter;
-        private final int target;
-        private boolean issued;
-
-        Remote(int target, PeerState partner, RemoteMemory counters, Location counter) {
-            this.target = target;
-            this.endpoint = partner.endpoint();
-            this.completion = partner.track(Completion.local());
-            this.counters = counters;
-            this.counter = counter;
-        }
-
-        /** {@code accepted} tells whether the operation has been issued, now or before. */
-        final int outcome(boolean accepted) {
-            if (accepted && completion.isLocallyDone()) {
-                issued = false;
-                return DONE;
-            }
-            boolean fresh = accepted && !issued;
-            issued = accepted;
-            return fresh ? MOVED : BLOCKED;
-        }
-
-        final boolean isIssued() {
-            return issued;
-        }
-
-        @Override
-        final int peer() {
-            return target;
-        }
-    }
-
-    /** Raises a peer's counter. */
-    static final class Signal extends Remote {
-        private final int periodMask;
-
-        Signal(int target, PeerState partner, RemoteMemory counters, Location counter, int period) {
-            super(target, partner, counters, counter);
-            periodMask = period - 1;
-        }
-
-        @Override
-        int perform(Cursor lane) {
-            if ((lane.tick & periodMask) != 0) {
-                return DONE;
-            }
-            return outcome(isIssued() || endpoint.trySignal(counters, counter.at(lane), lane.tick, completion));
-        }
-    }
-
-    /** The signalling put. */
-    static final class Put extends Remote {
-        private final Registration source;
-        private final Location from;
-        private final RemoteMemory destination;
-        private final Location to;
-
-        /** Offsets are relative to the memory beside them. */
-        record Route(Registration source, Location from, RemoteMemory destination, Location to) {}
-
-        Put(int target, PeerState partner, Route route, RemoteMemory counters, Location counter) {
-            super(target, partner, counters, counter);
-            source = route.source;
-            from = route.from;
-            destination = route.destination;
-            to = route.to;
-        }
-
-        @Override
-        int perform(Cursor lane) {
-            return outcome(isIssued()
-                    || endpoint.tryPutSignal(
-                            source,
-                            from.at(lane),
-                            destination,
-                            to.at(lane),
-                            lane.length,
-                            counters,
-                            counter.at(lane),
-                            lane.tick,
-                            completion));
-        }
-    }
-
-    /** One side of a put: where a place begins among some runs, and the memory of each. */
-    record Runs<M>(Location place, Boundaries bounds, List<M> memory) {
-        boolean holdInOne(Cursor lane) {
-            long at = place.at(lane);
-            return bounds.end(bounds.indexAt(at)) - at >= lane.length;
-        }
-    }
-
-    /** Spares a fragment that lies within one run the way through a room. */
-    static final class UnlessInOneRun extends Action {
-        private final Runs<?> runs;
-        private final Action gathered;
-        private final @Nullable Action direct;
-
-        UnlessInOneRun(Runs<?> runs, Action gathered, @Nullable Action direct) {
-            this.runs = runs;
-            this.gathered = gathered;
-            this.direct = direct;
-        }
-
-        @Override
-        int perform(Cursor lane) {
-            Action chosen = runs.holdInOne(lane) ? direct : gathered;
-            return chosen == null ? DONE : chosen.perform(lane);
-        }
-
-        @Override
-        int peer() {
-            return gathered.peer();
-        }
-    }
-
-    /**
-     * A put from or into tensors. It takes an operation for each part that both sides have in one run. Operations are
-     * not ordered, so if there are several, the signal waits until all have landed.
-     */
-    static final class ScatteredPut extends Remote {
-        private final Runs<Registration> source;
-        private final Runs<RemoteMemory> destination;
-        private final Completion parts;
-        private long accepted;
-
-        ScatteredPut(
-                int target,
-                PeerState partner,
-                Runs<Registration> source,
-                Runs<RemoteMemory> destination,
-                RemoteMemory counters,
-                Location counter) {
-            super(target, partner, counters, counter);
-            this.source = source;
-            this.destination = destination;
-            parts = partner.track(Completion.remote());
-        }
-
-        @Override
-        int perform(Cursor lane) {
-            long before = accepted;
-            while (accepted < lane.length) {
-                long from = source.place.at(lane) + accepted;
-                long to = destination.place.at(lane) + accepted;
-                int own = source.bounds.indexAt(from);
-                int theirs = destination.bounds.indexAt(to);
-                long run = Math.min(source.bounds.end(own) - from, destination.bounds.end(theirs) - to);
-                long bytes = Math.min(run, lane.length - accepted);
-                Registration local = source.memory.get(own);
-                RemoteMemory remote = destination.memory.get(theirs);
-                from -= source.bounds.start(own);
-                to -= destination.bounds.start(theirs);
-                if (bytes == lane.length) {
-                    return outcome(isIssued()
-                            || endpoint.tryPutSignal(
-                                    local, from, remote, to, bytes, counters, counter.at(lane), lane.tick, completion));
-                }
-                if (!endpoint.tryPut(local, from, remote, to, bytes, parts)) {
-                    break;
-                }
-                accepted += bytes;
-            }
-            if (accepted < lane.length || !parts.isDone()) {
-                return accepted > before ? MOVED : BLOCKED;
-            }
-            int outcome = outcome(isIssued() || endpoint.trySignal(counters, counter.at(lane), lane.tick, completion));
-            accepted = outcome == DONE ? 0 : accepted;
-            return outcome;
         }
     }
 

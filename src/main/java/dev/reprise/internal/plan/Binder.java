@@ -2,10 +2,11 @@ package dev.reprise.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.reprise.internal.datatype.Boundaries;
 import dev.reprise.internal.exposure.Attachment;
 import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.plan.RemoteAction.Runs;
+import dev.reprise.internal.plan.RemoteAction.Target;
 import dev.reprise.internal.profile.Probe;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.Lane;
@@ -32,9 +33,6 @@ final class Binder {
     private final @Nullable PackedBinder packed;
     private final int rank;
     private final Map<Integer, PeerMemory> peers = new HashMap<>();
-
-    /** A copy into the room from which the lane's next put is sent, and the index of its action. */
-    private record Gathering(Place from, int action) {}
 
     /** Without a {@code stepProbe}, the actions hold no trace of tracing. */
     Binder(DynamicWindow window, CollectiveArgs call, PlanMemory own, @Nullable Probe stepProbe) {
@@ -90,7 +88,6 @@ final class Binder {
 
     private BoundLane bind(Lane lane) {
         List<Action> actions = new ArrayList<>();
-        Gathering gathering = null;
         for (Step step : lane.steps()) {
             switch (step) {
                 case Step.Await(Place counter, long lag, Step.Role _) -> {
@@ -99,14 +96,12 @@ final class Binder {
                 }
 
                 case Step.Signal(Place counter, Step.Role _, int period) ->
-                    actions.add(isOwn(counter) ? new Action.Mark(addressed(counter)) : signal(counter, period));
-                case Step.Put put -> {
-                    bindPut(put, lane, actions);
-                    bypassRoom(put, gathering, actions);
-                    gathering = null;
-                }
+                    actions.add(
+                            isOwn(counter)
+                                    ? new Action.Mark(addressed(counter))
+                                    : new RemoteAction.Signal(targetOf(counter), period));
+                case Step.Put put -> bindPut(put, lane, actions);
                 case Step.Copy(Place from, Place to) -> {
-                    gathering = to.area().kind() == Area.Kind.PRIVATE ? new Gathering(from, actions.size()) : null;
                     bindCopy(from, to, lane, actions);
                     afterReading(from, actions);
                 }
@@ -156,15 +151,8 @@ final class Binder {
     }
 
     private void bindPut(Step.Put put, Lane lane, List<Action> actions) {
-        int target = put.to().area().peerOf(rank);
         PeerMemory peer = peer(put.to());
-        Action.Runs<Registration> ownRuns = sourceRuns(put.from(), put);
-        Action.Runs<RemoteMemory> theirRuns = packed == null ? null : packed.destinationRuns(put.to());
-        if (ownRuns != null || theirRuns != null) {
-            actions.add(scatteredPut(put, ownRuns, theirRuns));
-            return;
-        }
-        Attachment source = own.attachmentOf(put.from().area());
+        Runs<Registration> source = sourceOf(put);
         if (source == null || put.to().area().isShared()) {
             // No transport touches these. The peer is mapped, so this rank copies the data there itself.
             bindCopy(put.from(), put.to(), lane, actions);
@@ -172,63 +160,34 @@ final class Binder {
                     new Action.Publish(addressed(put.counter()), peer.partner().endpoint()));
             return;
         }
-        Action.Put.Route route = new Action.Put.Route(
-                source.registrationFor(target),
-                relative(put.from()),
-                peer.memoryOf(put.to().area()),
-                relative(put.to()));
-        actions.add(new Action.Put(
-                target, peer.partner(), route, peer.memoryOf(put.counter().area()), relative(put.counter())));
-    }
-
-    /** The tensors in which a place lies, if the transport of a put can take it from there. */
-    private Action.@Nullable Runs<Registration> sourceRuns(Place from, Step.Put put) {
-        return packed == null || peer(put.to()).partner().endpoint().maps()
-                ? null
-                : packed.sourceRuns(from, put.to().area().peerOf(rank));
-    }
-
-    /** A side that has no runs is scratch or a slot. */
-    private Action scatteredPut(
-            Step.Put put, Action.@Nullable Runs<Registration> source, Action.@Nullable Runs<RemoteMemory> destination) {
-        int target = put.to().area().peerOf(rank);
-        PeerMemory peer = peer(put.to());
-        return new Action.ScatteredPut(
-                target,
-                peer.partner(),
-                source != null
-                        ? source
-                        : oneRun(
-                                put.from(),
-                                requireNonNull(own.attachmentOf(put.from().area()))
-                                        .registrationFor(target)),
-                destination != null
-                        ? destination
-                        : oneRun(put.to(), peer.memoryOf(put.to().area())),
-                peer.memoryOf(put.counter().area()),
-                relative(put.counter()));
-    }
-
-    private <M> Action.Runs<M> oneRun(Place place, M memory) {
-        return new Action.Runs<>(relative(place), Boundaries.NONE, List.of(memory));
-    }
-
-    /**
-     * Lets the fragments that need no gathering go straight from their tensor, if the put is from a room that an
-     * earlier step fills from there. The put is the last action so far.
-     */
-    private void bypassRoom(Step.Put put, @Nullable Gathering gathering, List<Action> actions) {
-        Action.Runs<Registration> runs = gathering == null ? null : sourceRuns(gathering.from, put);
-        if (gathering != null && runs != null) {
-            actions.set(gathering.action, new Action.UnlessInOneRun(runs, actions.get(gathering.action), null));
-            actions.add(new Action.UnlessInOneRun(runs, actions.removeLast(), scatteredPut(put, runs, null)));
+        Runs<RemoteMemory> tensors = packed == null ? null : packed.destinationRuns(put.to());
+        Runs<RemoteMemory> destination = tensors != null
+                ? tensors
+                : Runs.one(relative(put.to()), peer.memoryOf(put.to().area()));
+        Target target = targetOf(put.counter());
+        if (!source.isOne() || !destination.isOne()) {
+            actions.add(new RemoteAction.ScatteredPut(target, source, destination));
+        } else if (lane.pipelines(put)) {
+            actions.add(new RemoteAction.PipelinedPut(target, source, destination));
+        } else {
+            actions.add(new RemoteAction.Put(target, source, destination));
         }
     }
 
-    private Action signal(Place counter, int period) {
+    /** The memory from which a transport takes a put, or null if none can. */
+    private @Nullable Runs<Registration> sourceOf(Step.Put put) {
+        int peer = put.to().area().peerOf(rank);
+        Runs<Registration> tensors =
+                packed == null || peer(put.to()).partner().endpoint().maps()
+                        ? null
+                        : packed.sourceRuns(put.from(), peer);
+        Attachment whole = own.attachmentOf(put.from().area());
+        return tensors != null || whole == null ? tensors : Runs.one(relative(put.from()), whole.registrationFor(peer));
+    }
+
+    private Target targetOf(Place counter) {
         PeerMemory peer = peer(counter);
-        return new Action.Signal(
-                counter.area().owner(), peer.partner(), peer.memoryOf(counter.area()), relative(counter), period);
+        return new Target(counter.area().owner(), peer.partner(), peer.memoryOf(counter.area()), relative(counter));
     }
 
     private void afterReading(Place place, List<Action> actions) {

@@ -171,7 +171,11 @@ public final class CollectiveArgs {
     }
 
     Shape shape(Routes routes) {
-        return edges == null ? shape(isOutputReachable(routes)) : edges.shape(rank, routes);
+        if (edges != null) {
+            return edges.shape(rank, routes);
+        }
+        boolean scattered = tensors != null && tensors.reachableRuns(routes).size() > 1;
+        return shape(isOutputReachable(routes), scattered ? Shape.Form.SCATTERED : Shape.Form.FLAT);
     }
 
     /** Whether a plan's peers may read and write the output where it lies. */
@@ -184,11 +188,13 @@ public final class CollectiveArgs {
 
     /** The shape for messages, which find out for themselves what memory can be reached. */
     public Shape shape() {
-        return shape(false);
+        return shape(false, Shape.Form.FLAT);
     }
 
-    private Shape shape(boolean outputReachable) {
-        Shape.Side written = side(layout.output(), outputReachable);
+    private Shape shape(boolean outputReachable, Shape.Form form) {
+        Shape.Side written = tensors == null
+                ? side(layout.output(), outputReachable)
+                : new Shape.Side(blockBytes(), null, outputReachable, form, null);
         Shape shape = new Shape(
                 rank,
                 collective.wireType().byteSize(),
@@ -199,9 +205,7 @@ public final class CollectiveArgs {
     }
 
     private Shape.Side side(BufferLayout.Side side, boolean reachable) {
-        return tensors == null
-                ? new Shape.Side(onWire(side.memory().byteSize()), side.blocks(), reachable)
-                : new Shape.Side(blockBytes(), null, reachable, Shape.Form.SCATTERED, null);
+        return new Shape.Side(onWire(side.memory().byteSize()), side.blocks(), reachable);
     }
 
     AgreedFacts facts(DynamicWindow window) {

@@ -68,6 +68,10 @@ final class Cursor {
         return 1;
     }
 
+    boolean isAtLastFragment() {
+        return offset + length == bytes;
+    }
+
     Action current() {
         return actions[next];
     }

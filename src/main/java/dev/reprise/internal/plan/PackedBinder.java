@@ -14,6 +14,7 @@ import dev.reprise.internal.exposure.DynamicWindow;
 import dev.reprise.internal.exposure.PeerState;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Span;
+import dev.reprise.internal.plan.RemoteAction.Runs;
 import dev.reprise.internal.schedule.Area;
 import dev.reprise.internal.schedule.Lane;
 import dev.reprise.internal.schedule.Place;
@@ -123,14 +124,15 @@ final class PackedBinder {
     }
 
     /** This rank's tensors as the source of a put to a peer, or null if a transport cannot take the place from them. */
-    Action.@Nullable Runs<Registration> sourceRuns(Place from, int peer) {
+    @Nullable
+    Runs<Registration> sourceRuns(Place from, int peer) {
         Area area = from.area();
         if (attachments.isEmpty()
                 || !area.isUsers()
                 || (area.kind() == Area.Kind.INPUT && arithmetic.convertsInput())) {
             return null;
         }
-        return new Action.Runs<>(
+        return new Runs<>(
                 positionOf(from),
                 Boundaries.of(attachments.stream()
                         .mapToLong(run -> run.memory().bytes())
@@ -139,12 +141,13 @@ final class PackedBinder {
     }
 
     /** A peer's tensors as the destination of a push, or null if the place is not in them. */
-    Action.@Nullable Runs<RemoteMemory> destinationRuns(Place to) {
+    @Nullable
+    Runs<RemoteMemory> destinationRuns(Place to) {
         List<RemoteRun> runs = to.area().isUsers() ? pushed.get(to.area().owner()) : null;
         if (runs == null) {
             return null;
         }
-        return new Action.Runs<>(
+        return new Runs<>(
                 positionOf(to),
                 Boundaries.of(runs.stream().mapToLong(RemoteRun::bytes).toArray()),
                 runs.stream().map(RemoteRun::memory).toList());

@@ -13,4 +13,14 @@ public record Lane(long bytes, long fragmentBytes, List<Step> steps) {
     public long fragments() {
         return bytes == 0 ? 1 : Math.ceilDiv(bytes, fragmentBytes);
     }
+
+    /**
+     * Whether the lane may begin its next fragment while a put still reads its source. No later step tells another lane
+     * that the source is free, and the next fragment lies elsewhere.
+     */
+    public boolean pipelines(Step.Put put) {
+        return fragments() > 1
+                && steps.getLast().equals(put)
+                && (put.from().streams() || put.from().slots() > 1);
+    }
 }

@@ -81,6 +81,14 @@ final class LogicalRound {
         return sends.isEmpty() && combines.isEmpty();
     }
 
+    /**
+     * How many rooms a send gets if its fragments must be copied for a transport. A second lets it copy one fragment
+     * while the last awaits its acknowledgement. Other transfers fill that wait as well, and take no more of the cache.
+     */
+    int roomsPerSend() {
+        return sends.size() == 1 && combines.stream().allMatch(combine -> combine.receives() == 0) ? 2 : 1;
+    }
+
     /** The operation that writes into an extent, if any; of several, the one that writes furthest up. */
     @Nullable
     Combine writerOf(Extent extent) {

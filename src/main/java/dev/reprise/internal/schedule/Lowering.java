@@ -89,7 +89,7 @@ final class Lowering {
 
     private List<Lane> lower(LogicalRound round) {
         for (Send send : round.sends()) {
-            lower(send.source(), transfers.send(sends++), round.writerOf(send.source()) != null);
+            lower(send.source(), transfers.send(sends++), round);
         }
         for (Combine combine : round.combines()) {
             lower(combine);
@@ -103,7 +103,7 @@ final class Lowering {
         return lanes;
     }
 
-    private void lower(Extent source, Matched send, boolean overwritten) {
+    private void lower(Extent source, Matched send, LogicalRound round) {
         long bytes = source.bytes();
         switch (send.transfer()) {
             case Transfer.Notice(Place counter) -> opening.add(once(new Signal(counter, ready)));
@@ -115,22 +115,10 @@ final class Lowering {
                 Step put = new Put(placeOf(source), push.destination(), push.landed(), data);
                 sending.add(new Lane(bytes, bytes, List.of(new Await(push.ready(), 0, ready), put)));
             }
-            case Transfer.Staged staged -> {
-                List<Step> steps = stage(source, send.peer(), permitOf(staged), staged.slots(), staged.fragmentBytes());
-                add(new Lane(bytes, staged.fragmentBytes(), steps), source, send, overwritten);
-            }
-            case Transfer.Paired paired -> {
-                List<Step> steps = stage(source, send.peer(), permitOf(paired), paired.slots(), paired.fragmentBytes());
-                add(new Lane(bytes, paired.fragmentBytes(), steps), source, send, overwritten);
-            }
-        }
-    }
-
-    private void add(Lane lane, Extent source, Matched send, boolean overwritten) {
-        if (overwritten) {
-            readers.computeIfAbsent(source.start(), _ -> new ArrayList<>()).add(new Reader(send, lane));
-        } else {
-            sending.add(lane);
+            case Transfer.Staged staged ->
+                stage(source, send, round, permitOf(staged), staged.slots(), staged.fragmentBytes());
+            case Transfer.Paired paired ->
+                stage(source, send, round, permitOf(paired), paired.slots(), paired.fragmentBytes());
         }
     }
 
@@ -154,11 +142,12 @@ final class Lowering {
         return readCounters.computeIfAbsent(slots, _ -> memory.counter());
     }
 
-    private List<Step> stage(Extent source, int peer, @Nullable Step permit, Place slots, long fragmentBytes) {
+    private void stage(
+            Extent source, Matched send, LogicalRound round, @Nullable Step permit, Place slots, long fragmentBytes) {
         List<Step> steps = new ArrayList<>();
         Place from = placeOf(source);
-        if (!source.buffer().isSentAsItLies() && !mapped.test(peer)) {
-            Place room = memory.room(fragmentBytes);
+        if (!source.buffer().isSentAsItLies() && !mapped.test(send.peer())) {
+            Place room = memory.rooms(source.bytes() > fragmentBytes ? round.roomsPerSend() : 1, fragmentBytes);
             steps.add(new Copy(from, room));
             from = room;
         }
@@ -166,7 +155,12 @@ final class Lowering {
             steps.add(permit);
         }
         steps.add(new Put(from, slots, Layout.flagsOf(slots), data));
-        return steps;
+        Lane lane = new Lane(source.bytes(), fragmentBytes, steps);
+        if (round.writerOf(source) != null) {
+            readers.computeIfAbsent(source.start(), _ -> new ArrayList<>()).add(new Reader(send, lane));
+        } else {
+            sending.add(lane);
+        }
     }
 
     private void lower(Combine combine) {
@@ -210,7 +204,7 @@ final class Lowering {
                             ? new Fold.Term(placeOf(extent), null, null, extent.isSameMemory(combine.result()))
                             : termOf(next.next().transfer()));
         }
-        Fold.write(terms, placeOf(combine.result()), guards, () -> memory.room(fragmentBytes), steps);
+        Fold.write(terms, placeOf(combine.result()), guards, () -> memory.rooms(1, fragmentBytes), steps);
         if (consumed != null) {
             steps.add(new Signal(consumed, Role.HAZARD));
         }

@@ -21,11 +21,13 @@ final class PrivateMemory {
         return counter;
     }
 
-    Place room(long length) {
-        Place room = Place.fixed(area, nextRoom);
-        nextRoom += Layout.align(length, Layout.LINE);
+    /** Rooms that a lane's fragments use in turn. */
+    Place rooms(int count, long length) {
+        long roomBytes = Layout.align(length, Layout.LINE);
+        Place rooms = count == 1 ? Place.fixed(area, nextRoom) : Place.slots(area, nextRoom, count, roomBytes);
+        nextRoom += count * roomBytes;
         bytes = Math.max(bytes, nextRoom);
-        return room;
+        return rooms;
     }
 
     void endRound() {

@@ -46,7 +46,7 @@ public record Shape(int rank, int elementBytes, Side input, Side output, Optiona
     /** How the bytes that a schedule names lie in a buffer. */
     public enum Form {
         FLAT,
-        /** In several runs. They can be pulled or pushed, but a staged fragment may have to be gathered. */
+        /** In several runs. They can be pulled or pushed, but a staged fragment is gathered first. */
         SCATTERED,
         /** As other values, which binding scales or rounds as they are read. Only an input says so. */
         CONVERTED

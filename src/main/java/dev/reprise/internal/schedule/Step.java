@@ -37,6 +37,7 @@ public sealed interface Step {
     /**
      * Writes to a peer, and raises that peer's counter to {@code tick} once the data is whole. The counter lies in a
      * port, or beside a shared slot. The step is over when the source is free, which may be before anything has landed.
+     * See also {@link Lane#pipelines}.
      */
     record Put(Place from, Place to, Place counter, Role role) implements Step {}
 

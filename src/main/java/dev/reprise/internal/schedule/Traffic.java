@@ -40,7 +40,7 @@ final class Traffic {
             Extent source = send.source();
             boolean direct = source.buffer().reachable && !hazards.contains(source.start());
             open(send.peer()).sends().add(TransferEnd.of(sends++, number, source, direct, false));
-            roomsNow += source.buffer().isSentAsItLies() ? 0 : 1;
+            roomsNow += source.buffer().isSentAsItLies() ? 0 : round.roomsPerSend();
         }
         for (Combine combine : round.combines()) {
             Extent result = combine.result();
