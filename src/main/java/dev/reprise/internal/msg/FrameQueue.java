@@ -19,6 +19,9 @@ final class FrameQueue {
     /** Frames for a severed peer are written here and never read. The stash may be closed by then. */
     private static final NativeBuffer UNHEARD = new NativeBuffer(Stash.LARGEST_BYTES);
 
+    /** Fewer bytes take too little of the cache to be worth a loan. */
+    private static final int LEAST_LENT_BYTES = 32 << 10;
+
     private final Link link;
     private final Channel channel;
     private final Stash stash;
@@ -76,6 +79,28 @@ final class FrameQueue {
             channel.enlist();
         } else if (channel.absence() == null) {
             link.commit();
+        }
+    }
+
+    /**
+     * Commits a frame from {@link #tryClaim} that ends in a copy of these bytes, and lends them if they are many and in
+     * an array. Other memory could be freed while the link still holds it. See {@link Link#commitLending}.
+     */
+    long commitLending(MemorySegment source, long offset, int bytes) {
+        if (!source.isNative() && bytes >= LEAST_LENT_BYTES) {
+            return link.commitLending(source, offset, bytes);
+        }
+        link.commit();
+        return Link.NO_LOAN;
+    }
+
+    boolean isReturned(long loan) {
+        return loan == Link.NO_LOAN || link.isReturned(loan);
+    }
+
+    void recall(long loan) {
+        if (!isReturned(loan)) {
+            link.recallLoans();
         }
     }
 

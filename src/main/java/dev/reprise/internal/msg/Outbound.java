@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.api.RepriseException;
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.wire.Failure;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -93,7 +94,8 @@ final class Outbound {
         if (cost <= credit && isEager(send)) {
             long frame = frames.claim(Frame.HEADER_BYTES + (int) send.bytes);
             send.write(frame, Frame.EAGER);
-            Failure failure = commit(send, 0, frame, Frame.HEADER_BYTES, send.bytes);
+            Failure failure = fill(send, 0, frame, Frame.HEADER_BYTES, send.bytes);
+            frames.commit();
             credit -= failure == null ? cost : 0;
             send.onEnd(failure);
         } else {
@@ -113,8 +115,8 @@ final class Outbound {
         return send.bytes >= leastExportedBytes && send.buffer.pinContiguous() != null;
     }
 
-    /** Fills a claimed frame with data and commits it. If reading fails, it voids the frame and returns the failure. */
-    private @Nullable Failure commit(Send send, long position, long frame, int headerBytes, long bytes) {
+    /** Fills a claimed frame with data. If reading fails, it voids the frame and returns the failure. */
+    private @Nullable Failure fill(Send send, long position, long frame, int headerBytes, long bytes) {
         Failure failure = null;
         try {
             if (bytes > 0) {
@@ -124,7 +126,6 @@ final class Outbound {
             Frame.set(frame, 0, Frame.VOID);
             failure = Failure.error(channel.self, closedArena);
         }
-        frames.commit();
         channel.count(bytes);
         return failure;
     }
@@ -133,6 +134,7 @@ final class Outbound {
         send.outbound = this;
         send.streamed = 0;
         send.cleared = 0;
+        send.loan = Link.NO_LOAN;
         send.aborted = false;
         underWay++;
     }
@@ -240,7 +242,14 @@ final class Outbound {
             Send send = streams.remove();
             send.streaming = false;
             moved += stream(send);
-            if (send.outbound == this && send.streamed < send.cleared && !send.aborted && !send.streaming) {
+            if (send.outbound != this || send.aborted || send.streaming) {
+                continue;
+            }
+            // Over a short link the peer's answer ends a send first, which says as well that its array is free.
+            if (send.streamed == send.bytes && frames.isReturned(send.loan)) {
+                end(send, null);
+                moved++;
+            } else if (send.streamed < send.cleared || send.streamed == send.bytes) {
                 send.streaming = true;
                 streams.add(send);
             }
@@ -264,13 +273,16 @@ final class Outbound {
             }
             sent++;
             Frame.set(frame, 0, Frame.word(Frame.DATA, 0, send.id));
-            Failure failure = commit(send, send.streamed, frame, Frame.DATA_HEADER_BYTES, bytes);
+            Failure failure = fill(send, send.streamed, frame, Frame.DATA_HEADER_BYTES, bytes);
+            if (failure == null && send.buffer.isContiguous()) {
+                long offset = send.buffer.base() + send.offset + send.streamed;
+                send.loan = Math.max(send.loan, frames.commitLending(send.buffer.segment(), offset, bytes));
+            } else {
+                frames.commit();
+            }
             send.streamed += bytes;
             if (failure != null) {
                 abort(send, failure);
-                break;
-            } else if (send.streamed == send.bytes) {
-                end(send, null);
                 break;
             }
         }
@@ -298,6 +310,9 @@ final class Outbound {
     }
 
     private void end(Send send, @Nullable Failure failure) {
+        if (failure != null) {
+            frames.recall(send.loan);
+        }
         forget(send);
         send.onEnd(failure);
     }

@@ -1,5 +1,8 @@
 package dev.reprise.internal.msg;
 
+import dev.reprise.internal.transport.Link;
+import java.lang.foreign.MemorySegment;
+
 /**
  * Sends a window's requests and answers to one peer. Each is one frame that is written and read in place, so its data
  * is copied no more often than a streamed message's. The window's own credits bound how many are in flight.
@@ -14,6 +17,7 @@ public final class Requests {
     private final Channel channel;
     private final long context;
     private final long window;
+    private long latestLoan = Link.NO_LOAN;
 
     Requests(Channel channel, long context, long window) {
         this.channel = channel;
@@ -41,10 +45,34 @@ public final class Requests {
 
     /** Sends the claimed frame. If it could not be filled, the peer skips it. */
     public void commit(long frame, int bytes, boolean filled) {
+        head(frame, bytes, filled);
+        channel.frames().commit();
+    }
+
+    /** Sends a frame from {@link #tryClaim}, whose data is a copy of these bytes. See {@link Link#commitLending}. */
+    public long commitLending(long frame, MemorySegment source, long offset, int bytes) {
+        head(frame, bytes, true);
+        long loan = channel.frames().commitLending(source, offset, bytes);
+        latestLoan = Math.max(latestLoan, loan);
+        return loan;
+    }
+
+    /** As {@link Link#isReturned}. */
+    public boolean isReturned(long loan) {
+        return channel.frames().isReturned(loan);
+    }
+
+    /** Ends all loans now. */
+    public void recallLoans() {
+        if (latestLoan != Link.NO_LOAN) {
+            channel.frames().recall(latestLoan);
+        }
+    }
+
+    private void head(long frame, int bytes, boolean filled) {
         set(frame, 0, filled ? Frame.word(Frame.REQUEST, 0, 0) : Frame.VOID);
         set(frame, 1, context);
         set(frame, 2, window);
-        channel.frames().commit();
         channel.count(bytes);
     }
 

@@ -12,6 +12,7 @@ import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.msg.Requests;
 import dev.reprise.internal.transport.Completion;
 import dev.reprise.internal.transport.Endpoint;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Registration;
 import dev.reprise.internal.transport.RemoteMemory;
 import java.lang.foreign.MemorySegment;
@@ -63,6 +64,9 @@ final class InFlightOps {
         long bytes;
         boolean signals;
         boolean borrows;
+
+        /** The link's loan of its source, while that lasts. */
+        long loan = Link.NO_LOAN;
 
         boolean answered;
 
@@ -152,8 +156,7 @@ final class InFlightOps {
             case PINNED -> tryTransfer(flight, operation, requireNonNull(operation.pinned));
 
             case SIGNAL -> endpoint.trySignal(syncBlock, operation.counter, operation.value, flight.completion);
-            case REQUEST ->
-                RmaRequest.trySend(link, window.routes().channel().group().rank(), flight.id, operation, (int) bytes);
+            case REQUEST -> tryRequest(flight, operation);
         };
 
         if (accepted) {
@@ -200,6 +203,7 @@ final class InFlightOps {
 
     /** The window has ended, and the transport has let go. What is attached is freed with the window. */
     void abandon() {
+        link.recallLoans();
         byId.clear();
         flying.clear();
     }
@@ -210,6 +214,16 @@ final class InFlightOps {
             return Way.SIGNAL;
         }
         return operation.pinned == null || requireNonNull(operation.region).remote == null ? Way.REQUEST : Way.PINNED;
+    }
+
+    private boolean tryRequest(Flight flight, Operation operation) {
+        int origin = window.routes().channel().group().rank();
+        long loan = RmaRequest.trySend(link, origin, flight.id, operation, (int) flight.bytes);
+        if (loan > Link.NO_LOAN) {
+            flight.loan = loan;
+            operation.borrowing++;
+        }
+        return loan != RmaRequest.NO_ROOM;
     }
 
     private boolean tryTransfer(Flight flight, Operation operation, Attachment memory) {
@@ -238,6 +252,10 @@ final class InFlightOps {
     @CanIgnoreReturnValue
     private boolean freeIfPossible(Flight flight) {
         Operation operation = flight.operation();
+        if (flight.loan != Link.NO_LOAN && (flight.answered || (operation.sent && link.isReturned(flight.loan)))) {
+            flight.loan = Link.NO_LOAN;
+            operation.borrowing--;
+        }
         if (flight.way == Way.REQUEST ? !flight.answered : !flight.completion.isLocallyDone()) {
             return false;
         }

@@ -6,6 +6,7 @@ import dev.reprise.api.LockMode;
 import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.msg.Requests;
+import dev.reprise.internal.transport.Link;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,8 @@ record RmaRequest(
         long counter,
         long value,
         MemorySegment payload) {
+    static final long NO_ROOM = -1;
+
     private static final int SENDER = Requests.FIRST_WORD;
     private static final int KIND = SENDER + 1;
     private static final int REGION = SENDER + 2;
@@ -49,13 +52,13 @@ record RmaRequest(
     private static final int NO_UPDATE = -1;
     private static final List<LockMode> MODES = List.of(LockMode.values());
 
-    /** Sends the next piece of an operation, unless the link has no room. */
-    static boolean trySend(Requests link, int origin, int flight, Operation operation, int bytes) {
+    /** Sends the next piece of an operation. Returns the link's loan of the source, or {@link #NO_ROOM}. */
+    static long trySend(Requests link, int origin, int flight, Operation operation, int bytes) {
         Operands operands = operation.operands;
         int payloadBytes = operands.opCode().sourceBytes(bytes);
         long frame = link.tryClaim(payloadBytes);
         if (frame == 0) {
-            return false;
+            return NO_ROOM;
         }
         long update = operands.update() == null ? NO_UPDATE : operands.update().code();
         Requests.set(frame, SENDER, (long) origin << 32 | flight);
@@ -68,16 +71,20 @@ record RmaRequest(
         Requests.set(frame, BYTES, bytes);
         Requests.set(frame, COUNTER, operation.signalsWith(bytes) ? operation.counter : Operation.SILENT);
         Requests.set(frame, VALUE, operation.value);
-        boolean filled = false;
         try {
             if (payloadBytes > 0) {
                 Copies.copy(operands.source(), operation.sentBytes, NativeAccess.ALL, dataOf(frame), payloadBytes);
             }
-            filled = true;
-        } finally {
-            link.commit(frame, payloadBytes, filled);
+        } catch (RuntimeException | Error closedArena) {
+            link.commit(frame, payloadBytes, false);
+            throw closedArena;
         }
-        return true;
+        // A loan delays the source's reuse, which pays only in an operation of several pieces.
+        if (bytes < operation.bytes) {
+            return link.commitLending(frame, operands.source(), operation.sentBytes, payloadBytes);
+        }
+        link.commit(frame, payloadBytes, true);
+        return Link.NO_LOAN;
     }
 
     static RmaRequest read(long frame) {

@@ -62,7 +62,12 @@ final class RmaRequestHandler {
         } finally {
             if (answer != 0) {
                 request.answerIn(answer, window.routes().channel().group().rank());
-                link.commit(answer, fetches && served ? request.bytes() : 0, served);
+                if (served && request.opCode() == OpCode.GET) {
+                    // No program may change these bytes before the origin has them.
+                    regionTable.served(request.region()).lend(link, answer, request.offset(), request.bytes());
+                } else {
+                    link.commit(answer, fetches && served ? request.bytes() : 0, served);
+                }
             }
         }
         return served;

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.api.Datatype;
 import dev.reprise.api.Region;
 import dev.reprise.internal.memory.NativeAccess;
+import dev.reprise.internal.msg.Requests;
 import dev.reprise.internal.transport.RemoteMemory;
 import dev.reprise.internal.types.MemoryTypes;
 import java.lang.foreign.MemorySegment;
@@ -68,6 +69,11 @@ final class WindowRegion implements Region {
     /** Some of its bytes. Only if it is in reach. */
     MemorySegment slice(long offset, long bytes) {
         return requireNonNull(memory).asSlice(base + offset, bytes);
+    }
+
+    /** Sends a frame whose data is a copy of some of its bytes, and offers the link those as a loan. */
+    void lend(Requests link, long frame, long offset, int bytes) {
+        var _ = link.commitLending(frame, requireNonNull(memory), base + offset, bytes);
     }
 
     void checkAttached() {

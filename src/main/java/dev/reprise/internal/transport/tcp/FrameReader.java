@@ -57,6 +57,7 @@ final class FrameReader {
 
     private long bytesRead;
     private long beatBytes;
+    private long lentBytes;
 
     // The frame whose payload is arriving.
     private long header;
@@ -80,6 +81,11 @@ final class FrameReader {
 
     long bytesRead() {
         return bytesRead;
+    }
+
+    /** How many of the bytes that were read came in {@link Frames#LENT} frames. */
+    long lentBytes() {
+        return lentBytes;
     }
 
     /** Whether the frame that is arriving will ask for an acknowledgement. */
@@ -213,7 +219,10 @@ final class FrameReader {
             case Frames.GONE -> listener.onReplyEnded();
             case Frames.ACK -> listener.onAck(length, word(body, 0));
             case Frames.END -> throw new HungUpException();
-            case Frames.MESSAGE -> listener.onMessage(address + body, length);
+            case Frames.MESSAGE -> {
+                lentBytes += has(Frames.LENT) ? length : 0;
+                listener.onMessage(address + body, length);
+            }
             default -> beatBytes += has(Frames.ACKED) ? 0 : Frames.HEADER_BYTES; // It has done its work by arriving.
         }
         if (missing == 0) {

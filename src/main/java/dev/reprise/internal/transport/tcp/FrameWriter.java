@@ -2,8 +2,10 @@ package dev.reprise.internal.transport.tcp;
 
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.net.Duplex;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.RemoteMemory;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import org.jspecify.annotations.Nullable;
 
@@ -83,9 +85,14 @@ final class FrameWriter {
         return buffer.isLending();
     }
 
-    /** How many lent payloads it may have to read again. */
-    synchronized int loans() {
-        return buffer.loans();
+    /** How many lent payloads it may have to read again from their regions. */
+    synchronized int regionLoans() {
+        return buffer.regionLoans();
+    }
+
+    /** Whether it will read no region or array again for the bytes before a position. */
+    synchronized boolean hasNoLoanBefore(long position) {
+        return buffer.hasNoLoanBefore(position);
     }
 
     /** Whether it keeps so much that further frames would be staged outside the cache. */
@@ -130,9 +137,14 @@ final class FrameWriter {
     }
 
     synchronized void commit() {
-        buffer.stageWord(Frames.header(Frames.MESSAGE, 0, claimed));
-        buffer.advance(claimed);
-        claimed = -1;
+        stageClaimed(0);
+    }
+
+    /** As {@link Link#commitLending}. A loan's number is the position of its end. */
+    synchronized long commitLending(MemorySegment array, long offset, int bytes) {
+        stageClaimed(Frames.LENT);
+        write();
+        return buffer.isWritten() ? buffer.swapForLoan(array, offset, bytes) : Link.NO_LOAN;
     }
 
     synchronized void signal(int flags, RemoteMemory counters, long counter, long value) {
@@ -182,7 +194,11 @@ final class FrameWriter {
 
     /** Stops reading a region that is being closed. A reply that has begun must go on, so it is copied. */
     synchronized void release(TcpRegion region) {
-        buffer.copyLoansOf(region);
+        buffer.copyLoans(region::equals);
+    }
+
+    synchronized void releaseArrays() {
+        buffer.copyArrayLoans();
     }
 
     /** As {@link SendBuffer#copySomeLoan}. */
@@ -225,6 +241,12 @@ final class FrameWriter {
     /** How much of a payload is copied. The rest is lent. */
     private static int stagedPart(int length) {
         return copies(length) ? length : Frames.LEAD_BYTES;
+    }
+
+    private void stageClaimed(int flags) {
+        buffer.stageWord(Frames.header(Frames.MESSAGE, flags, claimed));
+        buffer.advance(claimed);
+        claimed = -1;
     }
 
     private void begin(int type, int flags, int length, int payloadBytes) {

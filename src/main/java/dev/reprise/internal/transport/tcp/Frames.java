@@ -20,7 +20,7 @@ import java.nio.ByteOrder;
  * REPLY    ACKED                                                     of the payload, for the oldest open GET
  * GONE                                                               0: that GET's region has been closed
  * ACK                       bytes read of the other stream           how many more ACKED frames have landed
- * MESSAGE                                                            of the payload, at most MESSAGE_BYTES
+ * MESSAGE  LENT                                                      of the payload, at most MESSAGE_BYTES
  * END                                                                0: the sender hangs up, so do not dial again
  * </pre>
  */
@@ -40,6 +40,9 @@ final class Frames {
 
     /** A signal follows the put's data. */
     static final int SIGNALLED = 2;
+
+    /** The sender keeps little of this frame, so its acknowledgement can wait. */
+    static final int LENT = 4;
 
     static final int HEADER_BYTES = 8;
     static final int ACK_BYTES = HEADER_BYTES + Long.BYTES;
@@ -97,7 +100,7 @@ final class Frames {
                     case REPLY -> within(header, ACKED, FRAGMENT_BYTES, 0);
                     case GONE, END -> within(header, 0, 0, 0);
                     case ACK -> within(header, 0, Integer.MAX_VALUE, 8);
-                    case MESSAGE -> within(header, 0, MESSAGE_BYTES, length(header));
+                    case MESSAGE -> within(header, LENT, MESSAGE_BYTES, length(header));
 
                     default -> throw new ProtocolException("a frame of unknown type " + type(header));
                 };

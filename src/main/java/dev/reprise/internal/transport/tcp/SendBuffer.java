@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.jit.Boundary;
 import dev.reprise.internal.kernel.Copies;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.transport.tcp.ChunkPool.Chunk;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.util.ArrayDeque;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +23,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Staged bytes lie in chunks. A <em>loan</em> is a large payload that stays in its region, and is read from there
- * until it has been acknowledged or copied. Keeping the bytes therefore costs no copy by itself. The {@link
- * FrameWriter}'s monitor guards all of this.
+ * until it has been acknowledged or copied. Keeping the bytes therefore costs no copy by itself. A socket cannot read
+ * an array, so such a payload is staged, and becomes a loan once it is written. The {@link FrameWriter}'s monitor
+ * guards all of this.
  */
 final class SendBuffer {
     /** The bound on the chunks of one stream. It is far above what the two sockets hold by default. */
@@ -32,12 +36,15 @@ final class SendBuffer {
     /** Bytes that follow each other both in the stream and in memory. */
     private static final class Piece {
         long start;
+
+        /** In an array, this is an offset. */
         long address;
+
         int bytes;
 
-        /** Null unless it is a loan. */
+        /** A {@link TcpRegion} or an array's segment if it is a loan, and otherwise null. */
         @Nullable
-        TcpRegion lender;
+        Object lender;
 
         /** The chunk that it lies in, if no later piece lies there too. */
         @Nullable
@@ -67,6 +74,7 @@ final class SendBuffer {
 
     private int tail;
     private int chunks;
+    private int arrayLoans;
     private long acknowledged;
     private long written;
 
@@ -88,8 +96,9 @@ final class SendBuffer {
         return written == last.end();
     }
 
+    /** A loan from an array counts as the chunk that it will need after a break. */
     boolean isFull() {
-        return chunks >= MOST_CHUNKS;
+        return chunks + arrayLoans >= MOST_CHUNKS;
     }
 
     /** Whether the latest loan has bytes that are still to be written. */
@@ -111,8 +120,12 @@ final class SendBuffer {
         return chunks;
     }
 
-    int loans() {
-        return loans.size();
+    int regionLoans() {
+        return loans.size() - arrayLoans;
+    }
+
+    boolean hasNoLoanBefore(long position) {
+        return loans.isEmpty() || loans.element().start >= position;
     }
 
     /** Sees that the next so many staged bytes are contiguous, and gives their address. */
@@ -142,8 +155,23 @@ final class SendBuffer {
         last.bytes += bytes;
     }
 
-    void lend(TcpRegion lender, long offset, int bytes) {
-        Piece loan = insertAfter(last, lender.address() + offset, bytes, null);
+    void lend(TcpRegion region, long offset, int bytes) {
+        addLoan(region, region.address() + offset, bytes);
+    }
+
+    /**
+     * Lets an array stand in for the bytes that were staged last, which are a copy of it and have been written. The
+     * next frame then takes their place in the cache. Returns the position of the loan's end.
+     */
+    long swapForLoan(MemorySegment array, long offset, int bytes) {
+        advance(-bytes);
+        addLoan(array, offset, bytes);
+        arrayLoans++;
+        return loanEnd;
+    }
+
+    private void addLoan(Object lender, long address, int bytes) {
+        Piece loan = insertAfter(last, address, bytes, null);
         loan.lender = lender;
         loans.add(loan);
         loanStart = loan.start;
@@ -169,6 +197,7 @@ final class SendBuffer {
 
     /** The socket has gone, and with it perhaps all that is not acknowledged. */
     void rewind() {
+        copyArrayLoans();
         written = acknowledged;
         cursor = first;
     }
@@ -204,12 +233,16 @@ final class SendBuffer {
         return true;
     }
 
-    /** Copies all loans of a region, even past the bound: the limits on fragments in flight bound them. */
-    void copyLoansOf(TcpRegion region) {
+    void copyArrayLoans() {
+        copyLoans(MemorySegment.class::isInstance);
+    }
+
+    /** Copies all loans of some lenders, even past the bound: the limits on fragments in flight bound a region's. */
+    void copyLoans(Predicate<@Nullable Object> lenders) {
         for (int i = loans.size(); i > 0; i--) {
             Piece loan = loans.remove();
             boolean copied = false;
-            while (loan.lender == region && !copied) {
+            while (!copied && lenders.test(loan.lender)) {
                 copied = copyEnd(loan);
             }
             if (!copied) {
@@ -223,12 +256,18 @@ final class SendBuffer {
         Chunk copy = takeChunk();
         int bytes = Math.min(loan.bytes, ChunkPool.CHUNK_BYTES);
         loan.bytes -= bytes;
-        Copies.copy(loan.address + loan.bytes, copy.address(), bytes);
+        MemorySegment source = loan.lender instanceof MemorySegment array ? array : NativeAccess.ALL;
+        Copies.copy(source, loan.address + loan.bytes, NativeAccess.ALL, copy.address(), bytes);
         insertAfter(loan, copy.address(), bytes, copy);
         if (loan.bytes == 0) {
-            loan.lender = null;
+            endLoan(loan);
         }
         return loan.bytes == 0;
+    }
+
+    private void endLoan(Piece loan) {
+        arrayLoans -= loan.lender instanceof MemorySegment ? 1 : 0;
+        loan.lender = null;
     }
 
     private void dropAcknowledged() {
@@ -237,8 +276,7 @@ final class SendBuffer {
             first = requireNonNull(dropped.next);
             cursor = cursor == dropped ? first : cursor;
             if (dropped.lender != null) {
-                loans.remove();
-                dropped.lender = null;
+                endLoan(loans.remove());
             }
             if (dropped.owned != null) {
                 pool.give(dropped.owned);

@@ -3,6 +3,7 @@ package dev.reprise.internal.transport.tcp;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.internal.transport.Link;
+import java.lang.foreign.MemorySegment;
 
 /** A frame is written where the socket takes it from, and leaves at its commit. */
 record TcpLink(TcpTransport transport, int peer) implements Link {
@@ -29,5 +30,27 @@ record TcpLink(TcpTransport transport, int peer) implements Link {
         Connection connection = requireNonNull(transport.find(peer));
         connection.sendQueue().writer().commit();
         transport.pump(connection);
+    }
+
+    @Override
+    public long commitLending(MemorySegment array, long offset, int bytes) {
+        Connection connection = requireNonNull(transport.find(peer));
+        long loan = connection.sendQueue().writer().commitLending(array, offset, bytes);
+        transport.pump(connection);
+        return loan;
+    }
+
+    @Override
+    public boolean isReturned(long loan) {
+        Connection connection = transport.find(peer);
+        return connection == null || connection.sendQueue().askBack(loan);
+    }
+
+    @Override
+    public void recallLoans() {
+        Connection connection = transport.find(peer);
+        if (connection != null) {
+            connection.sendQueue().writer().releaseArrays();
+        }
     }
 }

@@ -33,6 +33,9 @@ final class TcpSendQueue {
     /** So many are worth a packet. More would push what the peer keeps out of its cache. */
     private static final int URGENT_ACK_BYTES = 384 << 10;
 
+    /** So many bytes of frames that the peer has lent count as one that it keeps. */
+    private static final int LENT_PER_KEPT = 4;
+
     /** Over a short link the acknowledgement comes sooner than this, and a copy would only be in its way. */
     private static final long COPY_DELAY_NANOS = 30_000;
 
@@ -52,12 +55,17 @@ final class TcpSendQueue {
     /** How many bytes the last acknowledgement told the peer that this rank had read. */
     private long bytesReported;
 
+    private long lentReported;
+
     private int repliesOwed;
 
     /** The fragments of puts whose sources the writer may still read, oldest first. */
     private final ArrayDeque<Fragment> lent = new ArrayDeque<>();
 
-    /** Whether only acknowledgements have been due since the latest loan, and since when. */
+    /** The latest loan of an array that a sender has asked to have back. */
+    private long askedBack;
+
+    /** Whether only acknowledgements have been due since the latest loan that is awaited, and since when. */
     private boolean waiting;
 
     private long waitingSince;
@@ -134,7 +142,7 @@ final class TcpSendQueue {
 
     void acknowledged(int frames, long position) throws ProtocolException {
         writer.acknowledge(position);
-        if (frames > unacknowledged.size() - writer.loans()) {
+        if (frames > unacknowledged.size() - writer.regionLoans()) {
             throw new ProtocolException("an acknowledgement for a frame that was not sent");
         }
         for (int i = 0; i < frames; i++) {
@@ -180,12 +188,21 @@ final class TcpSendQueue {
         return moved;
     }
 
+    /** As {@link Link#isReturned}. */
+    boolean askBack(long loan) {
+        if (loan > askedBack) {
+            askedBack = loan;
+            waiting = false;
+        }
+        return writer.hasNoLoanBefore(loan);
+    }
+
     /**
-     * For a rank that is idle: takes a step towards freeing the sources of puts that only wait for their
-     * acknowledgement. Returns whether it did.
+     * For a rank that is idle: takes a step towards freeing the sources that only wait for their acknowledgement.
+     * Returns whether it did.
      */
     boolean reclaim() {
-        if (lent.isEmpty() || !pushes.isEmpty() || !writer.isEmpty() || !lendsEndOfTransfer()) {
+        if (!pushes.isEmpty() || !writer.isEmpty() || (!lendsEndOfTransfer() && writer.hasNoLoanBefore(askedBack))) {
             return false;
         }
         long now = System.nanoTime();
@@ -194,14 +211,12 @@ final class TcpSendQueue {
         if (now - waitingSince < COPY_DELAY_NANOS) {
             return false;
         }
-        boolean copied = writer.copySomeLoan();
-        if (writer.loans() > 0) {
-            return copied;
-        }
-        while (!lent.isEmpty()) {
+        boolean moved = writer.copySomeLoan();
+        while (!lent.isEmpty() && writer.regionLoans() == 0) {
             limiter.sent(lent.remove());
+            moved = true;
         }
-        return true;
+        return moved;
     }
 
     /** Whether it keeps more than the cache holds, and its next frame would carry no acknowledgement. */
@@ -216,7 +231,7 @@ final class TcpSendQueue {
 
     /** Whether it has nothing to write, and reads no region. */
     boolean isIdle() {
-        return isEmpty() && lent.isEmpty() && writer.loans() == 0;
+        return isEmpty() && lent.isEmpty() && writer.hasNoLoanBefore(Long.MAX_VALUE);
     }
 
     /** Completes everything, with no effect. */
@@ -235,7 +250,9 @@ final class TcpSendQueue {
     }
 
     private boolean owesAck() {
-        return acksOwed > 0 || (unreportedBytes() >= URGENT_ACK_BYTES && !reader.expectsAckedFrame());
+        long lentBytes = reader.lentBytes() - lentReported;
+        long keptBytes = unreportedBytes() - lentBytes + lentBytes / LENT_PER_KEPT;
+        return acksOwed > 0 || (keptBytes >= URGENT_ACK_BYTES && !reader.expectsAckedFrame());
     }
 
     private long unreportedBytes() {
@@ -303,6 +320,7 @@ final class TcpSendQueue {
 
     private void stageAck() {
         bytesReported = reader.bytesRead();
+        lentReported = reader.lentBytes();
         writer.ack(acksOwed, bytesReported);
         acksOwed = 0;
     }

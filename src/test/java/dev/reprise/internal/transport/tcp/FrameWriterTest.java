@@ -55,7 +55,7 @@ class FrameWriterTest {
         MemoryChannel channel = new MemoryChannel(writer, 0);
         int acknowledged = 0;
         for (int step = 0; step < 400; step++) {
-            if (writer.loans() == 0) {
+            if (writer.regionLoans() == 0) {
                 Route.fill(block.span(), step);
             }
             channel.bytes.reset();

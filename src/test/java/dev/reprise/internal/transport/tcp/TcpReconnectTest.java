@@ -81,7 +81,7 @@ class TcpReconnectTest extends TcpFixture {
         route.origin().setPaused(true);
         route.get(sink, source, completion);
         FrameWriter writer = tcp(1).find(0).sendQueue().writer();
-        cluster.pollUntil("the reply is written", () -> writer.loans() == 1 && writer.isEmpty());
+        cluster.pollUntil("the reply is written", () -> writer.regionLoans() == 1 && writer.isEmpty());
 
         source.registration().close();
         fill(source.span(), 2);
