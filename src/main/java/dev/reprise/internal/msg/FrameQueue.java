@@ -83,11 +83,11 @@ final class FrameQueue {
     }
 
     /**
-     * Commits a frame from {@link #tryClaim} that ends in a copy of these bytes, and lends them if they are many and in
-     * an array. Other memory could be freed while the link still holds it. See {@link Link#commitLending}.
+     * Commits a frame from {@link #tryClaim} that ends in a copy of these bytes, and lends them if they are many. See
+     * {@link Link#commitLending}.
      */
     long commitLending(MemorySegment source, long offset, int bytes) {
-        if (!source.isNative() && bytes >= LEAST_LENT_BYTES) {
+        if (bytes >= LEAST_LENT_BYTES) {
             return link.commitLending(source, offset, bytes);
         }
         link.commit();
@@ -98,8 +98,11 @@ final class FrameQueue {
         return loan == Link.NO_LOAN || link.isReturned(loan);
     }
 
-    void recall(long loan) {
-        if (!isReturned(loan)) {
+    /** Ends a loan now. That costs no copy if the peer has answered its frame. */
+    void endLoan(long loan, boolean answered) {
+        if (answered && loan != Link.NO_LOAN) {
+            link.onAnswered(loan);
+        } else if (!isReturned(loan)) {
             link.recallLoans();
         }
     }

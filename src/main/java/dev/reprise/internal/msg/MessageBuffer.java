@@ -138,6 +138,11 @@ public final class MessageBuffer {
         return copier == null;
     }
 
+    /** Whether it is in one piece that any thread may read until {@link #release}, whatever its arena does. */
+    boolean isLendable() {
+        return copier == null && (block != null || !memory.isNative());
+    }
+
     public boolean isConfined() {
         return confined;
     }

@@ -205,6 +205,7 @@ final class Outbound {
     void onAnswer(int id, boolean taken, @Nullable Failure refusal) {
         Send send = announced.get(id);
         if (send != null) {
+            frames.endLoan(send.loan, taken);
             end(send, taken ? null : send.withdrawal != null ? send.withdrawal : requireNonNull(refusal));
         }
         freeIds[announced.size() - idsInUse--] = id;
@@ -245,7 +246,7 @@ final class Outbound {
             if (send.outbound != this || send.aborted || send.streaming) {
                 continue;
             }
-            // Over a short link the peer's answer ends a send first, which says as well that its array is free.
+            // Over a short link the peer's answer ends a send first, which says as well that its loan is over.
             if (send.streamed == send.bytes && frames.isReturned(send.loan)) {
                 end(send, null);
                 moved++;
@@ -274,7 +275,7 @@ final class Outbound {
             sent++;
             Frame.set(frame, 0, Frame.word(Frame.DATA, 0, send.id));
             Failure failure = fill(send, send.streamed, frame, Frame.DATA_HEADER_BYTES, bytes);
-            if (failure == null && send.buffer.isContiguous()) {
+            if (failure == null && send.buffer.isLendable()) {
                 long offset = send.buffer.base() + send.offset + send.streamed;
                 send.loan = Math.max(send.loan, frames.commitLending(send.buffer.segment(), offset, bytes));
             } else {
@@ -310,9 +311,7 @@ final class Outbound {
     }
 
     private void end(Send send, @Nullable Failure failure) {
-        if (failure != null) {
-            frames.recall(send.loan);
-        }
+        frames.endLoan(send.loan, false);
         forget(send);
         send.onEnd(failure);
     }

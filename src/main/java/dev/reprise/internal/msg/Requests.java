@@ -49,8 +49,15 @@ public final class Requests {
         channel.frames().commit();
     }
 
-    /** Sends a frame from {@link #tryClaim}, whose data is a copy of these bytes. See {@link Link#commitLending}. */
+    /**
+     * Sends a frame from {@link #tryClaim}, whose data is a copy of these bytes, and {@linkplain Link#commitLending
+     * lends} them if they are in an array. Other memory could be freed before the loan is over.
+     */
     public long commitLending(long frame, MemorySegment source, long offset, int bytes) {
+        if (source.isNative()) {
+            commit(frame, bytes, true);
+            return Link.NO_LOAN;
+        }
         head(frame, bytes, true);
         long loan = channel.frames().commitLending(source, offset, bytes);
         latestLoan = Math.max(latestLoan, loan);
@@ -65,7 +72,7 @@ public final class Requests {
     /** Ends all loans now. */
     public void recallLoans() {
         if (latestLoan != Link.NO_LOAN) {
-            channel.frames().recall(latestLoan);
+            channel.frames().endLoan(latestLoan, false);
         }
     }
 

@@ -35,7 +35,7 @@ public abstract class Send extends MessageHeader {
     int grain;
     boolean streaming;
 
-    /** The latest loan of its array to the link. */
+    /** The latest loan of its buffer to the link. */
     long loan;
 
     /** Why the send was withdrawn, while it waits for the peer to confirm that it no longer reads the buffer. */

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
  * successful {@link #claim} is followed by a {@link #commit}, with no call on any transport between.
  *
  * <p>A link that may have to send a frame again keeps it, and a long stream of kept frames leaves the cache. So a
- * sender may <em>lend</em> the array from which it has filled a frame, and the link keeps that in the frame's place.
+ * sender may <em>lend</em> the memory from which it has filled a frame, and the link keeps that in the frame's place.
  */
 public interface Link {
     /** Every link takes frames of this size: 16 KiB of data and a header. */
@@ -32,19 +32,22 @@ public interface Link {
     void commit();
 
     /**
-     * Sends the claimed frame, which ends in a copy of these bytes of an array, and offers the array as a loan. If that
-     * is taken, the bytes must not change until the peer has answered the frame, or the loan {@link #isReturned}.
+     * Sends the claimed frame, which ends in a copy of these bytes, and offers them as a loan. If that is taken, any
+     * thread may read them until the loan is over, and they must not change until the peer has read the frame.
      */
-    default long commitLending(MemorySegment array, long offset, int bytes) {
+    default long commitLending(MemorySegment source, long offset, int bytes) {
         commit();
         return NO_LOAN;
     }
 
-    /** Whether a loan and all before it are over. If not, the link ends them as soon as it has nothing else to do. */
+    /** Whether a loan and all before it are over. If not, the link copies them as soon as it has nothing else to do. */
     default boolean isReturned(long loan) {
         return true;
     }
 
-    /** Ends all loans now, at the cost of a copy. */
+    /** Ends a loan and all before it, because the peer has answered its frame. */
+    default void onAnswered(long loan) {}
+
+    /** Ends all loans, by copying them. */
     default void recallLoans() {}
 }

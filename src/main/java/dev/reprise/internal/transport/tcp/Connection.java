@@ -55,9 +55,6 @@ final class Connection implements FrameReader.Listener {
     @Nullable
     String breakage;
 
-    /** Whether the peer is on this host, so that there is no wire to fill. */
-    boolean local;
-
     /** Whether the transport has it on its list of those to pump. */
     boolean listed;
 

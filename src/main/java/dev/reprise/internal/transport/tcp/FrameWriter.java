@@ -20,8 +20,6 @@ final class FrameWriter {
     /** So much may be staged ahead of the socket. A signal has to wait behind all of it. */
     private static final int MOST_BACKLOG_BYTES = 2 * Frames.SMALL_BYTES;
 
-    private static final int CACHED_CHUNKS = 3;
-
     private final SendBuffer buffer;
     private @Nullable Duplex channel;
     private @Nullable ChannelIo io;
@@ -90,14 +88,9 @@ final class FrameWriter {
         return buffer.regionLoans();
     }
 
-    /** Whether it will read no region or array again for the bytes before a position. */
+    /** Whether it will read no lent memory again for the bytes before a position. */
     synchronized boolean hasNoLoanBefore(long position) {
         return buffer.hasNoLoanBefore(position);
-    }
-
-    /** Whether it keeps so much that further frames would be staged outside the cache. */
-    synchronized boolean outgrowsCache() {
-        return buffer.chunks() >= CACHED_CHUNKS;
     }
 
     /** Whether a frame that is staged now would cost no write of its own. */
@@ -127,6 +120,11 @@ final class FrameWriter {
         buffer.acknowledge(position);
     }
 
+    /** The peer has read at least so many. */
+    synchronized void forgetUpTo(long position) {
+        buffer.forgetUpTo(position);
+    }
+
     /** Where to write a message's payload, or 0 if it does not fit. Nothing else is staged until {@link #commit}. */
     synchronized long claim(int length) {
         if (!hasRoom(length)) {
@@ -141,10 +139,10 @@ final class FrameWriter {
     }
 
     /** As {@link Link#commitLending}. A loan's number is the position of its end. */
-    synchronized long commitLending(MemorySegment array, long offset, int bytes) {
+    synchronized long commitLending(MemorySegment source, long offset, int bytes) {
         stageClaimed(Frames.LENT);
         write();
-        return buffer.isWritten() ? buffer.swapForLoan(array, offset, bytes) : Link.NO_LOAN;
+        return buffer.isWritten() ? buffer.swapForLoan(source, offset, bytes) : Link.NO_LOAN;
     }
 
     synchronized void signal(int flags, RemoteMemory counters, long counter, long value) {
@@ -197,8 +195,9 @@ final class FrameWriter {
         buffer.copyLoans(region::equals);
     }
 
-    synchronized void releaseArrays() {
-        buffer.copyArrayLoans();
+    /** Stops reading the memory that messages have lent. */
+    synchronized void releaseMessages() {
+        buffer.copyMessageLoans();
     }
 
     /** As {@link SendBuffer#copySomeLoan}. */
@@ -216,6 +215,7 @@ final class FrameWriter {
             boolean flushed = channel.flush();
             if (greeting != null && greeting.exchange(channel)) {
                 buffer.skipTo(greeting.peersPosition());
+                buffer.copyMessageLoans();
                 greeting = null;
             }
             return (greeting == null && buffer.write(io)) || flushed;

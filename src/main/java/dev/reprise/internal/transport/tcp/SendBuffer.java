@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Staged bytes lie in chunks. A <em>loan</em> is a large payload that stays in its region, and is read from there
- * until it has been acknowledged or copied. Keeping the bytes therefore costs no copy by itself. A socket cannot read
- * an array, so such a payload is staged, and becomes a loan once it is written. The {@link FrameWriter}'s monitor
- * guards all of this.
+ * until it has been acknowledged or copied. Keeping the bytes therefore costs no copy by itself. A message's payload
+ * may be in an array, which a socket cannot read. So it is staged, becomes a loan once it is written, and is staged
+ * again after a break. The {@link FrameWriter}'s monitor guards all of this.
  */
 final class SendBuffer {
     /** The bound on the chunks of one stream. It is far above what the two sockets hold by default. */
@@ -37,12 +37,12 @@ final class SendBuffer {
     private static final class Piece {
         long start;
 
-        /** In an array, this is an offset. */
+        /** In a message's loan, this is an offset in the lender. */
         long address;
 
         int bytes;
 
-        /** A {@link TcpRegion} or an array's segment if it is a loan, and otherwise null. */
+        /** A {@link TcpRegion} or a message's segment if it is a loan, and otherwise null. */
         @Nullable
         Object lender;
 
@@ -74,7 +74,7 @@ final class SendBuffer {
 
     private int tail;
     private int chunks;
-    private int arrayLoans;
+    private int messageLoans;
     private long acknowledged;
     private long written;
 
@@ -96,9 +96,9 @@ final class SendBuffer {
         return written == last.end();
     }
 
-    /** A loan from an array counts as the chunk that it will need after a break. */
+    /** A message's loan counts as the chunk that it will need after a break. */
     boolean isFull() {
-        return chunks + arrayLoans >= MOST_CHUNKS;
+        return chunks + messageLoans >= MOST_CHUNKS;
     }
 
     /** Whether the latest loan has bytes that are still to be written. */
@@ -116,12 +116,8 @@ final class SendBuffer {
         return last.end() - written - Math.max(0, loanEnd - Math.max(written, loanStart));
     }
 
-    int chunks() {
-        return chunks;
-    }
-
     int regionLoans() {
-        return loans.size() - arrayLoans;
+        return loans.size() - messageLoans;
     }
 
     boolean hasNoLoanBefore(long position) {
@@ -160,13 +156,13 @@ final class SendBuffer {
     }
 
     /**
-     * Lets an array stand in for the bytes that were staged last, which are a copy of it and have been written. The
+     * Lets a segment stand in for the bytes that were staged last, which are a copy of it and have been written. The
      * next frame then takes their place in the cache. Returns the position of the loan's end.
      */
-    long swapForLoan(MemorySegment array, long offset, int bytes) {
+    long swapForLoan(MemorySegment source, long offset, int bytes) {
         advance(-bytes);
-        addLoan(array, offset, bytes);
-        arrayLoans++;
+        addLoan(source, offset, bytes);
+        messageLoans++;
         return loanEnd;
     }
 
@@ -197,7 +193,6 @@ final class SendBuffer {
 
     /** The socket has gone, and with it perhaps all that is not acknowledged. */
     void rewind() {
-        copyArrayLoans();
         written = acknowledged;
         cursor = first;
     }
@@ -211,10 +206,15 @@ final class SendBuffer {
         written = Math.max(written, position);
     }
 
-    /** Forgets the bytes before a position. */
+    /** Takes the peer's word that it has read the bytes before a position. */
     void acknowledge(long position) throws ProtocolException {
         skipTo(position);
-        acknowledged = position;
+        forgetUpTo(position);
+    }
+
+    void forgetUpTo(long position) {
+        acknowledged = Math.max(acknowledged, position);
+        written = Math.max(written, acknowledged);
         dropAcknowledged();
     }
 
@@ -233,7 +233,7 @@ final class SendBuffer {
         return true;
     }
 
-    void copyArrayLoans() {
+    void copyMessageLoans() {
         copyLoans(MemorySegment.class::isInstance);
     }
 
@@ -256,7 +256,7 @@ final class SendBuffer {
         Chunk copy = takeChunk();
         int bytes = Math.min(loan.bytes, ChunkPool.CHUNK_BYTES);
         loan.bytes -= bytes;
-        MemorySegment source = loan.lender instanceof MemorySegment array ? array : NativeAccess.ALL;
+        MemorySegment source = loan.lender instanceof MemorySegment lent ? lent : NativeAccess.ALL;
         Copies.copy(source, loan.address + loan.bytes, NativeAccess.ALL, copy.address(), bytes);
         insertAfter(loan, copy.address(), bytes, copy);
         if (loan.bytes == 0) {
@@ -266,7 +266,7 @@ final class SendBuffer {
     }
 
     private void endLoan(Piece loan) {
-        arrayLoans -= loan.lender instanceof MemorySegment ? 1 : 0;
+        messageLoans -= loan.lender instanceof MemorySegment ? 1 : 0;
         loan.lender = null;
     }
 

@@ -18,13 +18,6 @@ record TcpLink(TcpTransport transport, int peer) implements Link {
         return connection == null ? 0 : connection.sendQueue().writer().claim(bytes);
     }
 
-    /** The peer's frames bring acknowledgements, which free chunks while they are still in the cache. */
-    @Override
-    public boolean favoursAnswer() {
-        Connection connection = transport.find(peer);
-        return connection != null && connection.local && connection.sendQueue().isFarAhead();
-    }
-
     @Override
     public void commit() {
         Connection connection = requireNonNull(transport.find(peer));
@@ -33,9 +26,9 @@ record TcpLink(TcpTransport transport, int peer) implements Link {
     }
 
     @Override
-    public long commitLending(MemorySegment array, long offset, int bytes) {
+    public long commitLending(MemorySegment source, long offset, int bytes) {
         Connection connection = requireNonNull(transport.find(peer));
-        long loan = connection.sendQueue().writer().commitLending(array, offset, bytes);
+        long loan = connection.sendQueue().writer().commitLending(source, offset, bytes);
         transport.pump(connection);
         return loan;
     }
@@ -47,10 +40,18 @@ record TcpLink(TcpTransport transport, int peer) implements Link {
     }
 
     @Override
+    public void onAnswered(long loan) {
+        Connection connection = transport.find(peer);
+        if (connection != null) {
+            connection.sendQueue().writer().forgetUpTo(loan);
+        }
+    }
+
+    @Override
     public void recallLoans() {
         Connection connection = transport.find(peer);
         if (connection != null) {
-            connection.sendQueue().writer().releaseArrays();
+            connection.sendQueue().writer().releaseMessages();
         }
     }
 }

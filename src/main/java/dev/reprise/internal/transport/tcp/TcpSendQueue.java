@@ -62,7 +62,7 @@ final class TcpSendQueue {
     /** The fragments of puts whose sources the writer may still read, oldest first. */
     private final ArrayDeque<Fragment> lent = new ArrayDeque<>();
 
-    /** The latest loan of an array that a sender has asked to have back. */
+    /** The latest loan that the sender of a message has asked to have back. */
     private long askedBack;
 
     /** Whether only acknowledgements have been due since the latest loan that is awaited, and since when. */
@@ -217,11 +217,6 @@ final class TcpSendQueue {
             moved = true;
         }
         return moved;
-    }
-
-    /** Whether it keeps more than the cache holds, and its next frame would carry no acknowledgement. */
-    boolean isFarAhead() {
-        return unreportedBytes() < LAZY_ACK_BYTES && writer.outgrowsCache();
     }
 
     /** Whether {@link #pump} has nothing left to do. */

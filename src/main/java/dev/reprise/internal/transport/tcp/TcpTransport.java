@@ -382,8 +382,8 @@ public final class TcpTransport implements ControlTransport {
      */
     private void size(Connection connection, SocketChannel socket) {
         int peer = connection.peer();
-        connection.local = Sockets.isLocal(socket);
-        if (connection.local || context.config().isGiven(Setting.TCP_SEND_BUFFER)) {
+        boolean local = Sockets.isLocal(socket);
+        if (local || context.config().isGiven(Setting.TCP_SEND_BUFFER)) {
             try {
                 Sockets.limitSendBuffer(socket, context.config().bytes(Setting.TCP_SEND_BUFFER));
             } catch (IOException e) {
@@ -391,7 +391,7 @@ public final class TcpTransport implements ControlTransport {
                         + Sockets.describe(e)); // On macOS, after a reset.
             }
         }
-        if (!connection.local && !connection.isEstablished()) {
+        if (!local && !connection.isEstablished()) {
             limiter.fitToLink(peer, Frames.MAX_GETS, System::nanoTime);
         }
     }

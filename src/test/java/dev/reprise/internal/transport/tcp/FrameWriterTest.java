@@ -3,11 +3,15 @@ package dev.reprise.internal.transport.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.reprise.internal.kernel.Copies;
 import dev.reprise.internal.memory.Block;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.memory.Pool;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Route;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -79,6 +83,70 @@ class FrameWriterTest {
                     .as("step %d", step)
                     .isEqualTo(-1);
         }
+    }
+
+    @Test
+    void everyChannelGetsTheSameBytesThoughAnArrayChangesOnceItsLoanIsOver() throws IOException {
+        SplittableRandom random = new SplittableRandom(1);
+        ByteArrayOutputStream stream = new ByteArrayOutputStream();
+        MemoryChannel channel = new MemoryChannel(writer, 0);
+        byte[] array = new byte[LARGE];
+        int read = 0;
+        for (int step = 0; step < 400; step++) {
+            random.nextBytes(array);
+            channel.bytes.reset();
+            long loan = Link.NO_LOAN;
+            for (int frames = random.nextInt(1, 5); frames > 0; frames--) {
+                loan = lend(array, random.nextInt(1000), random.nextInt(1, Frames.SMALL_BYTES));
+                writer.put(0, source, 0, target, 0, random.nextInt(LARGE) >> random.nextInt(12), null, 0, 0);
+                writer.write();
+            }
+            assertThat(writer.hasNoLoanBefore(loan)).isFalse();
+            channel.bytes.writeTo(stream);
+            switch (random.nextInt(4)) {
+                case 0 -> writer.releaseMessages();
+                case 1 -> writer.forgetUpTo(read = (int) loan);
+                case 2 -> writer.copySomeLoan();
+                default -> writer.acknowledge(read = random.nextInt(read, stream.size() + 1));
+            }
+            if (writer.hasNoLoanBefore(loan)) {
+                random.nextBytes(array);
+            }
+
+            read = random.nextInt(read, stream.size() + 1);
+            channel = new MemoryChannel(writer, read);
+            assertThat(writer.tryResume()).isTrue();
+
+            byte[] rest = Arrays.copyOfRange(stream.toByteArray(), read, stream.size());
+            assertThat(Arrays.mismatch(channel.bytes.toByteArray(), rest))
+                    .as("step %d", step)
+                    .isEqualTo(-1);
+            writer.acknowledge(read);
+        }
+    }
+
+    @Test
+    void loansCountTowardsTheBoundAndShareTheirChunk() {
+        MemoryChannel channel = new MemoryChannel(writer, 0);
+        long first = writer.claim(0);
+        writer.commit();
+        byte[] array = new byte[Frames.SMALL_BYTES];
+        lend(array, 0, array.length);
+        assertThat(writer.claim(0) - first).isBetween(1L, 100L);
+        writer.commit();
+
+        while (writer.hasRoom(Frames.MESSAGE_BYTES)) {
+            lend(array, 0, array.length);
+            assertThat(channel.bytes.size()).isLessThanOrEqualTo(SendBuffer.MOST_KEPT_BYTES);
+        }
+        assertThat(channel.bytes.size()).isGreaterThan(SendBuffer.MOST_KEPT_BYTES * 9 / 10);
+    }
+
+    /** Sends a message of one word and some of an array. */
+    private long lend(byte[] array, int offset, int bytes) {
+        long frame = writer.claim(Long.BYTES + bytes);
+        Copies.copy(MemorySegment.ofArray(array), offset, NativeAccess.ALL, frame + Long.BYTES, bytes);
+        return writer.commitLending(MemorySegment.ofArray(array), offset, bytes);
     }
 
     @Test

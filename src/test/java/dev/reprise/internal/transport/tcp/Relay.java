@@ -22,9 +22,11 @@ import java.util.function.LongSupplier;
 
 /** Stands between the ranks of a job on tcp. It keeps what they say, and can flip a bit or break connections. */
 final class Relay implements AutoCloseable {
+    private static final int HANDSHAKE_BYTES = 50_000;
+
     private final ByteArrayOutputStream seen = new ByteArrayOutputStream();
     private final Set<Closeable> sockets = ConcurrentHashMap.newKeySet();
-    private long flipAt = Long.MAX_VALUE;
+    private long flipIn = -1;
     private LongSupplier lives = () -> Long.MAX_VALUE;
     private boolean recording = true;
     private int resets;
@@ -49,8 +51,10 @@ final class Relay implements AutoCloseable {
         return seen.toString(StandardCharsets.ISO_8859_1);
     }
 
+    /** Counts only connections that have carried data, since one that lost to a crossing dial is never read. */
     synchronized void flipAfter(long bytes) {
-        flipAt = seen.size() + bytes;
+        flipIn = bytes;
+        recording = false;
     }
 
     /** Resets each new connection once it has carried so many bytes, both ways together. It then keeps none. */
@@ -124,9 +128,11 @@ final class Relay implements AutoCloseable {
 
         private Void copy(Socket from, Socket to) throws IOException {
             byte[] buffer = new byte[1 << 16];
+            long carried = 0;
             try {
                 for (int count; (count = from.getInputStream().read(buffer)) >= 0 && born == generation; ) {
-                    note(buffer, count);
+                    note(buffer, count, carried > HANDSHAKE_BYTES);
+                    carried += count;
                     int passed = spend(count);
                     to.getOutputStream().write(buffer, 0, passed);
                     if (passed < count) {
@@ -162,9 +168,12 @@ final class Relay implements AutoCloseable {
         }
     }
 
-    private synchronized void note(byte[] buffer, int count) {
-        if (flipAt >= seen.size() && flipAt - seen.size() < count) {
-            buffer[(int) (flipAt - seen.size())] ^= 4;
+    private synchronized void note(byte[] buffer, int count, boolean inUse) {
+        if (inUse) {
+            if (flipIn >= 0 && flipIn < count) {
+                buffer[(int) flipIn] ^= 4;
+            }
+            flipIn -= count;
         }
         if (recording) {
             seen.write(buffer, 0, count);

@@ -108,9 +108,9 @@ class ResetsTest {
         private final SplittableRandom random = new SplittableRandom(SEED);
         private final List<Buffers> buffers = new ArrayList<>();
         private final Window window;
-        private final MemorySegment exposed;
+        private final List<MemorySegment> exposed;
         private final MemorySegment tally;
-        private final Region nextsMemory;
+        private final List<Region> nextsMemory;
         private final Region nextsTally;
         private final int next;
         private final int previous;
@@ -126,9 +126,13 @@ class ResetsTest {
                 add(() -> MemorySegment.ofArray(new long[count]));
             }
             window = world.icreateWindow().await();
-            exposed = world.allocate(LONG, COUNTS[COUNTS.length - 1]);
+            int most = COUNTS[COUNTS.length - 1];
+            exposed = List.of(world.allocate(LONG, most), MemorySegment.ofArray(new long[most]));
             tally = world.allocate(LONG, 1);
-            nextsMemory = window.iexchange(window.attach(exposed)).await().get(next);
+            nextsMemory = exposed.stream()
+                    .map(memory ->
+                            window.iexchange(window.attach(memory)).await().get(next))
+                    .toList();
             nextsTally = window.iexchange(window.attach(tally)).await().get(next);
         }
 
@@ -147,11 +151,12 @@ class ResetsTest {
             fill(plan.send, valuesOf(world.rank()));
             fill(other.send, valuesOf(world.rank()));
             plan.sum.start();
-            switch (random.nextInt(4)) {
+            switch (random.nextInt(5)) {
                 case 0 -> sum(other);
                 case 1 -> broadcast(other, random.nextInt(world.size()));
                 case 2 -> pass(other);
-                default -> access(other);
+                case 3 -> sumInPlace(other);
+                default -> access(other, random.nextInt(exposed.size()));
             }
             plan.sum.await();
             plan.send.fill((byte) -1);
@@ -169,6 +174,12 @@ class ResetsTest {
             check(with.receive, sums());
         }
 
+        private void sumInPlace(Buffers with) {
+            world.run(LongBuffers.sum(with.send, with.send));
+            check(with.send, sums());
+            with.send.fill((byte) -1);
+        }
+
         private void broadcast(Buffers with, int root) {
             world.run(Collective.broadcast(with.send, LONG, root));
             check(with.send, valuesOf(root));
@@ -183,17 +194,18 @@ class ResetsTest {
             check(with.message, valuesOf(previous));
         }
 
-        private void access(Buffers with) {
+        private void access(Buffers with, int region) {
             window.fence();
-            window.put(with.send, nextsMemory, 0);
+            window.put(with.send, nextsMemory.get(region), 0);
             window.accumulate(MemorySegment.ofArray(new long[] {1}), nextsTally, 0, LONG, Op.SUM);
             accumulates++;
             window.flushLocal(next);
             with.send.fill((byte) -1);
             window.fence();
-            window.get(with.receive, nextsMemory, 0);
-            check(exposed.asSlice(0, with.send.byteSize()), valuesOf(previous));
+            window.get(with.receive, nextsMemory.get(region), 0);
+            check(exposed.get(region).asSlice(0, with.send.byteSize()), valuesOf(previous));
             window.fence();
+            exposed.get(region).fill((byte) -1);
             check(with.receive, valuesOf(world.rank()));
         }
 

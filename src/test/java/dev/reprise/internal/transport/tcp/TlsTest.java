@@ -112,8 +112,8 @@ class TlsTest {
         AtomicInteger recoveries = new AtomicInteger();
         try (Relay relay = new Relay()) {
             LocalJob.run(2, configs, relay::open, world -> {
-                world.barrier();
                 MemorySegment data = world.allocate(LONG, 100_000);
+                world.run(Collective.broadcast(data, LONG, 0));
                 fill(data, world.rank() == 0 ? -1 : 0);
                 try {
                     if (world.rank() == 0) {
