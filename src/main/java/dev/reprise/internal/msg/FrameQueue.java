@@ -94,15 +94,19 @@ final class FrameQueue {
         return Link.NO_LOAN;
     }
 
-    boolean isReturned(long loan) {
-        return loan == Link.NO_LOAN || link.isReturned(loan);
+    boolean askBack(long loan) {
+        return loan == Link.NO_LOAN || link.askBack(loan);
     }
 
-    /** Ends a loan now. That costs no copy if the peer has answered its frame. */
-    void endLoan(long loan, boolean answered) {
-        if (answered && loan != Link.NO_LOAN) {
+    void onAnswered(long loan) {
+        if (loan != Link.NO_LOAN) {
             link.onAnswered(loan);
-        } else if (!isReturned(loan)) {
+        }
+    }
+
+    /** Ends a loan now, unless it is over. */
+    void recall(long loan) {
+        if (!askBack(loan)) {
             link.recallLoans();
         }
     }

@@ -49,6 +49,10 @@ final class Outbound {
 
     private int idsInUse;
     private final ArrayDeque<Send> streams = new ArrayDeque<>();
+
+    /** Sends that have streamed all, and wait for their loans. Over a short link the peer's answer ends them first. */
+    private final ArrayDeque<Send> lenders = new ArrayDeque<>();
+
     private final Set<Send> held = new LinkedHashSet<>();
     private int underWay;
     private long credit;
@@ -205,7 +209,9 @@ final class Outbound {
     void onAnswer(int id, boolean taken, @Nullable Failure refusal) {
         Send send = announced.get(id);
         if (send != null) {
-            frames.endLoan(send.loan, taken);
+            if (taken) {
+                frames.onAnswered(send.loan);
+            }
             end(send, taken ? null : send.withdrawal != null ? send.withdrawal : requireNonNull(refusal));
         }
         freeIds[announced.size() - idsInUse--] = id;
@@ -243,17 +249,14 @@ final class Outbound {
             Send send = streams.remove();
             send.streaming = false;
             moved += stream(send);
-            if (send.outbound != this || send.aborted || send.streaming) {
-                continue;
-            }
-            // Over a short link the peer's answer ends a send first, which says as well that its loan is over.
-            if (send.streamed == send.bytes && frames.isReturned(send.loan)) {
-                end(send, null);
-                moved++;
-            } else if (send.streamed < send.cleared || send.streamed == send.bytes) {
+            if (send.outbound == this && send.streamed < send.cleared && !send.aborted && !send.streaming) {
                 send.streaming = true;
                 streams.add(send);
             }
+        }
+        while (!lenders.isEmpty() && frames.askBack(lenders.element().loan)) {
+            end(lenders.element(), null);
+            moved++;
         }
         return moved;
     }
@@ -285,13 +288,18 @@ final class Outbound {
             if (failure != null) {
                 abort(send, failure);
                 break;
+            } else if (send.streamed == send.bytes && send.loan == Link.NO_LOAN) {
+                end(send, null);
+                break;
+            } else if (send.streamed == send.bytes) {
+                lenders.add(send);
             }
         }
         return sent;
     }
 
     boolean needsPolls() {
-        return !streams.isEmpty();
+        return !streams.isEmpty() || !lenders.isEmpty();
     }
 
     /** Whether every send has ended. */
@@ -311,7 +319,7 @@ final class Outbound {
     }
 
     private void end(Send send, @Nullable Failure failure) {
-        frames.endLoan(send.loan, false);
+        frames.recall(send.loan);
         forget(send);
         send.onEnd(failure);
     }
@@ -324,6 +332,8 @@ final class Outbound {
         }
         if (send.streaming) {
             streams.remove(send);
+        } else if (send.loan != Link.NO_LOAN) {
+            lenders.remove(send);
         }
         if (send.export != null) {
             send.export.release();

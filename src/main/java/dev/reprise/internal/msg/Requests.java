@@ -64,15 +64,15 @@ public final class Requests {
         return loan;
     }
 
-    /** As {@link Link#isReturned}. */
-    public boolean isReturned(long loan) {
-        return channel.frames().isReturned(loan);
+    /** As {@link Link#askBack}. */
+    public boolean askBack(long loan) {
+        return channel.frames().askBack(loan);
     }
 
     /** Ends all loans now. */
     public void recallLoans() {
         if (latestLoan != Link.NO_LOAN) {
-            channel.frames().endLoan(latestLoan, false);
+            channel.frames().recall(latestLoan);
         }
     }
 

@@ -252,7 +252,7 @@ final class InFlightOps {
     @CanIgnoreReturnValue
     private boolean freeIfPossible(Flight flight) {
         Operation operation = flight.operation();
-        if (flight.loan != Link.NO_LOAN && (flight.answered || (operation.sent && link.isReturned(flight.loan)))) {
+        if (flight.loan != Link.NO_LOAN && (flight.answered || (operation.sent && link.askBack(flight.loan)))) {
             flight.loan = Link.NO_LOAN;
             operation.borrowing--;
         }

@@ -40,8 +40,8 @@ public interface Link {
         return NO_LOAN;
     }
 
-    /** Whether a loan and all before it are over. If not, the link copies them as soon as it has nothing else to do. */
-    default boolean isReturned(long loan) {
+    /** Has the link copy a loan and all before it once it has nothing else to do. Returns whether they are over. */
+    default boolean askBack(long loan) {
         return true;
     }
 

@@ -145,7 +145,7 @@ class LoansTest {
         }
 
         @Override
-        public boolean isReturned(long loan) {
+        public boolean askBack(long loan) {
             return loan <= returned;
         }
 

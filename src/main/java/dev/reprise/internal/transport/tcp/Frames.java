@@ -41,7 +41,7 @@ final class Frames {
     /** A signal follows the put's data. */
     static final int SIGNALLED = 2;
 
-    /** The sender keeps little of this frame, so its acknowledgement can wait. */
+    /** The sender keeps little of this frame unless its socket is full, so the acknowledgement is less urgent. */
     static final int LENT = 4;
 
     static final int HEADER_BYTES = 8;

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.util.ArrayDeque;
+import java.util.Iterator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -223,7 +224,7 @@ final class SendBuffer {
      * to be acknowledged.
      */
     boolean copySomeLoan() {
-        if (loans.isEmpty() || isFull()) {
+        if (loans.isEmpty() || (isFull() && loans.getLast().lender instanceof TcpRegion)) {
             return false;
         }
         if (copyEnd(loans.getLast())) {
@@ -238,27 +239,26 @@ final class SendBuffer {
     }
 
     /** Copies all loans of some lenders, even past the bound: the limits on fragments in flight bound a region's. */
-    void copyLoans(Predicate<@Nullable Object> lenders) {
-        for (int i = loans.size(); i > 0; i--) {
-            Piece loan = loans.remove();
-            boolean copied = false;
-            while (!copied && lenders.test(loan.lender)) {
-                copied = copyEnd(loan);
-            }
-            if (!copied) {
-                loans.add(loan);
+    void copyLoans(Predicate<Object> lenders) {
+        for (Iterator<Piece> each = loans.iterator(); each.hasNext(); ) {
+            Piece loan = each.next();
+            while (loan.lender != null && lenders.test(loan.lender)) {
+                if (copyEnd(loan)) {
+                    each.remove();
+                }
             }
         }
     }
 
-    /** Returns whether nothing is left of the loan. */
+    /** Returns whether nothing is left of the loan. If memory runs out, the loan is as it was. */
     private boolean copyEnd(Piece loan) {
         Chunk copy = takeChunk();
         int bytes = Math.min(loan.bytes, ChunkPool.CHUNK_BYTES);
-        loan.bytes -= bytes;
+        int left = loan.bytes - bytes;
         MemorySegment source = loan.lender instanceof MemorySegment lent ? lent : NativeAccess.ALL;
-        Copies.copy(source, loan.address + loan.bytes, NativeAccess.ALL, copy.address(), bytes);
-        insertAfter(loan, copy.address(), bytes, copy);
+        Copies.copy(source, loan.address + left, NativeAccess.ALL, copy.address(), bytes);
+        insertAfter(loan, copy.address(), bytes, copy).start -= bytes;
+        loan.bytes = left;
         if (loan.bytes == 0) {
             endLoan(loan);
         }
@@ -305,7 +305,8 @@ final class SendBuffer {
     }
 
     private Chunk takeChunk() {
+        Chunk taken = pool.take();
         chunks++;
-        return pool.take();
+        return taken;
     }
 }

@@ -34,7 +34,7 @@ record TcpLink(TcpTransport transport, int peer) implements Link {
     }
 
     @Override
-    public boolean isReturned(long loan) {
+    public boolean askBack(long loan) {
         Connection connection = transport.find(peer);
         return connection == null || connection.sendQueue().askBack(loan);
     }

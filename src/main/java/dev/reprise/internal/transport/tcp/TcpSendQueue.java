@@ -188,7 +188,7 @@ final class TcpSendQueue {
         return moved;
     }
 
-    /** As {@link Link#isReturned}. */
+    /** As {@link Link#askBack}. */
     boolean askBack(long loan) {
         if (loan > askedBack) {
             askedBack = loan;
@@ -202,7 +202,8 @@ final class TcpSendQueue {
      * Returns whether it did.
      */
     boolean reclaim() {
-        if (!pushes.isEmpty() || !writer.isEmpty() || (!lendsEndOfTransfer() && writer.hasNoLoanBefore(askedBack))) {
+        boolean putWaits = pushes.isEmpty() && writer.isEmpty() && lendsEndOfTransfer();
+        if (!putWaits && writer.hasNoLoanBefore(askedBack)) {
             return false;
         }
         long now = System.nanoTime();

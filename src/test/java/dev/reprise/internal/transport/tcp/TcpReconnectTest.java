@@ -4,8 +4,11 @@ import static dev.reprise.internal.transport.Route.assertHolds;
 import static dev.reprise.internal.transport.Route.fill;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reprise.internal.kernel.Copies;
+import dev.reprise.internal.memory.NativeAccess;
 import dev.reprise.internal.net.Sockets;
 import dev.reprise.internal.transport.Completion;
+import dev.reprise.internal.transport.Link;
 import dev.reprise.internal.transport.Route;
 import dev.reprise.internal.transport.Route.Far;
 import dev.reprise.internal.transport.Route.Near;
@@ -13,6 +16,7 @@ import dev.reprise.internal.wire.WireWriter;
 import dev.reprise.testing.Certificates;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -69,6 +73,28 @@ class TcpReconnectTest extends TcpFixture {
         route.flush();
 
         assertHolds(sink.span(), sent);
+    }
+
+    @Test
+    void aMessagesLoanEndsWithoutThePeersHelpThoughLaterFramesFillTheSocket() {
+        connect();
+        route.target().setPaused(true);
+        Link link = tcp(0).link(1);
+        MemorySegment array = MemorySegment.ofArray(new byte[40_000]).fill((byte) 1);
+        Copies.copy(array, 0, NativeAccess.ALL, link.claim(40_000), 40_000);
+        long loan = link.commitLending(array, 0, 40_000);
+        while (link.claim(Frames.MESSAGE_BYTES) != 0) {
+            link.commit();
+        }
+        assertThat(link.askBack(loan)).isFalse();
+
+        cluster.pollUntil("the loan is over", () -> link.askBack(loan));
+        array.fill((byte) 2);
+        reset(1);
+        route.target().setPaused(false);
+        cluster.pollUntil("the message", () -> !controls.isEmpty());
+
+        assertThat(controls.getFirst().message()).hasSize(40_000).containsOnly(1);
     }
 
     @Test
