@@ -15,15 +15,12 @@ import dev.reprise.internal.net.Handshake;
 import dev.reprise.internal.wire.Log;
 import dev.reprise.spi.Rendezvous;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.NetworkInterface;
 import java.net.ProtocolException;
 import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -54,9 +51,7 @@ final class RendezvousClient implements Rendezvous {
     private boolean keepsServer;
     private @Nullable MessageStream stream;
     private volatile @Nullable InetAddress local;
-    private @Nullable RendezvousServer server;
-    private @Nullable BindException portTaken;
-    private @Nullable AddressFile published;
+    private OwnServer server = new OwnServer();
 
     RendezvousClient(JoinParams params, HostAndPort address, boolean atLauncher) {
         this.params = params;
@@ -79,7 +74,10 @@ final class RendezvousClient implements Rendezvous {
 
     /** For a job on one host. A file that a killed job left behind leads nowhere, and is read again. */
     static RendezvousClient atFile(int rank, int size, AddressFile file, Deadline deadline) {
-        RendezvousServer own = rank == 0 ? publishServer(size, file) : null;
+        OwnServer own = new OwnServer();
+        if (rank == 0) {
+            own.openAndPublish(size, file);
+        }
         while (true) {
             try {
                 List<String> entry = file.read();
@@ -90,7 +88,6 @@ final class RendezvousClient implements Rendezvous {
                         true);
                 client.connect(loopback);
                 client.server = own;
-                client.published = own == null ? null : file;
                 return client;
             } catch (IOException e) {
                 if (Thread.currentThread().isInterrupted()) {
@@ -104,21 +101,6 @@ final class RendezvousClient implements Rendezvous {
         }
     }
 
-    private static RendezvousServer publishServer(int size, AddressFile file) {
-        try {
-            RendezvousServer server = RendezvousServer.onLoopback(size);
-            try {
-                server.publish(file);
-            } catch (IOException e) {
-                server.close();
-                throw e;
-            }
-            return server;
-        } catch (IOException e) {
-            throw new RepriseException("rank 0 cannot leave its address in " + file.path() + ": " + e, e);
-        }
-    }
-
     /**
      * Begins a new visit. Without a launcher, rank 0 opens the server. The others keep trying, since they may start
      * before it does, or before its name exists.
@@ -129,8 +111,8 @@ final class RendezvousClient implements Rendezvous {
         for (long failures = 0; ; failures++) {
             try {
                 InetAddress target = Addresses.resolve(address.getHost(), failures / PAUSES_PER_LOOKUP);
-                if (server == null && isHost(target)) {
-                    openHub(target);
+                if (!atLauncher) {
+                    server.openIfHost(params, target, address.getPort(), confined);
                 }
                 connect(target);
                 return;
@@ -156,14 +138,6 @@ final class RendezvousClient implements Rendezvous {
         }
     }
 
-    /** An elastic job outlives rank 0, so any of its processes that has the address may keep the server. */
-    private boolean isHost(InetAddress target) throws IOException {
-        return !atLauncher
-                && (params.rank() == 0
-                        || (!params.state().isEmpty()
-                                && (target.isLoopbackAddress() || NetworkInterface.getByInetAddress(target) != null)));
-    }
-
     private void giveUpIfHopeless(IOException cause, long earlierFailures) {
         if (atLauncher) {
             throw new RepriseException(
@@ -174,7 +148,7 @@ final class RendezvousClient implements Rendezvous {
         }
         // At first, the port may be held by the server of the program's last job, which is closing.
         if (params.deadline().hasPassed()
-                || (portTaken != null && params.state().isEmpty() && earlierFailures >= Dial.ATTEMPTS)) {
+                || (server.portTaken() != null && params.state().isEmpty() && earlierFailures >= Dial.ATTEMPTS)) {
             throw unreachable(cause);
         }
     }
@@ -264,8 +238,8 @@ final class RendezvousClient implements Rendezvous {
 
     /** Makes its own server, if it has one, outlast {@link #close}. Returns what closes that. */
     Runnable keepServer() {
-        keepsServer = published == null;
-        return this::closeServer;
+        keepsServer = !server.isPublished();
+        return server::close;
     }
 
     void hangUp() {
@@ -281,51 +255,18 @@ final class RendezvousClient implements Rendezvous {
 
     @Override
     public void close() {
-        try {
-            hangUp();
-            if (published != null) {
-                Files.deleteIfExists(published.path());
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } finally {
-            if (!keepsServer) {
-                closeServer();
-            }
-        }
-    }
-
-    private void closeServer() {
-        if (server != null) {
+        hangUp();
+        if (!keepsServer) {
             server.close();
         }
     }
 
     private RepriseException refusal(IOException cause) {
-        String hint = portTaken == null
+        String hint = server.portTaken() == null
                 ? ""
                 : "; another process holds the port, which rank 0 should open: name a free one in "
                         + Setting.RENDEZVOUS.variable();
         return new RepriseException(params + " cannot join at " + address + ": " + cause.getMessage() + hint, cause);
-    }
-
-    /** Listens on the given address, or on all if other hosts know this one by an address that it cannot bind. */
-    private void openHub(InetAddress target) throws IOException {
-        boolean bindable = target.isLoopbackAddress()
-                ? confined || Addresses.outward().isEmpty()
-                : NetworkInterface.getByInetAddress(target) != null;
-        try {
-            server = new RendezvousServer(
-                    new InetSocketAddress(bindable ? target : null, address.getPort()),
-                    params.size(),
-                    params.token(),
-                    params.encryption(),
-                    true);
-            portTaken = null;
-        } catch (BindException e) {
-            // If another rank 0 has it, joining there gets the mistake named.
-            portTaken = params.rank() == 0 ? e : null;
-        }
     }
 
     /** Throws {@link ProtocolException} if something listens there, and does not let this rank in. */
@@ -355,7 +296,6 @@ final class RendezvousClient implements Rendezvous {
     }
 
     private MessageStream enter(Dial dial, Handshake.Verdict verdict) throws ProtocolException {
-
         return switch (verdict) {
             case ACCEPTED -> new MessageStream(dial.open());
             case MISMATCHED ->
@@ -389,6 +329,7 @@ final class RendezvousClient implements Rendezvous {
     }
 
     private RepriseException unreachable(IOException cause) {
+        BindException portTaken = server.portTaken();
         if (portTaken != null) {
             return new RepriseException(
                     "rank 0 cannot listen at " + address + ": " + portTaken.getMessage(), portTaken);
