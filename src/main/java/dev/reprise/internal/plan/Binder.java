@@ -71,7 +71,7 @@ final class Binder {
     }
 
     private Cursor[] bind(List<Lane> round) {
-        List<BoundLane> lanes = round.stream().map(this::bind).toList();
+        List<BoundLane> lanes = round.stream().map(lane -> bind(lane, round)).toList();
         // Receives that combine wait for each other, so a pair could wait for itself.
         if (edges != null && !edges.combines()) {
             lanes = BoundLane.pairFaces(lanes);
@@ -86,7 +86,7 @@ final class Binder {
         return cursors;
     }
 
-    private BoundLane bind(Lane lane) {
+    private BoundLane bind(Lane lane, List<Lane> round) {
         List<Action> actions = new ArrayList<>();
         for (Step step : lane.steps()) {
             switch (step) {
@@ -100,7 +100,7 @@ final class Binder {
                             isOwn(counter)
                                     ? new Action.Mark(addressed(counter))
                                     : new RemoteAction.Signal(targetOf(counter), period));
-                case Step.Put put -> bindPut(put, lane, actions);
+                case Step.Put put -> bindPut(put, lane, lane.pipelines(put, round), actions);
                 case Step.Copy(Place from, Place to) -> {
                     bindCopy(from, to, lane, actions);
                     afterReading(from, actions);
@@ -150,7 +150,7 @@ final class Binder {
         };
     }
 
-    private void bindPut(Step.Put put, Lane lane, List<Action> actions) {
+    private void bindPut(Step.Put put, Lane lane, boolean pipelined, List<Action> actions) {
         PeerMemory peer = peer(put.to());
         Runs<Registration> source = sourceOf(put);
         if (source == null || put.to().area().isShared()) {
@@ -167,7 +167,7 @@ final class Binder {
         Target target = targetOf(put.counter());
         if (!source.isOne() || !destination.isOne()) {
             actions.add(new RemoteAction.ScatteredPut(target, source, destination));
-        } else if (lane.pipelines(put)) {
+        } else if (pipelined) {
             actions.add(new RemoteAction.PipelinedPut(target, source, destination));
         } else {
             actions.add(new RemoteAction.Put(target, source, destination));

@@ -15,12 +15,18 @@ public record Lane(long bytes, long fragmentBytes, List<Step> steps) {
     }
 
     /**
-     * Whether the lane may begin its next fragment while a put still reads its source. No later step tells another lane
-     * that the source is free, and the next fragment lies elsewhere.
+     * Whether the lane may begin its next fragment while a put still reads its source. That is safe if no later step
+     * tells another lane that the source is free, and the next fragment lies elsewhere. It pays only for a round's sole
+     * transfer: on a link that is full, the credits for other transfers would queue behind the extra fragment.
      */
-    public boolean pipelines(Step.Put put) {
+    public boolean pipelines(Step.Put put, List<Lane> round) {
         return fragments() > 1
                 && steps.getLast().equals(put)
-                && (put.from().streams() || put.from().slots() > 1);
+                && (put.from().streams() || put.from().slots() > 1)
+                && round.stream().filter(Lane::synchronises).limit(2).count() == 1;
+    }
+
+    private boolean synchronises() {
+        return !steps.stream().allMatch(step -> step instanceof Step.Copy || step instanceof Step.Reduce);
     }
 }
